@@ -1,0 +1,1 @@
+"""Compile ABNF grammars to standalone Python modules."""

@@ -1,0 +1,123 @@
+"""The checked grammar: a small normal form that everything after the checker reads.
+
+Names are resolved, `=/` is merged, `#` lists are expanded, groups are gone, and an
+option is a repetition of at most one. Core rules are written out where they are
+used, so they have no `Rule` unless the grammar defines or extends them or names one
+as a start. Otherwise an expression keeps the shape and order that its author gave it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+MAX_CODE_POINT = 0x10FFFF
+
+Ranges = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Chars:
+    """One character out of sorted, disjoint, inclusive ranges of code points."""
+
+    ranges: Ranges
+    label: str = field(default="", compare=False)  # as in ABNF: DIGIT, %x30-39
+
+
+@dataclass(frozen=True)
+class Text:
+    """A string, perhaps empty. With `fold`, ASCII letters match in either case."""
+
+    value: str
+    fold: bool
+    label: str = field(default="", compare=False)  # as in ABNF: "a", %x0D.0A, CRLF
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Prose, an undefined rule, or a terminal with no scalar value: any text, maybe."""
+
+    label: str  # as in ABNF: <see section 4>, mystery, %x110000
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str  # of a rule in the same `Grammar`
+
+
+@dataclass(frozen=True)
+class Concatenation:
+    items: tuple["Expr", ...]
+
+
+@dataclass(frozen=True)
+class Alternation:
+    branches: tuple["Expr", ...]
+
+
+@dataclass(frozen=True)
+class Repetition:
+    body: "Expr"
+    low: int
+    high: int | None
+
+
+Expr = Chars | Text | Unknown | Call | Concatenation | Alternation | Repetition
+
+
+@dataclass(frozen=True)
+class Rule:
+    key: str  # lower case; "origin.name" for a borrowed rule
+    name: str  # as spelled
+    body: Expr
+    text: str  # canonical ABNF, "name = ...", in lines of at most 76 columns if it can
+    origin: str | None = None  # the imported grammar that it is borrowed from
+
+
+@dataclass(frozen=True)
+class Grammar:
+    rules: Mapping[str, Rule]  # by key: its own in order, then those that it borrows
+
+    def find(self, name: str) -> Rule | None:
+        """The rule that a user means: by key, or the one borrowed rule of that name."""
+        name = name.lower()
+        if name in self.rules:
+            return self.rules[name]
+        borrowed = [rule for rule in self.rules.values() if rule.name.lower() == name]
+        return borrowed[0] if len(borrowed) == 1 else None
+
+
+def parts(expr: Expr) -> tuple[Expr, ...]:
+    match expr:
+        case Concatenation(children) | Alternation(children):
+            return children
+        case Repetition(body):
+            return (body,)
+    return ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """`expr` and everything in it, in reading order."""
+    stack = [expr]
+    while stack:
+        expr = stack.pop()
+        yield expr
+        stack.extend(reversed(parts(expr)))
+
+
+def merged(ranges: "Ranges | list[tuple[int, int]]") -> Ranges:
+    """The same code points as sorted, disjoint ranges."""
+    result: list[tuple[int, int]] = []
+    for low, high in sorted(ranges):
+        if result and low <= result[-1][1] + 1:
+            result[-1] = result[-1][0], max(high, result[-1][1])
+        else:
+            result.append((low, high))
+    return tuple(result)
+
+
+def spellings(text: Text) -> list[Ranges]:
+    """What each character of a string may be."""
+    return [
+        merged([(ord(c), ord(c)) for c in {char, char.swapcase() if fold else char}])
+        for char in text.value
+        for fold in [text.fold and char.isascii()]
+    ]
