@@ -1,0 +1,54 @@
+"""The standards that come with abnfc.
+
+Each opens with its title in a comment. Among the comments that follow may be
+`; Imports: rfc3986 ...` and `; Cited as: URI ...`, the labels other RFCs give it.
+"""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from abnfc._resources import folder
+
+
+class Bundled(NamedTuple):
+    name: str
+    path: Path
+    title: str
+    imports: list[str]
+    labels: list[str]
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in folder("grammars").glob("*.abnf"))
+
+
+def named(name: str) -> Bundled:
+    path = folder("grammars") / f"{name}.abnf"
+    text = path.read_text("utf-8")
+    fields = dict(re.findall(r"^; (Imports|Cited as): (.*)", text, re.MULTILINE))
+    imports, labels = (fields.get(key, "").split() for key in ("Imports", "Cited as"))
+    return Bundled(name, path, text.partition("\n")[0].lstrip("; "), imports, labels)
+
+
+def find(argument: str) -> Bundled | None:
+    """The bundled grammar that a user means. A file of the same name goes first."""
+    path = Path(argument)
+    if path.stem.lower() not in names():
+        return None
+    grammar = named(path.stem.lower())
+    if path.is_file():
+        return grammar if path.samefile(grammar.path) else None
+    return grammar if argument.lower() == grammar.name else None
+
+
+def defining(rule: str) -> list[str]:
+    """The bundled grammars that define a rule by more than a reference."""
+    definition = re.compile(
+        rf"^{re.escape(rule)} *= *[^ <]", re.MULTILINE | re.IGNORECASE
+    )
+    return [
+        name
+        for name in names()
+        if definition.search(named(name).path.read_text("utf-8"))
+    ]

@@ -1,0 +1,273 @@
+"""Parse RFC 5234 with RFC 7405, and the liberties that published grammars take."""
+
+import re
+from typing import NamedTuple
+
+from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
+from abnfc.syntax import foreign, terminals
+from abnfc.syntax.source import Block, Source
+from abnfc.syntax.tokens import Token, rules, tokens
+from abnfc.syntax.tree import (
+    Choice,
+    Definition,
+    Group,
+    Name,
+    Node,
+    Prose,
+    Repeat,
+    Sequence,
+    walk,
+)
+
+MAX_NESTING = 64
+# A list names its element twice, so each level doubles the size of a rule.
+MAX_LIST_NESTING = 4
+_STARTS_ELEMENT = ("name", "string", "number", "prose", "(", "[")
+
+
+class Parsed(NamedTuple):
+    definitions: list[Definition]
+    diagnostics: list[Diagnostic]  # besides the errors that definitions hold
+
+
+class _Liberties:
+    """Departures from the standard, each kind reported once."""
+
+    def __init__(self, strict: bool) -> None:
+        self.strict = strict
+        self.places: dict[str, list[Span]] = {}
+
+    def notation(self, span: Span, what: str) -> None:
+        self.places.setdefault(what, []).append(span)
+
+    def layout(self, span: Span, what: str) -> None:
+        if self.strict:
+            self.notation(span, what)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        report, suffix = (
+            (error, "; --strict refuses it") if self.strict else (warning, "")
+        )
+        return [
+            report(first, f"not standard ABNF: {what}{more}{suffix}")
+            for what, (first, *rest) in self.places.items()
+            for more in [f" (here and {len(rest)} more)" if rest else ""]
+        ]
+
+
+def parse(source: Source, strict: bool = False) -> Parsed:
+    liberties = _Liberties(strict)
+    parsed = Parsed([], list(source.warnings))
+    for block in source.blocks:
+        if strict:
+            _check_characters(source.file, block, liberties)
+        for rule in rules(tokens(source.file, block)):
+            parser = _Parser(rule, block.margin, liberties)
+            try:
+                parsed.definitions.append(parser.definition())
+            except GrammarError as failure:
+                errors = (*parser.errors, *failure.diagnostics)
+                if (
+                    rule[0].kind == "name"
+                    and rule[1:]
+                    and rule[1].kind in ("defined", "foreign")
+                ):
+                    head = rule[0].span, rule[0].text, rule[1].text == "=/"
+                    parsed.definitions.append(Definition(*head, (), errors))
+                else:
+                    parsed.diagnostics.extend(errors)
+    parsed.diagnostics.extend(liberties.diagnostics())
+    return parsed
+
+
+def _check_characters(file: str, block: Block, liberties: _Liberties) -> None:
+    for number, line in block.lines:
+        if odd := re.search(r"[^\t -~]", line):
+            span = Span(file, number, odd.start() + 1, 1, line)
+            liberties.layout(span, f"the character {foreign.character(odd[0])}")
+
+
+class _Parser:
+    """Parses one rule. A syntax error ends it; other errors collect in `errors`."""
+
+    def __init__(self, rule: list[Token], margin: int, liberties: _Liberties) -> None:
+        last = rule[-1].span
+        end = last._replace(
+            column=min(last.column + last.width, len(last.text) + 1), width=1
+        )
+        self.rest = [Token("end", "", end, " ", None), *reversed(rule)]
+        self.margin, self.liberties = margin, liberties
+        self.errors: list[Diagnostic] = []
+        self.depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.rest[-1]
+
+    def take(self) -> Token:
+        token = self.rest.pop()
+        *between, last = token.gap.split("\n")
+        if between and len(last) <= self.margin:
+            self.liberties.layout(
+                token.span, "a rule goes on in a line that is not indented"
+            )
+        if not all(line[self.margin :][:1].isspace() for line in between[1:]):
+            self.liberties.layout(
+                token.span, "an empty line or unindented comment inside a rule"
+            )
+        return token
+
+    def definition(self) -> Definition:
+        name = self.rest.pop()
+        if name.kind != "name":
+            if name.kind == "prose" and self.next.kind in ("defined", "foreign"):
+                raise refusal(self.next.span, str(foreign.advice("::=")))
+            raise refusal(name.span, foreign.unexpected(name, "a rule name"))
+        if self.next.kind != "defined":
+            message = foreign.advice(self.next.text) or (
+                f"expected '=' after the rule name {name.text};"
+                " indent a line that continues a rule, and start a comment with ';'"
+            )
+            raise refusal(self.next.span, message)
+        if name.span.column > self.margin + 1:
+            self.liberties.layout(name.span, "an indented rule")
+        self.check_name(name)
+        incremental = self.take().text == "=/"
+        branches = self.branches()
+        if self.next.kind != "end":
+            raise self.stray("'/', an element or the end of the rule")
+        return Definition(
+            name.span, name.text, incremental, branches, tuple(self.errors)
+        )
+
+    def stray(self, wanted: str) -> GrammarError:
+        token = self.next
+        message = foreign.unexpected(token, wanted)
+        if token.kind == "defined":
+            message = f"'{token.text}' inside a rule: start each definition on a line of its own, with the rule's name"
+        elif token.kind in (")", "]") and not self.depth:
+            message += ", which closes nothing"
+        return refusal(token.span, message)
+
+    def check_name(self, token: Token) -> None:
+        if "_" in token.text:
+            self.liberties.notation(token.span, "an underscore in a rule name")
+
+    def branches(self) -> tuple[Node, ...]:
+        branches = [self.sequence()]
+        while self.next.kind == "/":
+            self.take()
+            branches.append(self.sequence())
+        return tuple(branches)
+
+    def sequence(self) -> Node:
+        items = [self.repetition()]
+        while self.next.kind == "repeat" or self.next.kind in _STARTS_ELEMENT:
+            if not self.next.gap:
+                if self.next.text == "*" and self.rest[-2].gap:
+                    raise refusal(
+                        self.next.span,
+                        "ABNF puts '*' before what it repeats: write *x, not x*",
+                    )
+                self.liberties.notation(self.next.span, "no space between elements")
+            items.append(self.repetition())
+        return Sequence(items[0].span, tuple(items)) if items[1:] else items[0]
+
+    def repetition(self) -> Node:
+        if self.next.kind != "repeat":
+            return self.element()
+        token = self.take()
+        least, operator, most = token.text.replace("#", "*").partition("*")
+        low = terminals.integer(token, least)
+        high = terminals.integer(token, most) if most else None if operator else low
+        if self.next.gap and self.next.kind in _STARTS_ELEMENT:
+            if not operator or self.next.indent is not None:
+                raise refusal(
+                    token.span,
+                    "a repeat count must touch its element, as in 2DIGIT; a comment starts with ';'",
+                )
+            self.liberties.notation(token.span, "a space after a repeat count")
+        if high is not None and low > high:
+            self.errors.append(
+                error(
+                    token.span,
+                    f"the repeat's minimum {low} is above its maximum {high}",
+                )
+            )
+            high = low
+        node = Repeat(token.span, self.element(), low, high, "#" in token.text)
+        if node.is_list:
+            self.liberties.notation(
+                token.span, "a '#' list, read as in RFC 9110 section 5.6.1"
+            )
+            if _list_nesting(node) > MAX_LIST_NESTING:
+                raise refusal(
+                    token.span,
+                    f"'#' lists nest too deep: the limit is {MAX_LIST_NESTING}",
+                )
+        return node
+
+    def element(self) -> Node:
+        if self.next.kind not in _STARTS_ELEMENT:
+            raise self.stray("a rule name, a string, a value or a group")
+        token = self.take()
+        match token.kind:
+            case "name":
+                self.check_name(token)
+                return Name(token.span, token.text)
+            case "string":
+                if token.text.endswith("'"):
+                    self.liberties.notation(
+                        token.span, "a single-quoted string, read as case-sensitive"
+                    )
+                if "\xa0" in token.text:
+                    self.liberties.notation(
+                        token.span, "a no-break space in a string, read as a space"
+                    )
+                return terminals.string(token)
+            case "number":
+                number = terminals.number(token)
+                if number.is_range and number.values[0] > number.values[1]:
+                    self.errors.append(
+                        error(
+                            token.span,
+                            f"the range {token.text} runs backwards: put the lower value first",
+                        )
+                    )
+                return number
+            case "prose":
+                return self.prose(token)
+        return self.group(token)
+
+    def prose(self, token: Token) -> Prose:
+        if not token.text.endswith(">"):
+            raise refusal(token.span, "this prose value has no closing '>'")
+        if "\n" in token.text:
+            self.liberties.notation(token.span, "a prose value over several lines")
+        if "\t" in token.text:
+            self.liberties.layout(token.span, "a tab in a prose value")
+        return Prose(token.span, " ".join(token.text[1:-1].split()))
+
+    def group(self, opening: Token) -> Group:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise refusal(
+                opening.span, f"groups nest too deep: the limit is {MAX_NESTING}"
+            )
+        branches = self.branches()
+        closing = ")" if opening.kind == "(" else "]"
+        if self.next.kind == "end":
+            raise refusal(
+                opening.span, f"this '{opening.kind}' has no closing '{closing}'"
+            )
+        if self.next.kind != closing:
+            raise self.stray(f"'{closing}'")
+        self.take()
+        self.depth -= 1
+        body = Choice(branches[0].span, branches) if branches[1:] else branches[0]
+        return Group(opening.span, body, opening.kind == "[")
+
+
+def _list_nesting(node: Repeat) -> int:
+    inner = (n for n in walk(node.body) if isinstance(n, Repeat) and n.is_list)
+    return 1 + max(map(_list_nesting, inner), default=0)

@@ -1,0 +1,83 @@
+"""The syntax tree: a grammar as it was written. Equality ignores where."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from abnfc.diagnostics import Diagnostic, Span
+
+
+@dataclass(frozen=True)
+class _Located:
+    span: Span = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Name(_Located):
+    name: str
+
+
+@dataclass(frozen=True)
+class String(_Located):
+    value: str
+    sensitive: bool
+
+
+@dataclass(frozen=True)
+class Number(_Located):
+    """`%x41.42`, or with `is_range` the two ends of `%x41-5A`."""
+
+    base: str  # b, d or x
+    values: tuple[int, ...]
+    is_range: bool
+
+
+@dataclass(frozen=True)
+class Prose(_Located):
+    text: str
+
+
+@dataclass(frozen=True)
+class Group(_Located):
+    body: "Node"
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Repeat(_Located):
+    body: "Node"
+    low: int
+    high: int | None
+    is_list: bool  # HTTP's `#`
+
+
+@dataclass(frozen=True)
+class Sequence(_Located):
+    items: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Choice(_Located):
+    branches: tuple["Node", ...]
+
+
+Node = Name | String | Number | Prose | Group | Repeat | Sequence | Choice
+
+
+@dataclass(frozen=True)
+class Definition(_Located):
+    name: str
+    incremental: bool
+    branches: tuple[Node, ...]  # none after a syntax error
+    # They stay with their rule, because an override may yet replace it.
+    errors: tuple[Diagnostic, ...] = ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    stack = [node]
+    while stack:
+        yield (node := stack.pop())
+        match node:
+            case Group(body=body) | Repeat(body=body):
+                stack.append(body)
+            case Sequence(items=parts) | Choice(branches=parts):
+                stack.extend(reversed(parts))
