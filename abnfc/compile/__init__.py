@@ -1,0 +1,1 @@
+"""From a checked grammar to a plan, to source, to a module."""

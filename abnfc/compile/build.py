@@ -1,0 +1,30 @@
+"""Check a grammar, emit its module, try it, and only then put it in place."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from abnfc._files import replacing
+from abnfc.check import Options, check_files
+from abnfc.compile import emit
+from abnfc.compile.module import narrowed
+from abnfc.compile.report import BuildReport
+from abnfc.compile.roundtrip import round_trip
+
+
+def build(
+    paths: Sequence[str],
+    output: str,
+    options: Options,
+    check: bool = False,
+    progress: emit.Progress = emit.no_progress,
+) -> BuildReport:
+    checked = check_files(paths, options)
+    grammar = narrowed(checked.grammar, options.start)
+    text = emit.source(grammar, paths, options, progress)
+    up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()
+    trips, untried = 0, dict[str, str]()
+    if not check:
+        inputs = [*paths, *options.imports, *options.overrides]
+        with replacing(output, text, inputs) as draft:
+            trips, untried = round_trip(draft, grammar, progress)
+    return BuildReport(len(grammar.rules), trips, untried, checked.warnings, up_to_date)

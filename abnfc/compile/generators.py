@@ -1,0 +1,102 @@
+"""Plan a rule's generator function."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from abnfc.check.model import (
+    Alternation,
+    Call,
+    Chars,
+    Concatenation,
+    Expr,
+    Repetition,
+    Text,
+    Unknown,
+)
+from abnfc.compile import quoting
+from abnfc.compile.places import is_surrogate
+from abnfc.compile.recognizers import any_case
+
+# CPython refuses more than 20 nested loops and 100 indents.
+_MAX_NESTING = 8
+# Past this many, empty rounds are not worth going through.
+_MAX_EMPTY_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class Line:
+    indent: int
+    code: str
+
+
+def lines(
+    body: Expr, names: Mapping[str, str], is_nullable: Callable[[Expr], bool]
+) -> list[Line]:
+    writer = _Writer(names, is_nullable)
+    main = writer.block(body, 0, 0)
+    return writer.parts + main
+
+
+def return_type(body: list[Line]) -> str:
+    return "_Calls" if any(line.code.startswith("yield ") for line in body) else "None"
+
+
+class _Writer:
+    def __init__(
+        self, names: Mapping[str, str], is_nullable: Callable[[Expr], bool]
+    ) -> None:
+        self.names, self.is_nullable = names, is_nullable
+        self.parts: list[Line] = []  # inner functions, for what nests too deep
+        self.choices = 0
+
+    def number(self) -> int:
+        self.choices += 1
+        return self.choices - 1
+
+    def block(self, expr: Expr, indent: int, depth: int) -> list[Line]:
+        if depth <= _MAX_NESTING or not isinstance(
+            expr, (Alternation, Concatenation, Repetition)
+        ):
+            return self.statements(expr, indent, depth) or [Line(indent, "pass")]
+        name, body = f"part_{self.number()}", self.block(expr, 1, 0)
+        returns = return_type(body)
+        self.parts += [Line(0, f"def {name}() -> {returns}:"), *body]
+        return [
+            Line(indent, f"{name}()" if returns == "None" else f"yield from {name}()")
+        ]
+
+    def statements(self, expr: Expr, indent: int, depth: int) -> list[Line]:
+        match expr:
+            case Text("") | Repetition(high=0):
+                return []
+            case Chars() | Text() | Unknown() | Call():
+                return [Line(indent, self.element(expr))]
+            case Concatenation(items):
+                return [
+                    s for item in items for s in self.statements(item, indent, depth)
+                ]
+            case Alternation(branches):
+                header = f"match draw.branch({self.number()}, of={len(branches)}):"
+                result = [Line(indent, header)]
+                for number, branch in enumerate(branches):
+                    result.append(Line(indent + 1, f"case {number}:"))
+                    result += self.block(branch, indent + 2, depth + 1)
+                return result
+            case Repetition(body, low, high):
+                if low > _MAX_EMPTY_ROUNDS and self.is_nullable(body):
+                    low = 0
+                if (low, high) == (0, 1):
+                    header = f"if draw.option({self.number()}):"
+                else:
+                    header = f"for _ in draw.repeat({self.number()}, low={low}, high={high}):"
+                return [Line(indent, header), *self.block(body, indent + 1, depth + 1)]
+
+    def element(self, expr: Chars | Text | Unknown | Call) -> str:
+        if isinstance(expr, Call):
+            return f"yield generate_{self.names[expr.key]}"
+        if isinstance(expr, Unknown) or is_surrogate(expr):
+            return f"draw.unknown({quoting.string(expr.label)})"
+        if isinstance(expr, Text):
+            return f"draw.text({quoting.string(expr.value)}{any_case(expr)})"
+        specs = (chr(a) if a == b else f"{chr(a)}-{chr(b)}" for a, b in expr.ranges)
+        return f"draw.char({', '.join(map(quoting.string, specs))})"

@@ -1,0 +1,46 @@
+"""Try a written module: its recognizers must accept what its generators make."""
+
+from pathlib import Path
+from types import ModuleType
+
+from abnfc.check.model import Grammar
+from abnfc.compile.emit import Progress
+from abnfc.compile.plan import python_names
+from abnfc.compile.report import BuildError
+
+_SAMPLES_PER_RULE = 3
+
+
+def round_trip(
+    path: Path, grammar: Grammar, progress: Progress
+) -> tuple[int, dict[str, str]]:
+    """The number of round trips, and why any rule could not be fully tried."""
+    module = ModuleType(path.stem)
+    try:
+        exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+        # Coverage reaches every branch at any depth, so the rest can be kept short.
+        generator = module.Generator(
+            coverage=True, depth=3, spread=2, max_steps=1 << 21
+        )
+    except Exception as error:
+        raise BuildError(f"the emitted module does not load: {error!r}") from error
+    names = python_names(grammar)
+    trips, untried = 0, {}
+    for key in progress(list(grammar.rules), "Round trips"):
+        rule, made = grammar.rules[key], 0
+        title = f"{rule.origin}.{rule.name}" if rule.origin else rule.name
+        try:
+            while made < _SAMPLES_PER_RULE or generator.uncovered(key):
+                text = generator.generate(key)
+                if not getattr(module, f"match_{names[key]}")(text):
+                    raise ValueError(
+                        f"its recognizer rejects the generated {text[:200]!r}"
+                    )
+                made += 1
+        except Exception as error:
+            past_limit = isinstance(error, module.Undecided) and error._past_limit
+            if not past_limit and not isinstance(error, module.CannotGenerate):
+                raise BuildError(f"round trip failed for {title}: {error}") from error
+            untried[title] = str(error)
+        trips += made
+    return trips, untried
