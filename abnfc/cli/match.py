@@ -1,0 +1,73 @@
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import click
+
+from abnfc.check import Options
+from abnfc.cli.options import Failure, grammar_argument, grammar_options
+from abnfc.cli.oracle import (
+    chosen,
+    input_options,
+    load_rule,
+    read_input,
+    rule_option,
+    undecided_fails,
+)
+
+
+@click.command("match")
+@grammar_argument
+@rule_option
+@input_options
+@click.option(
+    "--dir", "folder", metavar="DIR", help="A folder of inputs, one per file."
+)
+@grammar_options
+def command(
+    paths: tuple[str, ...],
+    rule: str,
+    given: str | None,
+    file: str | None,
+    folder: str | None,
+    octets: bool,
+    max_steps: int | None,
+    max_depth: int | None,
+    options: Options,
+) -> None:
+    """Decide whether input matches a rule.
+
+    Input is taken exactly as it is, final newline included. Exit status: 0 accepted,
+    1 rejected, 2 undecided. With --dir, prints ACCEPT, REJECT or ERROR for each file.
+    """
+    if [given, file, folder].count(None) != 2:
+        raise click.UsageError("give exactly one of --input, --file and --dir")
+    oracle = load_rule(paths, rule, options)
+    limits = chosen(max_steps=max_steps, max_depth=max_depth)
+    if folder is not None:
+        sys.exit(_match_folder(oracle, rule, Path(folder), octets, limits))
+    with undecided_fails(oracle):
+        mismatch = oracle.explain(rule, read_input(given, file, octets), **limits)
+    if mismatch:
+        click.echo(f"rejected at {mismatch}", err=True)
+        sys.exit(1)
+
+
+def _match_folder(
+    oracle: ModuleType, rule: str, folder: Path, octets: bool, limits: dict[str, int]
+) -> int:
+    names = sorted(path.name for path in folder.iterdir() if not path.is_dir())
+    if not names:
+        raise Failure(f"{folder} has no files")
+    status, width = 0, max(map(len, names))
+    for name in names:
+        try:
+            text = read_input(None, str((folder / name).absolute()), octets)
+            code = 0 if oracle.accepts(rule, text, **limits) else 1
+            verdict = ("ACCEPT", "REJECT")[code]
+        except (oracle.Undecided, Failure, OSError) as error:
+            code, verdict = 2, f"ERROR {error}"
+        shown = name if name.isprintable() else ascii(name)[1:-1]
+        click.echo(f"{shown:{width}}  {verdict}")
+        status = max(status, code)
+    return status

@@ -1,0 +1,87 @@
+"""What the commands that run one rule share."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from types import ModuleType
+from typing import Any, TypeVar
+
+import click
+
+from abnfc.check import Options, check_files
+from abnfc.cli.options import Failure
+from abnfc.compile import module
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+rule_option = click.option(
+    "--rule", required=True, metavar="RULE", help="The rule to use."
+)
+
+
+def count_option(
+    flag: str, help: str, **settings: Any
+) -> Callable[[_Command], _Command]:
+    return click.option(
+        flag,
+        type=click.IntRange(0),
+        metavar="N",
+        show_default=True,
+        help=help,
+        **settings,
+    )
+
+
+def input_options(command: _Command) -> _Command:
+    """Passes `given`, `file`, `octets`, `max_steps` and `max_depth`."""
+    for option in reversed(
+        [
+            click.option("--input", "given", metavar="TEXT", help="The input itself."),
+            click.option("--file", metavar="FILE", help="A file of input; - is stdin."),
+            click.option(
+                "--bytes",
+                "octets",
+                is_flag=True,
+                help="Take the input as octets, not as UTF-8.",
+            ),
+            count_option("--max-steps", "Give up after this much work; 0 is no limit."),
+            count_option("--max-depth", "Give up on deeper nesting; 0 is no limit."),
+        ]
+    ):
+        command = option(command)
+    return command
+
+
+def chosen(**values: int | None) -> dict[str, int]:
+    """The flags that were given; the module has the defaults."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> ModuleType:
+    """The module of one rule and what it reaches."""
+    grammar = check_files(paths, replace(options, start=(rule,))).grammar
+    return module.load(module.narrowed(grammar, (rule,)))
+
+
+def read_input(given: str | None, file: str | None, octets: bool) -> str | bytes:
+    """The input exactly as it is."""
+    if given is not None:
+        data = os.fsencode(given)
+    else:
+        with click.open_file(file or "-", "rb") as stream:
+            data = stream.read()
+    try:
+        return data if octets else data.decode()
+    except UnicodeDecodeError as error:
+        raise Failure(
+            f"the input is not UTF-8 (at byte {error.start}); to match octets, pass --bytes"
+        ) from None
+
+
+@contextmanager
+def undecided_fails(oracle: ModuleType) -> Iterator[None]:
+    try:
+        yield
+    except oracle.Undecided as error:
+        raise Failure(f"undecided: {error}") from None
