@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.syntax import bundled
-from abnfc.syntax.source import Source, plain
+from abnfc.syntax.source import Source, document_format, plain
 
 MAX_FILE_SIZE = 8 << 20
 
@@ -32,7 +32,12 @@ def read_file(argument: str, sections: Sequence[str] = ()) -> Source:
 
 def read_text(name: str, text: str, sections: Sequence[str] = ()) -> Source:
     _check_size(name, len(text))
-    return plain(name, text.removeprefix("\ufeff"))
+    text = text.removeprefix("\ufeff")
+    if form := document_format(name, text):
+        from abnfc.syntax import documents
+
+        return documents.read(name, text, form, sections) or plain(name, text)
+    return plain(name, text)
 
 
 def _check_size(name: str, size: int) -> None:

@@ -2,9 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from abnfc.diagnostics import Diagnostic
+
+Format = Literal["text", "xml", "markdown"]
+
+FOOTER = re.compile(r"[^;=\n]{0,150}\[Page (?:\d+|[ivx]+)\][ \t\f]*\r?$")
+RFC_TEXT = re.compile(
+    rf"^(?:Request for Comments: |Status of [Tt]his Memo|Internet-Draft  |{FOOTER.pattern})",
+    re.MULTILINE,
+)
+_XML = re.compile(r"\s*<(?:\?xml|\?rfc|!DOCTYPE|!--|rfc[\s>])")
+_FENCE = re.compile(r"^[ >]*(?:```+|~~~+) *abnf", re.MULTILINE | re.IGNORECASE)
 
 
 class Block(NamedTuple):
@@ -29,3 +39,19 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 
 def plain(file: str, text: str) -> Source:
     return Source(file, [Block(numbered_lines(text))])
+
+
+def document_format(file: str, text: str) -> Format | None:
+    """By the file's name, or else by content that no grammar has."""
+    suffix = file.rpartition(".")[2].lower()
+    if suffix == "abnf":
+        return None
+    if suffix in ("md", "markdown", "mkd"):
+        return "markdown"
+    if suffix == "xml" or _XML.match(text):
+        return "xml"
+    if RFC_TEXT.search(text):
+        return "text"
+    if _FENCE.search(text):
+        return "markdown"
+    return "text" if suffix == "txt" else None

@@ -1,0 +1,215 @@
+"""Where each thing that starts like a rule ends, in text that does not mark its rules."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+
+from abnfc.syntax.documents import looks
+from abnfc.syntax.documents.pages import Line
+from abnfc.syntax.source import Block
+
+_LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
+_GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
+_ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
+
+
+@dataclass(eq=False)
+class Candidate:
+    head: Line
+    name: str  # in lower case
+    operator: str
+    is_tight: bool  # `a=b`, as in a protocol's messages
+    introduction: str  # the paragraph that leads up to its run of candidates
+    previous: "Candidate | None"  # if no other text is between them
+    lines: list[Line]  # from the comments before it to those after it
+    body: list[str] = field(default_factory=list)  # `looks.code` of each line
+    columns: set[int] = field(default_factory=set)  # where those start
+    depth: int = 0
+    doubts: list[tuple[Line, str]] = field(default_factory=list)
+
+    @property
+    def block(self) -> Block:
+        lines = [(line.number, line.text) for line in self.lines]
+        return Block(lines, self.head.indent, self.head.section)
+
+    @property
+    def in_prose_value(self) -> bool:
+        return bool(self.body) and self.body[-1].endswith("<")
+
+    @property
+    def is_unfinished(self) -> bool:
+        return not self.body or self.depth > 0 or self.body[-1][-1] in "/|<"
+
+    def extend(self, text: str) -> None:
+        if code := looks.code("<" * self.in_prose_value + text):
+            self.body.append(code)
+            self.columns.add(looks.indent(text))
+            self.depth += sum(map(code.count, "([")) - sum(map(code.count, ")]"))
+
+
+def defined(lines: list[Line]) -> set[str]:
+    """The names that may be rules."""
+    heads = (_head(lines, index) for index in range(len(lines)))
+    return {head[1].lower() for head in heads if head} | looks.CORE_NAMES
+
+
+def scan(lines: list[Line], known: Set[str]) -> Iterator[Candidate | Line]:
+    """The candidates, and the lines of other text."""
+    current: Candidate | None = None
+    pending: list[Line] = []  # blank lines and comments
+    paragraph: list[str] = []
+    introduction, skip = "", -1
+    for index, line in enumerate(lines):
+        if index == skip:
+            continue
+        if looks.CODE_MARKER.match(line.text):
+            line = line._replace(text="")
+        in_value = current and current.in_prose_value and not pending
+        if not line.text or looks.is_comment(line.text) and not in_value:
+            pending.append(line)
+        elif head := _head(lines, index):
+            if current:
+                _keep_comments(current, pending, before_rule=True)
+                yield current
+            else:
+                introduction = " ".join(paragraph[-8:])
+            own = [line]
+            if head.end() > len(line.text):
+                own.append(lines[skip := index + 1])
+            current = _start(head, [*pending, *own], line, introduction, current)
+            pending, paragraph = [], []
+        elif current and _continues(current, line, pending, known):
+            if _is_wrapped_comment(current, line, pending, known):
+                current.doubts.append(
+                    (line, "taken as the rest of the comment above it; it has no ';'")
+                )
+                line = line._replace(text=re.sub(r"(?=\S)", "; ", line.text, count=1))
+            current.lines += [*pending, line]
+            current.extend(line.text)
+            pending = []
+        else:
+            if current:
+                if _may_continue(current, line, known):
+                    message = (
+                        f"this may be part of the rule {current.name}, but was left out"
+                    )
+                    current.doubts.append((line, message))
+                _keep_comments(current, pending, before_rule=False)
+                yield current
+            if pending or line.is_heading:
+                paragraph = []
+            paragraph.append(line.text.strip())
+            current, pending = None, []
+            yield line
+    if current:
+        _keep_comments(current, pending, before_rule=False)
+        yield current
+
+
+def _head(lines: list[Line], index: int) -> re.Match[str] | None:
+    """A long name may have its '=' on the next line."""
+    text = lines[index].text
+    if index + 1 < len(lines) and _LONE_NAME.fullmatch(text):
+        name = text.partition(";")[0].ljust(len(text))
+        return looks.HEAD.match(f"{name}\n{lines[index + 1].text}")
+    return looks.HEAD.match(text)
+
+
+def _start(
+    head: re.Match[str],
+    lines: list[Line],
+    line: Line,
+    introduction: str,
+    previous: Candidate | None,
+) -> Candidate:
+    text = lines[-1].text
+    rest = head.string[head.end() :]
+    is_tight = head.end(1) == head.start(2) and not rest[:1].isspace()
+    name = head[1].lower()
+    candidate = Candidate(line, name, head[2], is_tight, introduction, previous, lines)
+    candidate.extend(" " * len(text[: len(text) - len(rest)].expandtabs()) + rest)
+    return candidate
+
+
+def _keep_comments(rule: Candidate, pending: list[Line], before_rule: bool) -> None:
+    """Move the comments that are about `rule` out of `pending`."""
+    count = 0
+    for index, line in enumerate(pending):
+        if line.text and before_rule and line.indent <= rule.head.indent:
+            break
+        if line.text:
+            count = index + 1
+    rule.lines += pending[:count]
+    del pending[:count]
+
+
+def _continues(
+    rule: Candidate, line: Line, pending: list[Line], known: Set[str]
+) -> bool:
+    if line.is_heading:
+        return False
+    after_blank = any(not each.text for each in pending)
+    touches = not after_blank and not line.opens_page
+    is_deeper = line.indent > rule.head.indent
+    is_aligned = is_deeper and line.indent in rule.columns
+    if touches and is_deeper or rule.in_prose_value and is_deeper and not after_blank:
+        return True
+    if looks.is_english(line.text, known):
+        return False
+    code = looks.code(line.text)
+    if _GOES_ON.match(code) or code[0] == "/" and _is_grammar(code, known):
+        return True
+    if touches or rule.is_unfinished:
+        # A typo in such a line has to be an error, not a shorter rule.
+        return _is_grammar(code, known) or bool(_ONLY_TOKENS.fullmatch(code))
+    if is_aligned and _ONLY_TOKENS.fullmatch(code) and not _is_title(code, known):
+        return True
+    past_name = line.indent > rule.head.indent + len(rule.name)
+    is_placed = is_aligned or past_name or is_deeper and not after_blank
+    return is_placed and _is_grammar(code, known)
+
+
+def _may_continue(rule: Candidate, line: Line, known: Set[str]) -> bool:
+    if line.is_heading or looks.is_english(line.text, known):
+        return False
+    code = looks.code(line.text)
+    if line.indent > rule.head.indent and _ONLY_TOKENS.fullmatch(code):
+        return not _is_title(code, known)
+    return line.indent in rule.columns or _is_grammar(code, known)
+
+
+def _is_grammar(code: str, known: Set[str]) -> bool:
+    if looks.has_abnf(code):
+        return True
+    names = looks.names(code)
+    if not names:
+        return code.lstrip("([ ")[:1] in ('"', "<")
+    return 2 * sum(name in known for name in names) > len(names) - ('"' in code)
+
+
+def _is_title(code: str, known: Set[str]) -> bool:
+    """Such as an unnumbered caption."""
+    words = code.split()
+    is_plain = all(word.replace("-", "").isalnum() for word in words)
+    return (
+        is_plain
+        and len(words) > 1
+        and code[0].isupper()
+        and not _is_grammar(code, known)
+    )
+
+
+def _is_wrapped_comment(
+    rule: Candidate, line: Line, pending: list[Line], known: Set[str]
+) -> bool:
+    """Words that cannot be ABNF, right below a comment that ran out of room."""
+    above = (pending or rule.lines)[-1].text
+    code = looks.code(line.text)
+    return (
+        ";" in re.sub('"[^"]*"', "", above)
+        and not rule.is_unfinished
+        and code[:1].isalpha()
+        and code.split()[0].lower() not in known
+        and not _is_grammar(code, known)
+        and looks.is_wordy(code, known)
+    )

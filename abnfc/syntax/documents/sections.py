@@ -1,0 +1,77 @@
+"""What was found in a document, and the part of it that `--section` asks for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
+from abnfc.syntax.source import Block
+
+
+@dataclass
+class Found:
+    blocks: list[Block] = field(default_factory=list)
+    doubts: list[tuple[Span, str]] = field(default_factory=list)
+    sections: set[str] = field(default_factory=set)  # with rules or without
+
+    def warnings(self) -> list[Diagnostic]:
+        doubts = sorted(self.doubts, key=lambda doubt: doubt[0].line)
+        return [warning(*doubt) for doubt in doubts]
+
+
+class Numbering:
+    """Labels by position: 1, 1.1, 2 in the body and A, A.1, B in the back."""
+
+    def __init__(self) -> None:
+        self.in_back = False
+        self.counts: dict[tuple[str, bool], int] = {}
+
+    def next(self, parent: str) -> str:
+        key = parent, self.in_back and not parent
+        count = self.counts[key] = self.counts.get(key, 0) + 1
+        if parent:
+            return f"{parent}.{count}"
+        return _letters(count) if self.in_back else str(count)
+
+
+def _letters(count: int) -> str:
+    before, last = divmod(count - 1, 26)
+    return (_letters(before) if before else "") + chr(ord("A") + last)
+
+
+def label(spelling: str) -> str:
+    """ "Appendix a", "Section 3.2." and "section-3.2" as "A" and "3.2"."""
+    words = r"^(?:(?:section|appendix|annex|\xa7)[\s.-]*)+"
+    return re.sub(words, "", spelling.strip().lower()).rstrip(".").upper()
+
+
+def select(file: str, found: Found, wanted: Sequence[str]) -> Found:
+    if not wanted:
+        return found
+    labels = [label(each) for each in wanted]
+    if errors := [
+        error(Span(file), _missing(found, each), *_doubts(found, [each])[:5])
+        for each in labels
+        if not any(_within(block.section, [each]) for block in found.blocks)
+    ]:
+        raise GrammarError(errors)
+    blocks = [block for block in found.blocks if _within(block.section, labels)]
+    return Found(blocks, _doubts(found, labels), found.sections)
+
+
+def _within(section: str, labels: list[str]) -> bool:
+    return any(each and f"{section}.".startswith(f"{each}.") for each in labels)
+
+
+def _doubts(found: Found, labels: list[str]) -> list[tuple[Span, str]]:
+    return [doubt for doubt in found.doubts if _within(doubt[0].section, labels)]
+
+
+def _missing(found: Found, wanted: str) -> str:
+    exists = any(_within(section, [wanted]) for section in found.sections)
+    message = (
+        f"section {wanted} has no rules" if exists else f"there is no section {wanted}"
+    )
+    if others := dict.fromkeys(b.section for b in found.blocks if b.section):
+        return f"{message}; the sections with rules are {', '.join(others)}"
+    return f"{message}; no numbered section has rules"
