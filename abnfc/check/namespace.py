@@ -87,6 +87,13 @@ def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
     return found
 
 
+def restates(first: tree.Definition, other: tree.Definition) -> bool:
+    """Whether the second of two definitions of a name adds nothing to the first."""
+    if first.errors or other.errors:
+        return False
+    return _meaning([*first.branches]) == _meaning([*other.branches])
+
+
 def _meaning(branches: list[tree.Node]) -> Hashable:
     def resolve(node: tree.Name | tree.Prose) -> Expr:
         return (
@@ -104,7 +111,10 @@ def _conflict(first: tree.Definition, other: tree.Definition) -> str:
         message += f" (names ignore case, so it is the same as {first.name})"
     if first.span.file != other.span.file:
         return f"{message}; to keep two grammars apart use --import, and to replace a rule use --override"
-    if first.span.section != other.span.section:
-        sections = f"sections {first.span.section} and {other.span.section}"
+    here, there = other.span.section, first.span.section
+    if here != there:
+        sections = f"sections {there} and {here}"
+        if not (here and there):
+            sections = f"section {here or there} and outside the numbered sections"
         return f"{message}, in {sections}; choose with --section"
     return f"{message}; to add alternatives, write '=/'"

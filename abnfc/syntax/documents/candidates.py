@@ -206,7 +206,7 @@ def _is_wrapped_comment(
     above = (pending or rule.lines)[-1].text
     code = looks.code(line.text)
     return (
-        ";" in re.sub('"[^"]*"', "", above)
+        bool(looks.comment(above))
         and not rule.is_unfinished
         and code[:1].isalpha()
         and code.split()[0].lower() not in known

@@ -72,12 +72,15 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
 
 
 def resembles_rule(candidate: Candidate) -> bool:
-    """Whether leaving it out deserves a warning. `q=0.5` and ASN.1 do not."""
+    """Whether leaving it out deserves a warning. `q=0.5`, a message's lines and ASN.1 do not."""
     code = " ".join(candidate.body)
     if candidate.operator.endswith(":="):
         return '""' in code or looks.has_abnf(code)
     if candidate.is_tight:
-        return looks.has_abnf(code) or _Evidence(candidate, set()).parses
+        stands_alone = candidate.lines[0] != candidate.head or candidate.head.opens_page
+        return (
+            looks.has_abnf(code) or stands_alone and _Evidence(candidate, set()).parses
+        )
     return True
 
 
@@ -102,6 +105,8 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
         return '""' in code and looks.has_abnf(code) and not evidence.is_example
     if candidate.operator == "=/":
         return True
+    if evidence.names and evidence.names <= sound and looks.has_abnf(code):
+        return True
     if evidence.is_example or evidence.is_wordy:
         return False
     if evidence.names & sound or evidence.is_announced:
@@ -111,7 +116,8 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
     if code == "<>":
         return bool(re.search(r"RFC|\[|[Ss]ection|[Dd]efined", candidate.head.text))
     is_hyphenated = bool(evidence.names) and all("-" in n for n in evidence.names)
-    return is_hyphenated or '""' in code and code != '""'
+    is_empty_string = candidate.head.text.endswith('""') and code == '""'
+    return is_hyphenated or '""' in code and not is_empty_string
 
 
 def _can_join(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> bool:

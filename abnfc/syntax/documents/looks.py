@@ -53,6 +53,11 @@ def code(line: str) -> str:
     return _OPAQUE.sub(emptied, line).strip()
 
 
+def comment(line: str) -> str:
+    """From its ';' on, if there is one."""
+    return next((m[0] for m in _OPAQUE.finditer(line) if m[0][0] == ";"), "").rstrip()
+
+
 def names(code: str) -> list[str]:
     return [name.lower() for name in NAME.findall(code)]
 

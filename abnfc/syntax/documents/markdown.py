@@ -61,7 +61,8 @@ def _in_sections(tokens: list[Token], rows: list[str]) -> Iterator[tuple[Token, 
     }
     levels = [tokens[index].tag for index in titles]
     is_draft = any(_PART.search(t.content) for t in tokens if t.type == "inline")
-    has_numbers = not is_draft and any(map(_own_number, titles.values()))
+    numbered = sum(bool(_own_number(title)) for title in titles.values())
+    has_numbers = not is_draft and 4 * numbered >= len(titles)
     if not is_draft and levels[1:] and levels[0] < min(levels[1:]):
         del titles[min(titles)]  # the document's title
     numbering, in_front = Numbering(), False

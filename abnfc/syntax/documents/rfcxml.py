@@ -39,12 +39,17 @@ class _Parser(DefusedExpatParser):
     """RFCs declare entities, so these are measured rather than forbidden."""
 
     def __init__(self, file: str, text: str) -> None:
-        super().__init__()
+        super().__init__(forbid_external=False)
         self.file = file
         self.uses = Counter(_REFERENCE.findall(text))
         self.sizes: dict[str, int] = {}
         self.mentioned: set[str] = set()
         self.expansion = 0
+
+    def reset(self) -> None:
+        super().reset()
+        # A DTD's default for an attribute would be copied to every element.
+        vars(self)["_parser"].specified_attributes = True
 
     @property
     def line(self) -> int:
@@ -70,7 +75,11 @@ class _Parser(DefusedExpatParser):
             message = f"entities expand too far: the limit is {MAX_EXPANSION >> 20} MB"
             raise refusal(span, message)
 
-    def defused_external_entity_ref_handler(self, context: str | None, *_: Any) -> int:
+    def defused_unparsed_entity_decl(self, *_: Any) -> None:
+        """Such as a picture, which is never opened."""
+
+    def external_entity_ref(self, context: str | None, *_: Any) -> int:
+        """Skip it, and go on."""
         reader = self.getContentHandler()
         if context and isinstance(reader, _Reader):  # a DTD has no context
             reader.not_included()
