@@ -131,7 +131,7 @@ def end_positions(grammar, text, prose=False):
 
 
 class Endless(Exception):
-    """Some part of the text has infinitely many derivations."""
+    """A cycle, or a repetition of what can be empty, leaves no least derivation."""
 
 
 def first_tree(grammar, text):
@@ -183,7 +183,9 @@ def first_tree(grammar, text):
                     number = [fits(b, start, end) for b in branches].index(True)
                     choices, children = derive(branches[number], start, end)
                     best[key] = (number, *choices), children
-                case ("repeat", *_):
+                case ("repeat", _, high, body):
+                    if high not in (0, 1) and fits(body, start, start):
+                        raise Endless
                     best[key] = derive(unfolded(expr), start, end)
                 case _:
                     best[key] = (), ()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 from . import _RANGE_CLASSES, _RANGE_STARTS
 
@@ -28,15 +29,14 @@ def _members(mask: int) -> list[int]:
     return [number for number in range(len(_SAMPLES)) if mask >> number & 1]
 
 
-def _classify(text: str | bytes, start: int, stop: int) -> Iterator[Iterable[int]]:
+def _classify(text: str | bytes, start: int, stop: int) -> Iterator[Sequence[int]]:
     """The class of each character, in pieces, so that long input is never copied."""
     for offset in range(start, stop, _CHUNK):
         chunk = text[offset : min(offset + _CHUNK, stop)]
-        if not isinstance(chunk, str):
-            yield chunk.translate(_OCTET_CLASSES)
-            continue
-        for run in [chunk] if chunk.isascii() else re.split(r"([^\0-\x7f]+)", chunk):
-            if run.isascii():
-                yield run.encode().translate(_OCTET_CLASSES)
-            else:
-                yield map(_class_of, run)
+        octets = chunk.encode("ascii", "replace") if isinstance(chunk, str) else chunk
+        classes: Any = octets.translate(_OCTET_CLASSES)
+        if isinstance(chunk, str) and not chunk.isascii():
+            classes = list(classes)
+            for run in re.finditer(r"[^\0-\x7f]+", chunk):
+                classes[run.start() : run.end()] = map(_class_of, run[0])
+        yield classes

@@ -36,9 +36,15 @@ def _options(
         if kind == _SHIFT and cls >= 0:
             found.append((len(found), None, _after_reading(then), None))
         elif kind == _CALL and rule:
-            start = _goal(rule, unknowns).start
+            start = (goal := _goal(rule, unknowns)).start
             inner = cls >= 0 and (start.moves.get(cls) or _move(start, cls))[1]
-            if quick and inner is _DONE and not start.ends:  # just this character
+            # A call that reads just this character has the same tree everywhere.
+            if (
+                quick
+                and inner is _DONE
+                and not start.ends
+                and then[0] not in goal.callers
+            ):
                 known = _Search(rule, _SAMPLES[cls], 0, unknowns, False).preferred()
                 found.append((len(found), rule, _after_reading(then), known))
             elif inner or start.ends:
@@ -46,7 +52,7 @@ def _options(
         elif kind == _SKIP and then[1] == _END:
             found.append((len(found), None, None, None))
         elif kind == _SKIP or kind == _UNKNOWN and unknowns is None:
-            todo += reversed(_moves(then, _SAMPLES[cls], pad=1000))
+            todo += reversed(_moves(then, _SAMPLES[cls], tree=True))
     return found[::-1]
 
 

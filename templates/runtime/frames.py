@@ -32,11 +32,14 @@ class _Cache:
     threads nor interrupts need a lock.
     """
 
-    limit = 80 << 20
-    size = 0  # roughly, in bytes
-    moves: dict[_Place, list[tuple[int, Any, _Place]]] = {}
-    goals: dict[tuple[_Rule, _Unknowns], _Goal] = {}
-    frames: dict[object, _Frame] = {}
+    def __init__(self) -> None:
+        self.size, self.limit = 0, 80 << 20  # roughly, in bytes
+        self.moves: dict[_Place, list[tuple[int, Any, _Place]]] = {}
+        self.goals: dict[tuple[_Rule, _Unknowns], _Goal] = {}
+        self.frames: dict[object, _Frame] = {}
+
+
+_CACHE = _Cache()
 
 
 class _Frame:
@@ -44,11 +47,12 @@ class _Frame:
 
     def __init__(self, shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool):
         self.shifts, self.calls, self.ends = frozenset(shifts), frozenset(calls), ends
-        # Counters are the one thing that makes a frame grow with the input.
-        counted = sum(bool(spot[0][2]) for _, spot in (*self.shifts, *self.calls))
-        self.weight = 1 + 24 * max(counted - 16, 0)
+        # Counters are the one thing that makes frames grow, or multiply, with the input.
+        counts = [n for _, spot in (*self.shifts, *self.calls) for _, n in spot[0][2]]
+        self.weight = 1 + 24 * max(len(counts) - 16, 0)
+        self.weight += 480 * (max(counts, default=0) > 10_000)
         self.moves: dict[int, _Move] = {}
-        _Cache.size += 900 + 200 * (len(self.shifts) + len(self.calls))
+        _CACHE.size += 900 + 200 * (len(self.shifts) + len(self.calls))
 
 
 class _Goal:
@@ -74,7 +78,7 @@ _DONE = _Frame((), (), True)
 
 def _goal(rule: _Rule, unknowns: _Unknowns) -> _Goal:
     key = rule, unknowns
-    return _Cache.goals.get(key) or _Cache.goals.setdefault(key, _Goal(*key))
+    return _CACHE.goals.get(key) or _CACHE.goals.setdefault(key, _Goal(*key))
 
 
 def _explore(
@@ -98,9 +102,9 @@ def _explore(
             else:
                 todo += [(then, goal) for then in goal.callers.get(rule, ())]
             continue
-        if (moves := _Cache.moves.get(place)) is None:
-            moves = _Cache.moves[place] = _moves(place, _AnyChar())
-            _Cache.size += 500
+        if (moves := _CACHE.moves.get(place)) is None:
+            moves = _CACHE.moves[place] = _moves(place, _AnyChar(), tree=False)
+            _CACHE.size += 500
         for kind, detail, then in moves:
             if kind == _SHIFT:
                 mask = _masks(rule, place[1])[then[1]]
@@ -117,7 +121,7 @@ def _explore(
                 todo.append(((detail, 0, (), 0), goal))
                 if ((detail, _END, (), 0), goal) in seen:
                     todo.append((then, goal))
-                _Cache.size += 200
+                _CACHE.size += 200
             else:
                 callee = _goal(detail, goal.unknowns)
                 calls.append((callee, (_after_reading(then), goal)))
@@ -130,24 +134,24 @@ def _frame(shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool) -> _Fra
     key = frozenset(shifts), frozenset(calls), ends
     if ends and not shifts and not calls:
         return _DONE
-    return _Cache.frames.get(key) or _Cache.frames.setdefault(key, _Frame(*key))
+    return _CACHE.frames.get(key) or _CACHE.frames.setdefault(key, _Frame(*key))
 
 
 def _frame_at(spots: list[_Spot]) -> _Frame:
     key = frozenset(spots)
-    if not (frame := _Cache.frames.get(key)):
-        frame = _Cache.frames[key] = _frame(*_explore(list(key)))
-        _Cache.size += 300 + 100 * len(key)
+    if not (frame := _CACHE.frames.get(key)):
+        frame = _CACHE.frames[key] = _frame(*_explore(list(key)))
+        _CACHE.size += 300 + 100 * len(key)
     return frame
 
 
 def _joined(a: _Frame | None, b: _Frame) -> _Frame:
     if a is None or a is b:
         return b
-    if not (frame := _Cache.frames.get((a, b))):
+    if not (frame := _CACHE.frames.get((a, b))):
         frame = _frame(a.shifts | b.shifts, a.calls | b.calls, a.ends or b.ends)
-        _Cache.frames[a, b] = frame
-        _Cache.size += 150
+        _CACHE.frames[a, b] = frame
+        _CACHE.size += 150
     return frame
 
 
@@ -174,5 +178,5 @@ def _move(frame: _Frame, cls: int) -> _Move:
             calls.append((inner, caller))
     move = alike, onward, calls
     frame.moves.update(dict.fromkeys(members := _members(alike), move))
-    _Cache.size += 200 + 40 * len(members)
+    _CACHE.size += 200 + 40 * len(members)
     return move

@@ -68,6 +68,7 @@ class Generator:
         self._plan = _plan(avoid, frozenset(self._overrides), self._top)
         self._covered: set[_Way] = set()
         self._complete: set[_Site] = set()
+        self._boosts: dict[_Rule, float] = {}
         self._literals: dict[str, None] = {}
 
     def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
@@ -126,7 +127,7 @@ class Generator:
         route = self._route(self._plan[start])
         # For a size, try ever more expansive settings and keep the longest string.
         best: tuple[str, _Draw] | None = None
-        boost = 1.0
+        boost = max(self._boosts.get(start, 1) / 1.25, 1)
         for _ in range(64 if self._size else 1):
             draw = _Draw(self, start, boost)
             draw.route = dict(route)
@@ -134,6 +135,7 @@ class Generator:
             if not best or len(text) > len(best[0]):
                 best = text, draw
             if len(text) >= 0.9 * self._aim:
+                self._boosts[start] = boost if self._size else 1
                 break
             boost *= 1.25
         assert best

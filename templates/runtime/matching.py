@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from .classes import _CHUNK, _OCTET_CLASSES, _classify
-from .frames import _MET, _NO_UNKNOWNS, _Cache, _Unknowns
+from .frames import _CACHE, _MET, _NO_UNKNOWNS, _Unknowns
 from .registry import _Rule, _rule_named
 from .states import (
     _BLANK,
@@ -70,7 +70,7 @@ class _Run:
             if not (whole := _REFILLS.get((state, below))):
                 whole = _replaced(state, _HOLES[below.ends], below)
                 _REFILLS[state, below] = whole
-                _Cache.size += 150
+                _CACHE.size += 150
             state = whole
         if charge:
             self.charge(charge)
@@ -82,7 +82,17 @@ class _Run:
     def read(self, text: str | bytes) -> _State:
         row, step = self.row, self.step
         for classes in _classify(text, 0, min(len(text), self.max_steps)):
-            for cls in classes:
+            # Eight steps at a time spare half of the loop's own cost.
+            for a, b, c, d, e, f, g, h in zip(*[iter(classes)] * 8, strict=False):
+                try:
+                    if onward := row[a][b][c][d][e][f][g][h]:
+                        row = onward
+                        continue
+                except TypeError:
+                    pass
+                for cls in a, b, c, d, e, f, g, h:
+                    row = row[cls] or step(row[-1], cls)
+            for cls in classes[len(classes) & ~7 :]:
                 row = row[cls] or step(row[-1], cls)
             if not row[-1].items:
                 break
@@ -115,7 +125,9 @@ def _decide(
             if row[-1].ends or not _MET:
                 return bool(row[-1].ends)
         except (KeyError, TypeError, AttributeError, UnicodeError):
-            _STARTS[rule] = _row(_start(rule, _NO_UNKNOWNS))
+            if rule not in _STARTS:
+                state = _start(rule, _NO_UNKNOWNS)
+                _STARTS[rule] = state.row or _row(state)
     if not isinstance(text, (str, bytes, bytearray)):
         raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
 

@@ -87,11 +87,11 @@ def _masks(rule: _Rule, at: _Position) -> dict[_Position, int]:
     return masks
 
 
-def _moves(place: _Place, char: str, pad: int = 0) -> list[tuple[int, Any, _Place]]:
+def _moves(place: _Place, char: str, tree: bool) -> list[tuple[int, Any, _Place]]:
     """What can happen at a place, with repetitions counted.
 
     A round that reads nothing can be had as often as needed, so it ends its repetition.
-    Trees show such rounds, up to a minimum count of `pad`.
+    A tree shows such rounds up to one past the minimum, unless it takes over 1,000.
     """
     rule, at, counts, idle = place
     moves: list[tuple[int, Any, _Place]] = []
@@ -103,7 +103,8 @@ def _moves(place: _Place, char: str, pad: int = 0) -> list[tuple[int, Any, _Plac
         done, empty = 0, False
         if counts and counts[-1][0] == at:
             done, counts = counts[-1][1] + 1, counts[:-1]
-            empty, idle = idle > 0 and not done < low <= pad, max(idle - 1, 0)
+            done = low - 2 if idle and low - done > 1000 else done
+            empty, idle = idle > 0 and (done > low or not tree), max(idle - 1, 0)
         if not empty and done != high:
             count = at, min(done, low) if high is None else done
             moves.append((_SKIP, None, (rule, body, (*counts, count), idle + 1)))

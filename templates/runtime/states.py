@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .classes import _SAMPLES, _members
-from .frames import _DONE, _Cache, _Frame, _goal, _joined, _move, _Unknowns
+from .frames import _CACHE, _DONE, _Frame, _goal, _joined, _move, _Unknowns
 from .registry import _Rule
 
 # A state's row holds, for each class, the next state's row or None; then the state.
@@ -22,18 +22,22 @@ class _State:
 
     __slots__ = ("items", "depth", "ends", "row")
 
-    def __init__(self, items: frozenset[tuple[_State, _Frame]], ends: bool = False):
-        self.items, self.depth, self.ends = items, 0, ends
-        self.row: _Row | None = None
+    def __init__(self, items: _Items, ends: bool = False) -> None:
+        depth = 0
         for caller, frame in items:
-            self.depth = max(self.depth, caller.depth + 1)
-            self.ends = self.ends or frame.ends and caller.ends
+            if caller.depth >= depth:
+                depth = caller.depth + 1
+            if frame.ends and caller.ends:
+                ends = True
+        self.items, self.depth, self.ends = items, depth, ends
+        self.row: _Row | None = None
 
 
-_BOTTOM = _State(frozenset(), True)
+_Items = tuple[tuple[_State, _Frame], ...] | frozenset[tuple[_State, _Frame]]
+_BOTTOM = _State((), True)
 # Stand-ins for a state that is set aside, by whether that state ends.
-_HOLES = _State(frozenset(), False), _State(frozenset(), True)
-_STATES: dict[frozenset[tuple[_State, _Frame]], _State] = {}
+_HOLES = _State((), False), _State((), True)
+_STATES: dict[_Items, _State] = {}
 _ROWS: list[_Row] = []
 _STARTS: dict[_Rule, _Row] = {}
 # Steps that a row cannot express: (next state, steps to charge, state to set aside).
@@ -42,32 +46,31 @@ _REFILLS: dict[tuple[_State, _State], _State] = {}
 
 
 def _forget() -> None:
-    rows, frames = _ROWS[:], list(_Cache.frames.values())
-    frames += [goal.start for goal in list(_Cache.goals.values())]
+    rows, frames = _ROWS[:], list(_CACHE.frames.values())
+    frames += [goal.start for goal in list(_CACHE.goals.values())]
     for table in _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS:
         table.clear()
-    for cache in _Cache.moves, _Cache.goals, _Cache.frames:
+    for cache in _CACHE.moves, _CACHE.goals, _CACHE.frames:
         cache.clear()
     for row in rows:
         row[-1].row, row[:-1] = None, _BLANK
     for frame in frames:
         frame.moves.clear()
-    _Cache.size = 0
+    _CACHE.size = 0
 
 
 def _state(items: dict[_State, _Frame]) -> _State:
-    key = frozenset(items.items())
+    key = frozenset(items.items()) if len(items) > 1 else (*items.items(),)
     if not (state := _STATES.get(key)):
         state = _STATES[key] = _State(key)
-        _Cache.size += 350 + 120 * len(key)
+        _CACHE.size += 350 + 120 * len(key)
     return state
 
 
 def _row(state: _State) -> _Row:
-    if not (row := state.row):
-        _ROWS.append(row := [*_BLANK, state])
-        state.row = row
-        _Cache.size += 80 + 8 * len(row)
+    _ROWS.append(row := _BLANK + [state])
+    _CACHE.size += 80 + 8 * len(row)
+    state.row = row
     return row
 
 
@@ -82,13 +85,20 @@ def _successor(state: _State, cls: int) -> tuple[_State | None, int, int]:
     """
     items: dict[_State, _Frame] = {}
     entered: dict[_Frame, dict[_State, _Frame]] = {}
-    todo, resumed, alike, work = list(state.items), set(), -1, 0
+    todo, resumed, alike, work = [*state.items], set(), -1, 0
     for caller, frame in todo:
         mask, onward, calls = frame.moves.get(cls) or _move(frame, cls)
         alike &= mask
         work += frame.weight
-        if onward:
-            items[caller] = _joined(items.get(caller), onward)
+        if onward is _DONE and caller.items:
+            for below, onward in caller.items:
+                items[below] = (
+                    _joined(items[below], onward) if below in items else onward
+                )
+        elif onward:
+            items[caller] = (
+                _joined(items[caller], onward) if caller in items else onward
+            )
         for inner, outer in calls:
             waiting = entered.setdefault(inner, {})
             waiting[caller] = _joined(waiting.get(caller), outer)
@@ -101,11 +111,6 @@ def _successor(state: _State, cls: int) -> tuple[_State | None, int, int]:
         caller = _state(waiting)
         items[caller] = _joined(items.get(caller), inner)
         work += 4 * len(waiting)
-    for caller in [c for c in items if items[c] is _DONE and c.items]:
-        if items[caller] is _DONE:
-            del items[caller]
-        for below, frame in caller.items:
-            items[below] = _joined(items.get(below), frame)
     return _state(items), alike, work + 4 * len(items)
 
 
@@ -138,17 +143,17 @@ def _shared_part(state: _State) -> _State | None:
 
 def _learn(state: _State, cls: int) -> tuple[_State | None, int, _State | None]:
     """Work out a step and store it: in the state's row if it is an ordinary one."""
-    if _Cache.size > _Cache.limit:
+    if _CACHE.size > _CACHE.limit:
         _forget()
     after, alike, work = _successor(state, cls)
-    aside, charge = None, work if work > 400 else 0
+    aside, charge = None, max(work - 400, 0)
     if after and after.depth <= _WINDOW and not charge:
-        row, onward = _row(state), _row(after)
+        row, onward = state.row or _row(state), after.row or _row(after)
         for member in _members(alike):
             row[member] = onward
         return after, 0, None
     if after and after.depth > _WINDOW and (aside := _shared_part(after)):
         after = _replaced(after, aside, _HOLES[aside.ends])
     _DETOURS[state, cls] = after, charge, aside
-    _Cache.size += 250
+    _CACHE.size += 250
     return after, charge, aside

@@ -120,6 +120,9 @@ def test_hopeless_input_is_given_up(json):
         with pytest.raises(cubic.Undecided, match="max_steps"):
             cubic.accepts("s", SUM, max_steps=200_000)
     assert cubic.match_s("1+1+1")
+    counter = abnfc.loads('r = *1000000000"a"')
+    with pytest.raises(counter.Undecided, match="max_steps"):
+        counter.accepts("r", "a" * 20_000, max_steps=100_000)
 
 
 def test_an_interrupt_anywhere_leaves_the_module_sound():
@@ -131,7 +134,7 @@ def test_an_interrupt_anywhere_leaves_the_module_sound():
             nonlocal lines
             if frame.f_globals is not vars(module):
                 return None
-            lines -= 1
+            lines -= event == "line"
             if lines == 0:
                 raise KeyboardInterrupt
             return trace
@@ -154,7 +157,7 @@ def test_threads_share_a_cache_that_keeps_being_dropped(json):
     generator = json.Generator(size=80)
     cases = [(generator.generate("JSON-text"), True) for _ in range(60)]
     cases += [(generator.near_miss("JSON-text"), False) for _ in range(60)]
-    json._Cache.limit = 50_000
+    json._CACHE.limit = 50_000
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
@@ -167,10 +170,10 @@ def test_threads_share_a_cache_that_keeps_being_dropped(json):
 
 def test_the_cache_stays_under_its_cap():
     module = abnfc.loads('r = *1000000"a"')
-    module._Cache.limit = 100_000
+    module._CACHE.limit = 100_000
     assert module.match_r("a" * 5000)
     assert (
-        len(module._STATES) + len(module._Cache.frames) + len(module._Cache.moves) < 400
+        len(module._STATES) + len(module._CACHE.frames) + len(module._CACHE.moves) < 400
     )
 
 

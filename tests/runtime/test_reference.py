@@ -42,9 +42,9 @@ def test_verdicts_with_any_cache(seed):
     for grammar, module in grammars(seed, 50):
         expected = language(grammar)
         # As shipped; evicting at every miss; setting aside from the third level on.
-        for limit, window in (module._Cache.limit, module._WINDOW), (0, 3), (9000, 3):
+        for limit, window in (module._CACHE.limit, module._WINDOW), (0, 3), (9000, 3):
             module._forget()
-            module._Cache.limit, module._WINDOW = limit, window
+            module._CACHE.limit, module._WINDOW = limit, window
             for convert in str, str.encode:
                 found = {text for text in TEXTS if module.match_r(convert(text))}
                 assert found == expected, reference.to_abnf(grammar)
@@ -100,7 +100,7 @@ def test_explain_points_at_the_longest_viable_prefix():
 @pytest.mark.parametrize("seed", range(4))
 def test_trees_and_ambiguity(seed):
     compared = 0
-    for grammar, module in grammars(seed + 300, 40):
+    for grammar, module in grammars(seed + 300, 100):
         for text in TEXTS[:15]:
             where = reference.to_abnf(grammar), text
             trees = reference.trees(grammar, text)["r", 0].get(len(text), [])

@@ -23,7 +23,7 @@ def shape(node):
         ('r = r / "x"', "x", "r(x)"),
         ('r = a\na = r / b\nb = "x"', "x", "r(a(b(x)))"),
         ('r = 3a\na = ["x"]', "x", "r(a(x) a() a())"),
-        ('r = 1000000000a\na = ["x"]', "x", "r(a(x) a())"),
+        ('r = 1000000000a\na = ["x"]', "x", "r(a(x) a() a() a())"),
         ("r = DIGIT a\na = ALPHA", "1x", "r(a(x))"),
     ],
 )
@@ -40,6 +40,21 @@ def test_taking_a_uri_apart():
     assert tree.find("query") is None
     assert uri.parse("URI", b"x://h").find("host").text == b"h"
     assert uri.is_ambiguous("host", "192.0.2.1") and not uri.is_ambiguous("host", "a.b")
+
+
+@pytest.mark.parametrize(
+    "count, text, expected",
+    [
+        ("1*3", "", True),
+        ("3", "", False),
+        ("3", "x", True),
+        ("5000", "", False),
+        ("5000", "x", True),
+        ("5000*5001", "", True),
+    ],
+)
+def test_empty_rounds_count_towards_ambiguity(count, text, expected):
+    assert abnfc.loads(f'r = {count}a\na = ["x"]').is_ambiguous("r", text) == expected
 
 
 def test_rejection_and_doubt():
