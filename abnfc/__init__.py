@@ -11,12 +11,14 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from abnfc._version import __version__
-from abnfc.check import Checked, Options, check_files, check_text
 from abnfc.compile.report import BuildError, BuildReport
 from abnfc.diagnostics import Diagnostic, GrammarError
+from abnfc.options import Options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from abnfc.check import Checked
 
 __all__ = [
     "BuildError",
@@ -44,12 +46,16 @@ class _Options(TypedDict, total=False):
 
 def load(*paths: _Path, **options: Unpack[_Options]) -> ModuleType:
     """Compile grammar files, documents or bundled grammars to a module in memory."""
+    from abnfc.check import check_files
+
     settings = _settings(options)
     return _module(check_files(_strings(paths), settings), settings)
 
 
 def loads(text: str, **options: Unpack[_Options]) -> ModuleType:
     """Compile the text of a grammar to a module in memory."""
+    from abnfc.check import check_text
+
     settings = _settings(options)
     return _module(check_text(text, settings), settings)
 

@@ -1,6 +1,8 @@
-"""Where the data folders are."""
+"""Where the data folders are, and how much of a file is read."""
 
 from pathlib import Path
+
+MAX_FILE_SIZE = 8 << 20
 
 
 def folder(name: str) -> Path:

@@ -10,8 +10,8 @@ from abnfc.check.linking import Linker
 from abnfc.check.lint import lint
 from abnfc.check.model import Grammar
 from abnfc.check.namespace import Namespace
-from abnfc.check.options import Options
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error
+from abnfc.options import Options
 from abnfc.syntax import bundled
 from abnfc.syntax.parser import parse
 from abnfc.syntax.reading import read_file, read_text

@@ -4,9 +4,9 @@ from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import either, lower
 from abnfc.check.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.check.namespace import Entry, Namespace, problems
-from abnfc.check.options import Options
 from abnfc.check.references import CORE_LABELS, Reference, reference
 from abnfc.diagnostics import Diagnostic, Span, error, warning
+from abnfc.options import Options
 from abnfc.syntax import bundled, printer, tree
 
 # Looking for a near name takes time in proportion to the whole grammar.

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import click
 
-from abnfc.check import Options
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.progress import progress
 from abnfc.compile.build import build
 from abnfc.compile.report import BuildError
+from abnfc.options import Options
 
 
 @click.command("build")

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from abnfc.check import Options
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import chosen, count_option, load_rule, rule_option
+from abnfc.options import Options
 
 
 @click.command("gen")

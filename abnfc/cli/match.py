@@ -4,7 +4,6 @@ from types import ModuleType
 
 import click
 
-from abnfc.check import Options
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import (
     chosen,
@@ -14,6 +13,7 @@ from abnfc.cli.oracle import (
     rule_option,
     undecided_fails,
 )
+from abnfc.options import Options
 
 
 @click.command("match")

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from abnfc.check.options import Options
+from abnfc.options import Options
 
 
 class Failure(click.ClickException):

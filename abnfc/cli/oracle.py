@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 import click
 
-from abnfc.check import Options, check_files
+from abnfc.cli.cache import Code, cached
 from abnfc.cli.options import Failure
-from abnfc.compile import module
+from abnfc.compile.instance import instance
+from abnfc.options import Options
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -60,8 +61,17 @@ def chosen(**values: int | None) -> dict[str, int]:
 
 def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> ModuleType:
     """The module of one rule and what it reaches."""
-    grammar = check_files(paths, replace(options, start=(rule,))).grammar
-    return module.load(module.narrowed(grammar, (rule,)))
+    options = replace(options, start=(rule,))
+
+    def compiled() -> Code:
+        from abnfc.check import check_files
+        from abnfc.compile import module
+
+        return module.code(
+            module.narrowed(check_files(paths, options).grammar, (rule,))
+        )
+
+    return instance(cached(paths, options, compiled))
 
 
 def read_input(given: str | None, file: str | None, octets: bool) -> str | bytes:

@@ -2,7 +2,6 @@ import sys
 
 import click
 
-from abnfc.check import Options
 from abnfc.cli.options import grammar_argument, grammar_options
 from abnfc.cli.oracle import (
     chosen,
@@ -12,6 +11,7 @@ from abnfc.cli.oracle import (
     rule_option,
     undecided_fails,
 )
+from abnfc.options import Options
 from abnfc.tools import trees
 
 

@@ -8,10 +8,10 @@ from pathlib import PurePath
 import jinja2
 
 from abnfc._resources import folder
-from abnfc.check import Options
 from abnfc.check.model import Grammar
 from abnfc.compile import quoting, runtime
 from abnfc.compile.plan import Plan, plan
+from abnfc.options import Options
 
 # Wraps a long job: (items, what is being done) -> the same items.
 Progress = Callable[[list[str], str], Iterable[str]]
