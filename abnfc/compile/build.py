@@ -9,6 +9,7 @@ from abnfc.compile import emit
 from abnfc.compile.module import narrowed
 from abnfc.compile.report import BuildReport
 from abnfc.compile.roundtrip import round_trip
+from abnfc.syntax import bundled
 
 
 def build(
@@ -27,4 +28,6 @@ def build(
         inputs = [*paths, *options.imports, *options.overrides]
         with replacing(output, text, inputs) as draft:
             trips, untried = round_trip(draft, grammar, progress)
-    return BuildReport(len(grammar.rules), trips, untried, checked.warnings, up_to_date)
+    # Users can do nothing about a bundled grammar's warnings.
+    warnings = tuple(each for each in checked.warnings if not bundled.find(each.file))
+    return BuildReport(len(grammar.rules), trips, untried, warnings, up_to_date)

@@ -43,12 +43,15 @@ def find(argument: str) -> Bundled | None:
 
 
 def defining(rule: str) -> list[str]:
-    """The bundled grammars that define a rule by more than a reference."""
+    """The bundled grammars that define a rule by more than a reference, likeliest first."""
     definition = re.compile(
-        rf"^{re.escape(rule)} *= *[^ <]", re.MULTILINE | re.IGNORECASE
+        rf"^({re.escape(rule)}) *= *[^ <]", re.MULTILINE | re.IGNORECASE
     )
-    return [
-        name
-        for name in names()
-        if definition.search(named(name).path.read_text("utf-8"))
-    ]
+    grammars = list(map(named, names()))
+    imported = [name for grammar in grammars for name in grammar.imports]
+    ranks = {
+        grammar.name: (found[1] != rule, -imported.count(grammar.name))
+        for grammar in grammars
+        if (found := definition.search(grammar.path.read_text("utf-8")))
+    }
+    return sorted(ranks, key=lambda name: ranks[name])
