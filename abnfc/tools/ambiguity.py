@@ -1,0 +1,95 @@
+"""Search for short strings that have two trees. No search can prove that there is none."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from abnfc.check.model import Grammar
+from abnfc.compile import module
+from abnfc.compile.emit import Progress
+
+_SIZES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
+_SAMPLES_PER_SIZE = 12
+_LONGEST = 200
+_MAX_STEPS = 2_000_000  # for one string
+
+
+class Ambiguity(NamedTuple):
+    rule: str
+    text: str
+    trees: tuple[Any, Any]
+
+
+def search(grammar: Grammar, progress: Progress) -> tuple[list[Ambiguity], int]:
+    """One example for each rule where two trees part, and how many strings were tried.
+
+    A rule is not listed just for using an ambiguous one.
+    """
+    oracle = module.load(grammar)
+    found: dict[str, Ambiguity] = {}
+    tried = 0
+    for key in progress(list(grammar.rules), "Searching"):
+        for text in sorted(dict.fromkeys(_samples(oracle, key)), key=len):
+            tried += 1
+            if trees := _two_trees(oracle, key, text):
+                cause = _parting(*trees)
+                if cause.rule.lower() == grammar.rules[key].name.lower():
+                    found[key] = _shrunk(
+                        oracle, key, Ambiguity(cause.rule, text, trees)
+                    )
+                    break
+    return list(found.values()), tried
+
+
+def _samples(oracle: ModuleType, key: str) -> Iterator[str]:
+    settings = {"preserve_case": True, "max_output_len": _LONGEST}
+    with suppress(oracle.CannotGenerate):
+        for size in _SIZES:
+            generator = oracle.Generator(size, size=size, **settings)
+            yield from (generator.generate(key) for _ in range(_SAMPLES_PER_SIZE))
+        generator = oracle.Generator(coverage=True, depth=4, spread=2, **settings)
+        yield from (generator.generate(key) for _ in range(4 * _SAMPLES_PER_SIZE))
+
+
+def _two_trees(oracle: ModuleType, key: str, text: str) -> tuple[Any, Any] | None:
+    with suppress(oracle.Undecided):
+        if oracle.accepts(key, text, max_steps=_MAX_STEPS):
+            rule = oracle._rule_named(key)
+            paths = oracle._Search(rule, text, _MAX_STEPS, oracle._NO_UNKNOWNS, False)
+            if other := paths.other():
+                return oracle._tree(rule, paths.found, text), oracle._tree(
+                    rule, other, text
+                )
+    return None
+
+
+def _parting(a: Any, b: Any) -> Any:
+    """The node of `a` whose children are not those of its counterpart in `b`."""
+    while True:
+        ours, theirs = ([(c.rule, c.start, c.end) for c in n.children] for n in (a, b))
+        if ours != theirs:
+            return a
+        a, b = next(
+            pair
+            for pair in zip(a.children, b.children, strict=True)
+            if pair[0] != pair[1]
+        )
+
+
+def _shrunk(oracle: ModuleType, key: str, example: Ambiguity) -> Ambiguity:
+    """Cut out pieces for as long as the same rule stays ambiguous."""
+    while True:
+        text = example.text
+        cuts = (
+            text[:start] + text[start + width :]
+            for width in range(min(len(text), 16), 0, -1)
+            for start in range(len(text) - width + 1)
+        )
+        for shorter in dict.fromkeys(cuts):
+            trees = _two_trees(oracle, key, shorter)
+            if trees and _parting(*trees).rule == example.rule:
+                example = Ambiguity(example.rule, shorter, trees)
+                break
+        else:
+            return example
