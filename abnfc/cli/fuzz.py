@@ -1,0 +1,116 @@
+import sys
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any
+
+import click
+
+from abnfc.check import Options
+from abnfc.cli.options import Failure, grammar_argument, grammar_options
+from abnfc.cli.oracle import chosen, count_option, load_rule, rule_option
+from abnfc.cli.progress import progress
+from abnfc.tools.fuzz import campaign, outputs
+from abnfc.tools.fuzz.callables import Function, imported
+from abnfc.tools.fuzz.commands import BatchCommand, Command, split
+from abnfc.tools.fuzz.model import FuzzError, Oracle, Subject
+from abnfc.tools.fuzz.processes import check_limits
+
+
+@click.command("fuzz")
+@grammar_argument
+@rule_option
+@click.option(
+    "--python",
+    metavar="MODULE:CALLABLE",
+    help="A function. It rejects by returning False or raising ValueError.",
+)
+@click.option(
+    "--command",
+    "program",
+    metavar="CMD",
+    help="A program, given the input on stdin or as {}. Exit 0 yes, 1 no, 2 undecided.",
+)
+@click.option(
+    "--batch-command",
+    "batch",
+    metavar="CMD",
+    help="A program, given a folder last or as {}. It answers as `match --dir` does.",
+)
+@click.option(
+    "--rejects",
+    multiple=True,
+    metavar="EXCEPTION",
+    help="With --python: an exception that means rejection, in place of ValueError.",
+)
+@count_option("--count", "How many inputs to generate; half are invalid.", default=1000)
+@click.option(
+    "--seed", default=0, show_default=True, help="The same seed gives the same run."
+)
+@click.option("--corpus", metavar="DIR", help="Also send each file below this folder.")
+@click.option("--known", metavar="FILE", help="Disagreements to accept, as JSON.")
+@click.option("--avoid", multiple=True, metavar="GLOB", help="Keep out of these rules.")
+@count_option("--size", "The length of input to aim at.")
+@click.option("--bytes", "octets", is_flag=True, help="Send octets, not text.")
+@click.option(
+    "--timeout",
+    default=5.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time for one call or one run of the subject.",
+)
+@click.option(
+    "--jobs", default=1, show_default=True, metavar="N", help="Subjects to run at once."
+)
+@click.option("--out", metavar="DIR", help="Write each new finding as a .txt file.")
+@click.option("--report", metavar="FILE", help="Write a JSON report; - is stdout.")
+@grammar_options
+def command(
+    paths: tuple[str, ...],
+    rule: str,
+    out: str | None,
+    report: str | None,
+    options: Options,
+    **flags: Any,
+) -> None:
+    """Find inputs on which a parser and the grammar disagree.
+
+    Sends valid strings and near misses to the subject, then shrinks and groups what
+    differs. Exit status: 0 nothing new, 1 a new finding, 2 nothing was compared.
+    """
+    if [flags["python"], flags["program"], flags["batch"]].count(None) != 2:
+        raise click.UsageError(
+            "give exactly one of --python, --command and --batch-command"
+        )
+    if flags["rejects"] and flags["python"] is None:
+        raise click.UsageError("--rejects goes with --python")
+    oracle = Oracle(load_rule(paths, rule, options), rule, flags["octets"])
+    generator = {"avoid": flags["avoid"], **chosen(size=flags["size"])}
+    settings = campaign.Settings(
+        flags["count"], flags["seed"], flags["corpus"], flags["known"], generator
+    )
+    report_file = None if report == "-" else report
+    try:
+        with ExitStack() as stack:
+            subject = _subject(oracle, flags, stack)
+            outputs.prepare(out, report_file)
+            result = campaign.run(oracle, subject, settings, progress)
+    except FuzzError as error:
+        raise Failure(str(error)) from None
+    click.echo(result, err=report == "-")
+    if report == "-":
+        click.echo(result.to_json(), nl=False)
+    outputs.write(result, out, report_file)
+    if not result.compared:
+        raise Failure("nothing was compared")
+    sys.exit(0 if result.ok else 1)
+
+
+def _subject(oracle: Oracle, flags: dict[str, Any], stack: ExitStack) -> Subject:
+    limits = flags["timeout"], flags["jobs"]
+    check_limits(*limits)
+    if flags["program"] is not None:
+        return Command(split(flags["program"]), oracle.encode, *limits)
+    if flags["batch"] is not None:
+        return BatchCommand(split(flags["batch"]), oracle.encode, *limits)
+    load = partial(imported, flags["python"], flags["rejects"] or ["ValueError"])
+    return stack.enter_context(closing(Function(load, oracle.native, *limits)))

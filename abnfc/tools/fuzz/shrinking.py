@@ -1,0 +1,177 @@
+"""Make an input smaller while it shows the same bug.
+
+The danger is to slip from a new bug to a smaller, known one. So the subject must fail
+in the same way, an invalid input must go wrong at the same sort of character, and a
+valid one keeps every part without which the subject would take it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from abnfc.tools.fuzz.model import Answer, Case, Oracle
+from abnfc.tools.fuzz.structure import (
+    Edit,
+    Piece,
+    borrowed_pieces,
+    innermost,
+    pieces,
+    simplicity,
+    sort_of,
+)
+
+_SMALL = 100  # up to this length, it is cheap to start with the small parts
+_TINY = 16  # up to this length, every span is tried
+_MAX_CALLS = 1000
+_MAX_TIMEOUTS = 8
+_MAX_READ = 20_000_000  # characters put to the oracle
+_PLAIN = "0a"
+
+_Move = tuple[Edit, ...]
+
+
+@dataclass
+class Shrinker:
+    oracle: Oracle
+    ask: Callable[[str], Answer]
+    donors: Mapping[str, str]  # by rule, a text that the subject has no trouble with
+    case: Case
+    # Edits of the current text after which the subject takes it.
+    cures: list[Edit] = field(default_factory=list)
+    calls: int = 0
+    timeouts: int = 0
+    read: int = 0
+
+    def run(self) -> None:
+        self._fault = self._fault_of(self.case.text)
+        while self._sweep(self._moves()):
+            pass
+        cures = self.cures
+        if len(self.case.text) <= _SMALL:
+            self._sweep(self._plainer())
+        self.cures = cures  # plainer characters move nothing
+
+    @property
+    def _spent(self) -> bool:
+        return (
+            self.calls >= _MAX_CALLS
+            or self.timeouts >= _MAX_TIMEOUTS
+            or self.read >= _MAX_READ
+        )
+
+    def _fault_of(self, text: str) -> str | None:
+        if self.case.kind != "invalid-accepted" or not text:
+            return None
+        mismatch = self.oracle.mismatch(text)
+        return sort_of(mismatch.found or "") if mismatch else None
+
+    def _try(self, text: str) -> Case | None:
+        """The case, unless the oracle alone can tell that it is another matter."""
+        self.read += len(text) + 100
+        valid = self.oracle.verdict(text)
+        if valid != self.case.valid or self._fault_of(text) != self._fault:
+            return None
+        answer = self.ask(text)
+        self.calls += 1
+        self.timeouts += answer.verdict == "timed-out"
+        return Case(text, valid, answer)
+
+    def _sweep(self, moves: Iterable[_Move]) -> bool:
+        """Make each move that works. Cells keep the moves' offsets true throughout."""
+        before, cells = self.case, list(self.case.text)
+        cures: list[Edit] = []
+        for move in moves:
+            if self._spent:
+                break
+            if any(
+                edit.start <= cure.start and cure.end <= edit.end and edit != cure
+                for edit in move
+                for cure in cures
+            ):
+                continue
+            changed = cells[:]
+            for start, end, new in move:
+                changed[start:end] = [new, *[""] * (end - start - 1)]
+            self.read += len(cells) // 8
+            text = "".join(changed)
+            if text == self.case.text or len(text) > len(self.case.text):
+                continue
+            case = self._try(text)
+            if case and case.repeats(before):
+                self.case, cells = case, changed
+            elif case and case.agreed and self._careful(before) and len(move) == 1:
+                cures += move
+        self.cures = cures if self.case.text == before.text else []
+        return self.case.text != before.text and not self._spent
+
+    @staticmethod
+    def _careful(case: Case) -> bool:
+        return case.kind == "valid-refused" and len(case.text) <= _SMALL
+
+    def _nodes(self) -> list[Piece]:
+        find = pieces if self.case.valid else borrowed_pieces
+        return [n for n in find(self.oracle, self.case.text) if n.start < n.end]
+
+    def _moves(self) -> list[_Move]:
+        text, nodes = self.case.text, self._nodes()
+        self.read += 50 * len(text)
+        spans = {*_runs(range(len(text) + 1), _TINY)}
+        for node in nodes:
+            spans.update(_runs(node.cuts, 8))
+        moves: list[_Move] = [(Edit(a, b),) for a, b in sorted(spans) if a < b]
+        for node in nodes:
+            if donor := self.donors.get(node.rule):
+                moves.append((Edit(node.start, node.end, donor),))
+        for outer, inner in _nestings(nodes):
+            sides = Edit(outer.start, inner.start), Edit(inner.end, outer.end)
+            moves.append(tuple(side for side in sides if side.start < side.end))
+        if not nodes and len(text) <= _SMALL:  # brackets go in pairs
+            moves += [
+                (Edit(a, a + 1), Edit(b, b + 1))
+                for a, b in combinations(range(len(text)), 2)
+                if text[a] + text[b] in ("()", "[]", "{}", "<>", '""')
+            ]
+        return sorted(
+            filter(None, dict.fromkeys(moves)),
+            key=lambda move: sum(end - start for start, end, _ in move),
+            reverse=not self._careful(self.case),
+        )
+
+    def _plainer(self) -> Iterator[_Move]:
+        """Elsewhere in a valid text, a plain character might be another bug's cause."""
+        places = set(range(len(self.case.text)))
+        if self.cures:
+            nodes = self._nodes()
+            needed = (innermost(nodes, cure.start, cure.end) for cure in self.cures)
+            places = {p for node in needed if node for p in range(node.start, node.end)}
+        for place in sorted(places):
+            for char in _PLAIN:
+                if simplicity(char) < simplicity(self.case.text[place]):
+                    yield (Edit(place, place + 1, char),)
+
+
+def _runs(cuts: range | tuple[int, ...], few: int) -> Iterator[tuple[int, int]]:
+    """Spans between cuts: all if they are few, else halves, quarters and so on."""
+    size = last = len(cuts) - 1
+    if last <= few:
+        yield from combinations(cuts, 2)
+        return
+    while size and last // size <= 4 * _SMALL:
+        for first in range(0, last, size):
+            yield cuts[first], cuts[min(first + size, last)]
+        size //= 2
+    if last <= _SMALL:  # such as an item with its separator
+        for size in 2, 3, 4:
+            yield from zip(cuts, cuts[size:], strict=False)
+
+
+def _nestings(nodes: list[Piece]) -> Iterator[tuple[Piece, Piece]]:
+    """Each node with the whole text, and with the nodes around it that it may replace."""
+    around: dict[str, list[Piece]] = {}
+    for node in nodes:
+        same = around.setdefault(node.rule, [])
+        while same and same[-1].end <= node.start:
+            same.pop()
+        for outer in nodes[0], *same[-1:], *same[len(same) // 2 :][:1]:
+            yield outer, node
+        same.append(node)
