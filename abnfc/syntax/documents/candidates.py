@@ -170,12 +170,20 @@ def _continues(
 
 
 def _may_continue(rule: Candidate, line: Line, known: Set[str]) -> bool:
-    if line.is_heading or looks.is_english(line.text, known):
+    if line.is_heading:
         return False
     code = looks.code(line.text)
-    if line.indent > rule.head.indent and _ONLY_TOKENS.fullmatch(code):
-        return not _is_title(code, known)
-    return line.indent in rule.columns or _is_grammar(code, known)
+    if looks.is_english(line.text, known):
+        is_aligned = line.indent > rule.head.indent + 3 and line.indent in rule.columns
+        return code[0] == "/" or is_aligned and bool(_ONLY_TOKENS.fullmatch(code))
+    if _is_title(code, known):
+        return False
+    if line.indent > rule.head.indent and (
+        code[0] in '"([' or line.indent in rule.columns or _ONLY_TOKENS.fullmatch(code)
+    ):
+        return True
+    names_rule = len(code.split()) < 6 and not known.isdisjoint(looks.names(code))
+    return names_rule or _is_grammar(code, known)
 
 
 def _is_grammar(code: str, known: Set[str]) -> bool:

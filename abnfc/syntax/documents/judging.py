@@ -28,12 +28,19 @@ class _Evidence:
         self.parses = all(each.branches for each in definitions) and not any(
             each.severity == "error" for each in found
         )
+        if (
+            " * " in self.code
+            and '"' not in self.code
+            and not looks.has_abnf(self.code)
+        ):
+            self.parses = False  # a product, which the parser would take for a repeat
         self.is_wordy = looks.is_wordy(self.code, known)
         sentence = re.split(r"(?<!e\.g)\.\s+(?=[A-Z])", candidate.introduction)[-1]
         self.is_announced = bool(_ANNOUNCES_RULES.search(sentence))
         self.is_example = not self.is_announced and bool(
             _ANNOUNCES_EXAMPLE.search(sentence)
         )
+        self.is_sample = self.is_example and self.code == '""'
 
 
 def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
@@ -51,7 +58,16 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
         if (other := each.previous) and _are_alike(each, other):
             neighbours[each].append(other)
             neighbours[other].append(each)
-    queue = [each for each in candidates if _is_plain(each, evidence[each], sound)]
+    queue = [
+        each
+        for each in candidates
+        if _is_plain(each, evidence[each], sound)
+        # A lone string among numbers is a field's value.
+        and not (
+            evidence[each].code == '""'
+            and not all(_fits_in(evidence[c], sound) for c in neighbours[each])
+        )
+    ]
     rules, settled = set(queue), {each.name for each in queue}
     for rule in queue:
         beside = [c for c in neighbours[rule] if _fits_in(evidence[c], sound)]
@@ -65,7 +81,7 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
             if each not in rules:
                 rules.add(each)
                 queue.append(each)
-                if evidence[each].is_example and each not in beside:
+                if evidence[each].is_sample and each not in beside:
                     message = "taken for a rule because another uses it, but it may be an example"
                     each.doubts.append((each.head, message))
     return rules
@@ -97,7 +113,9 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
             candidate.operator == "=/"
             or looks.ONLY_ABNF.search(code)
             or not evidence.is_example
-            and (re.search('"" ?[/|] ?""', code) or has_literal and "," not in code)
+            and (
+                re.search('"" ?[/|]|[/|] ?""', code) or has_literal and "," not in code
+            )
         )
     if looks.ONLY_ABNF.search(code):
         return not evidence.is_wordy or not evidence.names - sound or "%" in code
@@ -105,7 +123,7 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
         return '""' in code and looks.has_abnf(code) and not evidence.is_example
     if candidate.operator == "=/":
         return True
-    if evidence.names and evidence.names <= sound and looks.has_abnf(code):
+    if evidence.names and evidence.names <= sound and re.search('["*/[]', code):
         return True
     if evidence.is_example or evidence.is_wordy:
         return False

@@ -9,6 +9,7 @@ from abnfc.syntax.documents.sections import Found
 from abnfc.syntax.source import RFC_TEXT
 
 _DEFINES = re.compile(r"[\w>]\s*(?:=/?|::=)\s")
+_MISSPELT = re.compile(r"\s*(?=[\d.]?[A-Za-z])\S+(?<!\))\s+(?:\S\s*)?=/?(?:\s|$)")
 
 
 def is_document(text: str) -> bool:
@@ -59,6 +60,11 @@ def among(file: str, lines: list[Line]) -> Found:
 
 def _hides_rule(line: str, known: set[str]) -> bool:
     """A rule behind a label or a bullet, or with a name that is none."""
+    if misspelt := _MISSPELT.match(line):
+        body = looks.code(line[misspelt.end() :])
+        uses_rule = not known.isdisjoint(looks.names(body))
+        if uses_rule or re.search('^$|""|<>', body) or re.search(r"\w-", misspelt[0]):
+            return not looks.is_english(body, known)
     code = looks.code(line.lstrip().removeprefix("<")[:200])
     defines = _DEFINES.search(code)
     if not defines:

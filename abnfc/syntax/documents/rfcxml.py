@@ -26,7 +26,7 @@ def read(file: str, text: str) -> Found:
     reader = _Reader(file, parser)
     parser.setContentHandler(reader)
     try:
-        parser.feed(text)
+        parser.feed(text.encode(errors="replace").decode())  # no lone surrogates
         parser.close()
     except SAXParseException as failure:
         line, column = failure.getLineNumber(), failure.getColumnNumber()
