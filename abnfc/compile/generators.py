@@ -75,6 +75,8 @@ class _Writer:
                 return [
                     s for item in items for s in self.statements(item, indent, depth)
                 ]
+            case Alternation(branches) if arguments := _strings(branches):
+                return [Line(indent, f"draw.choose({self.number()}, {arguments})")]
             case Alternation(branches):
                 header = f"match draw.branch({self.number()}, of={len(branches)}):"
                 result = [Line(indent, header)]
@@ -100,3 +102,14 @@ class _Writer:
             return f"draw.text({quoting.string(expr.value)}{any_case(expr)})"
         specs = (chr(a) if a == b else f"{chr(a)}-{chr(b)}" for a, b in expr.ranges)
         return f"draw.char({', '.join(map(quoting.string, specs))})"
+
+
+def _strings(branches: tuple[Expr, ...]) -> str:
+    """The arguments of `draw.choose`, if the branches are strings that treat case alike."""
+    texts = [
+        b for b in branches if isinstance(b, Text) and b.value and not is_surrogate(b)
+    ]
+    cases = {any_case(text) for text in texts if text.value != text.value.swapcase()}
+    if len(texts) < len(branches) or len(cases) > 1:
+        return ""
+    return ", ".join(quoting.string(text.value) for text in texts) + "".join(cases)

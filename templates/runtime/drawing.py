@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from math import floor
 from typing import TYPE_CHECKING, Any
 
 from .registry import _BY_FUNCTION, _Rule
@@ -31,49 +32,47 @@ class _Draw:
         self.sites = owner._plan[rule].inner
         self.room = owner._aim - owner._plan[rule].length
         self.depth, self.steps = int(owner._depth * boost), 0
+        self.patience = min(64 * owner._aim + 1024, owner._max_steps // 4)
+        self.covered = owner._covered if owner._coverage else None
         self.spread = int(owner._spread * boost)
         self.eagerness = 1 - 1 / boost  # how often to prefer a branch that nests
 
-    def run(self) -> str:
-        plan, given = self.owner._plan, self.owner._overrides
+    def run(self, enter: Callable[[_Rule], Iterator[Any]] | None = None) -> str:
+        entries, given = self.owner._plan, self.owner._overrides
         stack: list[tuple[Iterator[Any], dict[int, _Site]]] = []
-        calls: Iterator[Any] = iter(())
-        rule: _Rule | None = self.rule
+        calls: Iterator[Any] = iter([self.rule.generate])
         self.spend(0, 0)
-        while rule or stack:
-            if not rule:
-                calls, self.sites = stack.pop()
-                self.depth += 1
-            elif rule in given:
-                self.out.append(given[rule]())
-                self.spend(1, len(self.out[-1]))
+        while True:
+            for callee in calls:
+                rule = _BY_FUNCTION[callee]
+                sites, self.sites = self.sites, entries[rule].inner
+                self.depth, self.steps = self.depth - 1, self.steps + 1
+                if given and rule in given:
+                    self.out.append(given[rule]())
+                    self.spend(0, len(self.out[-1]))
+                elif inner := enter(rule) if enter else rule.produce(self):
+                    stack.append((calls, sites))
+                    calls = inner
+                    if self.steps > self.patience:
+                        self.spend(0, 0)
+                    break
+                self.sites, self.depth = sites, self.depth + 1
             else:
-                stack.append((calls, self.sites))
-                self.sites, self.depth = plan[rule].inner, self.depth - 1
-                calls = self.calls(rule)
-                self.steps += 1
-                if not self.steps & 1023:
+                if not stack:
                     self.spend(0, 0)
-            rule = _BY_FUNCTION.get(next(calls, None))
-        self.spend(0, 0)
-        return "".join(self.out)
-
-    def calls(self, rule: _Rule) -> Iterator[Any]:
-        return rule.produce(self) or iter(())
+                    return "".join(self.out)
+                (calls, self.sites), self.depth = stack.pop(), self.depth + 1
 
     def spend(self, steps: int, length: int) -> None:
-        owner, self.steps, self.room = (
-            self.owner,
-            self.steps + steps,
-            self.room - length,
-        )
+        owner = self.owner
+        self.steps, self.room = self.steps + steps, self.room - length
         if owner._aim - self.room > owner._max_length:
             limit = f"max_output_len = {owner._max_length:,} characters"
         elif self.steps > owner._max_steps:
             limit = f"max_steps = {owner._max_steps:,} steps"
         else:
-            if self.steps > min(64 * owner._aim + 1024, owner._max_steps // 4):
-                self.depth = -1 << 62  # much work for little text: wind up
+            if self.steps > self.patience:  # much work for little text: wind up
+                self.depth = -1 << 62
             return
         raise CannotGenerate(f"cannot generate {self.rule.name} within {limit}")
 
@@ -82,39 +81,44 @@ class _Draw:
         ways = site.usable
         if self.eagerness and site.nesting and self.random() < self.eagerness:
             ways = site.nesting
-        way = (
-            ways[int(self.random() * len(ways))] if self.depth >= 0 else site.usable[0]
-        )
-        if self.owner._coverage:
-            new = (w for w in site.usable if w not in self.owner._covered)
-            way = next((w for w in new if w not in self.taken), way)
-        if self.route and site in self.route:
-            way = self.route.pop(site)
-        elif way.length - site.length > self.room:
+        way = ways[floor(self.random() * len(ways))]
+        if self.depth < 0 or way.extra > self.room:
             way = site.usable[0]
-        self.room -= way.length - site.length
+        if self.covered is not None:
+            new = (
+                w for w in site.usable if w not in self.covered and w not in self.taken
+            )
+            fitting = next((w for w in new if w.extra <= self.room), way)
+            way = self.route.pop(site, fitting)
         self.taken.add(way)
+        self.room -= way.extra
         return way.number
+
+    def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
+        self.text(texts[self.branch(number, len(texts))], any_case)
 
     def option(self, number: int) -> bool:
         return self.branch(number, 2) == 1
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
         site, more = self.sites[number], 0
-        body = site.ways[-1]
-        each = body.length // body.times
-        if self.depth >= 0 and self.room > 0 and body in site.usable:
-            more = int(self.random() * (self.spread + 1.5))  # the half is for `high`
-            fits = self.room // max(each, 1)
-            if high is not None and more > self.spread > 0 and high - low <= fits:
-                more = high - low
-            else:
-                more = min(
-                    more, self.spread, fits, more if high is None else high - low
-                )
-        if self.route and self.route.pop(site, None) is body:
+        each = site.each
+        if each is not None and self.depth >= 0 and self.room > 0:
+            spread, most = self.spread, self.room // (each or 1)
+            more = floor(self.random() * (spread + 1.5))  # the half is for `high`
+            if high is not None and high - low <= most:
+                most = high - low
+                more = most if more > spread > 0 else more if more <= spread else 0
+            elif more > spread:
+                more = spread
+            if more > most:
+                more = most
+        if self.route and self.route.pop(site, None) is site.ways[-1]:
             more = max(more, 1 - low)
-        self.spend(low + more, more * each)
+        self.room -= more * (each or 0)
+        self.steps += low + more
+        if self.steps > self.patience:
+            self.spend(0, 0)
         return range(low + more)
 
     def text(self, text: str, any_case: bool = False) -> None:
@@ -125,8 +129,8 @@ class _Draw:
 
     def char(self, *specs: str) -> None:
         pool = _pool(specs, self.owner._top)
-        first, count = pool[int(self.random() * len(pool))]
-        self.out.append(chr(first + int(self.random() * count)))
+        first, count = pool[floor(self.random() * len(pool))]
+        self.out.append(chr(first + floor(self.random() * count)))
 
     def unknown(self, what: str) -> None:
         raise CannotGenerate(f"cannot generate {what}")

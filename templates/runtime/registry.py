@@ -22,6 +22,7 @@ _END = -1  # the place where a rule is complete
 
 class _Rule:
     produce: _Producer
+    generate: _Generate
 
     def __init__(self, name: str, recognize: _Recognizer) -> None:
         self.key, self.name = name.lower(), name.rpartition(".")[2]
@@ -55,7 +56,7 @@ def _generator(name: str) -> Callable[[_Producer], _Generate]:
             return Generator(seed, **options).generate(name)
 
         _publish(generate, logic, rule := _BY_KEY[name.lower()])
-        rule.produce = logic
+        rule.produce, rule.generate = logic, generate
         return generate
 
     return decorate

@@ -34,7 +34,7 @@ class _Slip(_Draw):
 
     def calls(self, rule: _Rule) -> Iterator[Any]:
         start = len(self.out)
-        yield from super().calls(rule)
+        yield from rule.produce(self) or ()
         self.elements.append((start, len(self.out)))
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
@@ -63,7 +63,7 @@ class _Slip(_Draw):
 
     def variants(self) -> Iterator[str]:
         """Endless strings that are one slip away from a valid one."""
-        text, out = self.run(), self.out
+        text, out = self.run(self.calls), self.out
         self.elements += [(index, index + 1) for index in range(len(out))]
         literals = [*self.owner._literals, *_SAMPLES]
         while True:

@@ -17,6 +17,7 @@ class _Way:
     def __init__(self, site: _Site, number: int, times: int = 1) -> None:
         self.site, self.number, self.times = site, number, times
         self.length = 0  # the least; until `_settle`, only its own characters
+        self.extra = 0  # how much longer that is than the site's shortest way
         self.parts: list[_Site] = []
         self.obstacle = ""
         self.nests = True  # whether it can lead into recursion
@@ -31,6 +32,7 @@ class _Site:
         self.usable: list[_Way] = []  # the witness first: following it always ends
         self.nesting: list[_Way] = []
         self.length = 0
+        self.each: int | None = None  # the least length of a round, if one can be had
         self.inner: dict[int, _Site] = {}  # a rule's choices, by number
 
 
@@ -76,6 +78,9 @@ class _Survey:
         self.way = way if is_new or way is self.fresh else self.spare
         return way.number
 
+    def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
+        self.text(texts[self.branch(number, len(texts))])
+
     def option(self, number: int) -> bool:
         return self.branch(number, 2) == 1
 
@@ -113,6 +118,8 @@ def _settle(sites: list[_Site]) -> None:
         way, site = ways[index], ways[index].site
         way.length = length
         site.usable.append(way)
+        way.extra = length - site.usable[0].length
+        site.each = length // way.times if way.number else site.each
         if len(site.usable) == 1:
             site.length = length
             for index in users[site]:
