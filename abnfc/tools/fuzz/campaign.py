@@ -27,7 +27,7 @@ _MAX_COUNT = 1_000_000
 _MAX_TIMEOUTS = 5
 _MAX_FINDINGS = 50
 _DONORS = 60
-_ENOUGH = 20  # inputs, for it to mean something that all got the same answer
+_ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
 
 Progress = Callable[[list[Any], str], Iterable[Any]]
 
@@ -162,7 +162,11 @@ def _examine(
         return answered.get(text) or [*subject([text])][0]
 
     patterns = [entry for entry in known if entry.pattern]
-    grouper = Grouper(oracle, ask, _donors(oracle, cases), patterns, _one_sided(cases))
+    taken = [len(case.text) for case in cases if case.valid and case.agreed]
+    longest = max(taken) if len(taken) >= _ENOUGH else 0
+    grouper = Grouper(
+        oracle, ask, _donors(oracle, cases), patterns, _one_sided(cases), longest
+    )
     for done, case in enumerate(progress(differing, "shrinking")):
         if sum(not group.known for group in grouper.groups.values()) >= _MAX_FINDINGS:
             left = len(differing) - done

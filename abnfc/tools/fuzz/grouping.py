@@ -4,6 +4,7 @@ Crashes and time-outs go by their cause. A refused input goes by the parts that 
 subject cannot take. An accepted one goes by what is wrong with it, and where.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,6 @@ from abnfc.tools.fuzz.structure import (
 _TRIES = (
     3  # how many cases that look alike are shrunk before the rest are taken on trust
 )
-_MANY = 6  # with more parts to blame than this, the trouble is the input's size
 _STRANGERS = "^|~!<\\\x01"
 
 _Part = tuple[
@@ -46,10 +46,12 @@ class Grouper:
     donors: Mapping[str, str]
     patterns: Sequence[Known]
     one_sided: bool  # the subject gave every input the same answer
+    longest: int  # of the valid inputs that the subject took; 0 if they are few
     groups: dict[Hashable, Group] = field(default_factory=dict)
     _looks: dict[Hashable, Group] = field(default_factory=dict)
     _tries: Counter[Hashable] = field(default_factory=Counter)
-    _cures: dict[tuple[str, _Part], tuple[str, Group]] = field(default_factory=dict)
+    _cures: dict[Hashable, tuple[str, Group]] = field(default_factory=dict)
+    _too_long: dict[str, int] = field(default_factory=dict)
 
     def add(self, case: Case, example_of: Known | None = None) -> None:
         """Shrinking is slow, so it is spared where the case is plainly an old one."""
@@ -71,15 +73,20 @@ class Grouper:
         """What cases of one bug share before they are shrunk, if that can be told."""
         if self.one_sided or case.kind in ("crashed", "timed-out"):
             return case.kind, case.answer.cause
-        return None if case.valid else self._fault(case.text)
+        if not case.valid:
+            return self._fault(case.text)
+        if len(case.text) >= self._too_long.get(case.answer.cause, math.inf):
+            return case.kind, case.answer.cause, "too long"
+        return None
 
     def _without_old_bugs(self, case: Case) -> tuple[Group | None, Case]:
         """Apply earlier cures: either that settles the case, or another bug is left."""
         text, cause = case.text, case.answer.cause
         edits: list[Edit] = []
         first = None
-        for rule, start, end, _ in pieces(self.oracle, text) if self._cures else ():
-            old = self._cures.get((cause, _part(rule, text[start:end])))
+        nodes = pieces(self.oracle, text) if self._cures else []
+        for rule, start, end, _, parent in nodes:
+            old = self._cures.get((cause, parent, _part(rule, text[start:end])))
             if old and start >= (edits[-1].end if edits else 0):
                 edits.append(Edit(start, end, old[0]))
                 first = first or old[1]
@@ -102,29 +109,30 @@ class Grouper:
             cures = {}
         elif not case.valid:
             signature = self._fault(case.text, probe=True)
-        elif len(shrinker.cures) > _MANY or not cures:
-            cures = {}
+        elif len(case.text) > self.longest > 0:
+            signature, cures = "too long", {}
+            self._too_long[cause] = len(case.text)
         else:
-            signature = frozenset(cures)
+            signature = frozenset(part for _, part in cures)
         known = next((k for k in self.patterns if k.covers(case)), None)
         group = self.groups.setdefault(
             (case.kind, cause, signature, known), Group(case, original, known)
         )
         if simplicity(case.text) < simplicity(group.smallest.text):
             group.smallest, group.original = case, original
-        for part, cure in cures.items():
-            self._cures.setdefault((cause, part), (cure, group))
+        for (parent, part), cure in cures.items():
+            self._cures.setdefault((cause, parent, part), (cure, group))
         return group
 
-    def _blamed(self, text: str, cures: list[Edit]) -> dict[_Part, str]:
-        """Each part that the subject cannot take, and what it takes in its place."""
-        blamed: dict[_Part, str] = {}
+    def _blamed(self, text: str, cures: list[Edit]) -> dict[tuple[str, _Part], str]:
+        """What the subject takes in place of each part that it cannot, by parent rule."""
+        blamed: dict[tuple[str, _Part], str] = {}
         nodes = pieces(self.oracle, text) if cures else []
         for start, end, new in cures:
             if node := innermost(nodes, start, end):
                 part = _part(node.rule, text[node.start : node.end])
                 cured = text[node.start : start] + new + text[end : node.end]
-                blamed.setdefault(part, cured)
+                blamed.setdefault((node.parent, part), cured)
         return blamed
 
     def _fault(self, text: str, probe: bool = False) -> Hashable:

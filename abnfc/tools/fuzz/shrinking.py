@@ -5,16 +5,15 @@ in the same way, an invalid input must go wrong at the same sort of character, a
 valid one keeps every part without which the subject would take it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, product
 
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.structure import (
     Edit,
     Piece,
     borrowed_pieces,
-    innermost,
     pieces,
     simplicity,
     sort_of,
@@ -44,12 +43,14 @@ class Shrinker:
 
     def run(self) -> None:
         self._fault = self._fault_of(self.case.text)
-        while self._sweep(self._moves()):
-            pass
-        cures = self.cures
+        seen = set()  # donors of equal length could take turns for ever
+        while self.case.text not in seen and not self._spent:
+            seen.add(text := self.case.text)
+            self._reduce()
+            if self.case.text != text:
+                self.cures = []
         if len(self.case.text) <= _SMALL:
-            self._sweep(self._plainer())
-        self.cures = cures  # plainer characters move nothing
+            self._make_plain()
 
     @property
     def _spent(self) -> bool:
@@ -76,37 +77,43 @@ class Shrinker:
         self.timeouts += answer.verdict == "timed-out"
         return Case(text, valid, answer)
 
-    def _sweep(self, moves: Iterable[_Move]) -> bool:
-        """Make each move that works. Cells keep the moves' offsets true throughout."""
-        before, cells = self.case, list(self.case.text)
-        cures: list[Edit] = []
+    def _reduce(self) -> None:
+        """Make each move that works."""
+        cells, careful, self.cures = list(self.case.text), self._careful, []
+        moves, length = self._moves(), len(cells)
         for move in moves:
-            if self._spent:
-                break
-            if any(
-                edit.start <= cure.start and cure.end <= edit.end and edit != cure
-                for edit in move
-                for cure in cures
-            ):
-                continue
-            changed = cells[:]
-            for start, end, new in move:
-                changed[start:end] = [new, *[""] * (end - start - 1)]
-            self.read += len(cells) // 8
-            text = "".join(changed)
-            if text == self.case.text or len(text) > len(self.case.text):
-                continue
-            case = self._try(text)
-            if case and case.repeats(before):
-                self.case, cells = case, changed
-            elif case and case.agreed and self._careful(before) and len(move) == 1:
-                cures += move
-        self.cures = cures if self.case.text == before.text else []
-        return self.case.text != before.text and not self._spent
+            if length > _SMALL and len(self.case.text) < length // 2:
+                break  # most of the other moves are for text that has gone
+            if not any(_covers(edit, cure) for edit in move for cure in self.cures):
+                case = self._attempt(cells, move)
+                if careful and case and case.agreed and len(move) == 1:
+                    self.cures += move
 
-    @staticmethod
-    def _careful(case: Case) -> bool:
-        return case.kind == "valid-refused" and len(case.text) <= _SMALL
+    def _make_plain(self) -> None:
+        cells = list(self.case.text)
+        for place, char in product(range(len(cells)), _PLAIN):
+            if simplicity(char) < simplicity(cells[place]):
+                self._attempt(cells, (Edit(place, place + 1, char),))
+
+    def _attempt(self, cells: list[str], move: _Move) -> Case | None:
+        """Make the move if the bug stays. There is a cell for each original offset."""
+        if self._spent:
+            return None
+        changed = _edited(cells, move)
+        text = "".join(changed)
+        self.read += len(cells) // 8
+        if text == self.case.text or len(text) > len(self.case.text):
+            return None
+        case = self._try(text)
+        if case and case.repeats(self.case):
+            cured = (self._try("".join(_edited(changed, (c,)))) for c in self.cures)
+            if not self.cures or any(each and each.agreed for each in cured):
+                self.case, cells[:] = case, changed
+        return case
+
+    @property
+    def _careful(self) -> bool:
+        return self.case.kind == "valid-refused" and len(self.case.text) <= _SMALL
 
     def _nodes(self) -> list[Piece]:
         find = pieces if self.case.valid else borrowed_pieces
@@ -123,6 +130,8 @@ class Shrinker:
             if donor := self.donors.get(node.rule):
                 moves.append((Edit(node.start, node.end, donor),))
         for outer, inner in _nestings(nodes):
+            if len(text) > _SMALL + 8 * (inner.end - inner.start):
+                continue  # a long text has too many small nodes to try each
             sides = Edit(outer.start, inner.start), Edit(inner.end, outer.end)
             moves.append(tuple(side for side in sides if side.start < side.end))
         if not nodes and len(text) <= _SMALL:  # brackets go in pairs
@@ -131,33 +140,39 @@ class Shrinker:
                 for a, b in combinations(range(len(text)), 2)
                 if text[a] + text[b] in ("()", "[]", "{}", "<>", '""')
             ]
-        return sorted(
-            filter(None, dict.fromkeys(moves)),
-            key=lambda move: sum(end - start for start, end, _ in move),
-            reverse=not self._careful(self.case),
-        )
+        order = _extent if self._careful else _growth
+        return sorted(filter(None, dict.fromkeys(moves)), key=order)
 
-    def _plainer(self) -> Iterator[_Move]:
-        """Elsewhere in a valid text, a plain character might be another bug's cause."""
-        places = set(range(len(self.case.text)))
-        if self.cures:
-            nodes = self._nodes()
-            needed = (innermost(nodes, cure.start, cure.end) for cure in self.cures)
-            places = {p for node in needed if node for p in range(node.start, node.end)}
-        for place in sorted(places):
-            for char in _PLAIN:
-                if simplicity(char) < simplicity(self.case.text[place]):
-                    yield (Edit(place, place + 1, char),)
+
+def _extent(move: _Move) -> int:
+    return move[-1].end - move[0].start
+
+
+def _growth(move: _Move) -> int:
+    return sum(len(new) - (end - start) for start, end, new in move)
+
+
+def _covers(outer: Edit, inner: Edit) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _edited(cells: list[str], move: _Move) -> list[str]:
+    cells = cells[:]
+    for start, end, new in move:
+        cells[start:end] = [new, *[""] * (end - start - 1)]
+    return cells
 
 
 def _runs(cuts: range | tuple[int, ...], few: int) -> Iterator[tuple[int, int]]:
     """Spans between cuts: all if they are few, else halves, quarters and so on."""
-    size = last = len(cuts) - 1
+    last = len(cuts) - 1
     if last <= few:
         yield from combinations(cuts, 2)
         return
-    while size and last // size <= 4 * _SMALL:
-        for first in range(0, last, size):
+    size = 1 << last.bit_length()
+    while size and last // size <= _SMALL:
+        # Lists alternate items and separators, perhaps after an opening bracket.
+        for first in *range(0, last, size), *range(1, last, size):
             yield cuts[first], cuts[min(first + size, last)]
         size //= 2
     if last <= _SMALL:  # such as an item with its separator

@@ -1,6 +1,7 @@
 """What the grammar sees in an input, valid or not."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from abnfc.tools.fuzz.model import Oracle
 # From plain to odd.
 _ALPHABET = f"{digits}{ascii_lowercase}{ascii_uppercase}{punctuation} \r\n\t"
 _REACH = 12  # how far from a mismatch a repair is looked for
-_MAX_REPAIRED = 5000
+_MAX_READ = 10_000_000  # characters put to the oracle for one repair
 
 
 class Piece(NamedTuple):
@@ -19,6 +20,7 @@ class Piece(NamedTuple):
     start: int
     end: int
     cuts: tuple[int, ...]  # where it and each of its children start and end
+    parent: str
 
 
 class Edit(NamedTuple):
@@ -47,13 +49,13 @@ def sort_of(char: str) -> str:
 def pieces(oracle: Oracle, text: str) -> list[Piece]:
     """The nodes of a valid text, each before its children; of any other text, none."""
     found = []
-    stack: list[Any] = [tree] if (tree := oracle.tree(text)) else []
+    stack: list[tuple[Any, str]] = [(tree, "")] if (tree := oracle.tree(text)) else []
     while stack:
-        node = stack.pop()
+        node, parent = stack.pop()
         children = node.children
         cuts = {end for each in (node, *children) for end in (each.start, each.end)}
-        found.append(Piece(node.rule, node.start, node.end, tuple(sorted(cuts))))
-        stack += reversed(children)
+        found.append(Piece(node.rule, node.start, node.end, (*sorted(cuts),), parent))
+        stack += [(child, node.rule) for child in reversed(children)]
     return found
 
 
@@ -64,9 +66,7 @@ def innermost(nodes: Iterable[Piece], start: int, end: int) -> Piece | None:
 
 def repair(oracle: Oracle, text: str, offset: int) -> Edit | None:
     """A small edit near the mismatch that makes the text valid."""
-    if len(text) > _MAX_REPAIRED:
-        return None
-    edits = _repairs(len(text), offset)
+    edits = islice(_repairs(len(text), offset), _MAX_READ // (len(text) + 1))
     return next((edit for edit in edits if oracle.verdict(edit.applied(text))), None)
 
 
@@ -91,8 +91,8 @@ def borrowed_pieces(oracle: Oracle, text: str) -> list[Piece]:
         return offset if offset <= edit.start else offset - growth
 
     return [
-        Piece(rule, moved(start), moved(end), tuple(map(moved, cuts)))
-        for rule, start, end, cuts in pieces(oracle, edit.applied(text))
+        Piece(rule, moved(start), moved(end), tuple(map(moved, cuts)), parent)
+        for rule, start, end, cuts, parent in pieces(oracle, edit.applied(text))
     ]
 
 
@@ -100,7 +100,7 @@ def simplest_texts(oracle: Oracle, texts: Iterable[str]) -> dict[str, str]:
     """For each rule, the simplest thing that it matches in these texts."""
     best: dict[str, str] = {}
     for text in texts:
-        for rule, start, end, _ in pieces(oracle, text):
+        for rule, start, end, *_ in pieces(oracle, text):
             if rule not in best or end - start <= len(best[rule]):
                 part = text[start:end]
                 best[rule] = min(best.get(rule, part), part, key=simplicity)
