@@ -1,0 +1,30 @@
+from dataclasses import replace
+
+import click
+
+from abnfc.check import Options, check_files
+from abnfc.cli.options import Failure, grammar_argument, grammar_options
+from abnfc.cli.oracle import rule_option
+from abnfc.tools.regex import NoPattern, regex
+
+
+@click.command("regex")
+@grammar_argument
+@rule_option
+@grammar_options
+def command(paths: tuple[str, ...], rule: str, options: Options) -> None:
+    """Print an exact regular expression for a rule without recursion.
+
+    It is for Python's re.fullmatch, with no flags. If it can backtrack exponentially,
+    a warning goes to stderr.
+    """
+    grammar = check_files(paths, replace(options, start=(rule,))).grammar
+    if not (start := grammar.find(rule)):
+        raise Failure(f"no rule is named {rule}")
+    try:
+        result = regex(grammar, start.key)
+    except NoPattern as error:
+        raise Failure(f"no pattern for {start.name}: {error}") from None
+    click.echo(result.pattern)
+    if result.warning:
+        click.echo(f"warning: {result.warning}", err=True)

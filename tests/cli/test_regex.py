@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import pytest
+
+
+def test_stdout_is_the_pattern_alone(run):
+    Path("g.abnf").write_text('r = *("1" / "11")\nunused = "x"\n')
+    result = run("regex", "g.abnf", "--rule", "R")
+    assert (result.exit_code, result.stdout) == (0, "(?:1|11)*\n")
+    assert result.stderr.startswith("warning: the pattern can backtrack exponentially")
+
+
+def test_a_core_rule(run):
+    result = run("regex", "rfc3986", "--rule", "DIGIT")
+    assert (result.stdout, result.stderr) == ("[0-9]\n", "")
+
+
+@pytest.mark.parametrize(
+    "rule, why",
+    [
+        ("JSON-text", "value -> object -> member -> value"),
+        ("nope", "no rule is named nope"),
+        (".value", "no rule is named .value"),
+    ],
+)
+def test_a_refusal_is_exit_2(run, rule, why):
+    result = run("regex", "rfc8259", "--rule", rule)
+    assert (result.exit_code, result.stdout) == (2, "") and why in result.stderr
