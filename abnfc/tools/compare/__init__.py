@@ -1,0 +1,130 @@
+"""Find what one rule accepts and another does not, or prove that there is nothing."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+
+from abnfc.check.analysis import reachable
+from abnfc.check.model import Grammar
+from abnfc.compile import module
+from abnfc.tools.compare import proofs, sampling
+from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
+from abnfc.tools.compare.search import Explored, explore
+from abnfc.tools.pruning import pruned, unknowns
+
+MAX_STEPS = 1_000_000
+COUNT = 1000
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One module accepts it and the other rejects it, whatever the unknowns mean."""
+
+    text: str
+    cleared: int  # no shorter string than this is a witness, or could become one
+    unknowns: tuple[str, ...] = ()  # why `cleared` is low, if not for a limit
+
+
+@dataclass(frozen=True)
+class Proof:
+    how: str
+
+
+@dataclass(frozen=True)
+class Open:
+    cleared: int | None  # as for a witness, but for unknowns; None is every length
+    generated: int
+    doubt: str | None  # a string that may be a witness, by what these mean:
+    unknowns: tuple[str, ...]
+
+
+Finding = Witness | Proof | Open
+
+
+class Side:
+    """One of the two rules."""
+
+    def __init__(self, grammar: Grammar, key: str) -> None:
+        self.grammar, self.key = reachable(grammar, [key]), key
+        self.live = pruned(grammar, key)
+        self.unknowns = unknowns(self.live)
+
+    @cached_property
+    def module(self) -> ModuleType:
+        return module.load(self.grammar)
+
+    def verdict(self, text: str) -> bool | None:
+        with suppress(self.module.Undecided):
+            return bool(self.module.accepts(self.key, text))
+        return None
+
+
+def compare(
+    old: Side, new: Side, max_steps: int = MAX_STEPS, count: int = COUNT
+) -> tuple[Finding, Finding]:
+    """What only the old rule accepts, and what only the new one does."""
+    for one, other in (old, new), (new, old):
+        if proofs.identical(one.live, one.key, other.live, other.key):
+            return (Proof("by identical rules"),) * 2
+    steps = max_steps or 1 << 62
+    return (
+        _Direction(old, new, steps).finding(count),
+        _Direction(new, old, steps).finding(count),
+    )
+
+
+class _Direction:
+    """The question of what `one` accepts and `other` does not."""
+
+    def __init__(self, one: Side, other: Side, steps: int) -> None:
+        self.one, self.other, self.steps = one, other, steps
+        self.unknowns = tuple(dict.fromkeys(one.unknowns + other.unknowns))
+        self.alphabet = Alphabet(one.module, other.module)
+
+    def automata(self, certain: bool) -> tuple[Automaton, Automaton]:
+        """With the unknowns set against a witness if `certain`, else in its favour."""
+        return (
+            Automaton(self.one.module, self.one.key, self.alphabet, not certain),
+            Automaton(self.other.module, self.other.key, self.alphabet, certain),
+        )
+
+    def is_witness(self, text: str) -> bool:
+        return self.other.verdict(text) is False and self.one.verdict(text) is True
+
+    def finding(self, count: int) -> Finding:
+        automata = self.automata(certain=False)
+        # Most differences are short, and a glance spares the attempt at a proof.
+        possible = explore(*automata, Budget(min(self.steps, MAX_STEPS) // 20))
+        if _is_cut_short(possible):
+            if self.is_provable():
+                return Proof("by induction on the rules")
+            possible = explore(*automata, Budget(self.steps))
+        if possible.cleared is None:
+            return Proof("by exploring every state")
+        sure, doubt = possible, None
+        if possible.witness is not None and not self.is_witness(possible.witness):
+            doubt, automata = possible.witness, self.automata(certain=True)
+            sure = explore(*automata, Budget(self.steps))
+        text, tried = sure.witness, 0
+        if _is_cut_short(sure):
+            if self.unknowns and doubt is None:
+                automata = self.automata(certain=True)
+            sampler = sampling.Sampler(*automata, self.steps)
+            text = sampler.find(
+                sampling.generated(self.one.module, self.one.key, count)
+            )
+            tried = sampler.tried
+        unknowns = self.unknowns if doubt is not None else ()
+        if text is not None and self.is_witness(text):
+            return Witness(text, possible.cleared, unknowns)
+        return Open(sure.cleared, tried, doubt, unknowns)
+
+    def is_provable(self) -> bool:
+        one, other = self.one, self.other
+        budget = Budget(min(self.steps, 20 * MAX_STEPS))  # the search must get its turn
+        return proofs.by_induction(one.live, one.key, other.live, other.key, budget)
+
+
+def _is_cut_short(result: Explored) -> bool:
+    return result.witness is None and result.cleared is not None

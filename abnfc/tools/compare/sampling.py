@@ -1,0 +1,106 @@
+"""Look for a witness among generated strings, where a search by length cannot reach."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import combinations
+from types import ModuleType
+
+from abnfc.tools.compare.automaton import Automaton, Budget, State
+
+_MAX_LENGTH = 20_000
+_SIZES = (None, None, None, 30, None, None, None, 300)
+_SHORT = 64  # shrinking tries every stretch up to this long
+
+
+def generated(module: ModuleType, key: str, count: int) -> Iterator[str]:
+    """Strings of the rule: most take a new branch while one is left, and some are long."""
+    limits = {"max_output_len": _MAX_LENGTH, "max_steps": 20 * _MAX_LENGTH}
+    covering = module.Generator(0, coverage=True, **limits)
+    sized = {n: module.Generator(1, size=n, depth=24, **limits) for n in _SIZES if n}
+    for number in range(count):
+        size = _SIZES[number % len(_SIZES)]
+        with suppress(module.CannotGenerate):
+            yield (sized[size] if size else covering).generate(key)
+
+
+class Sampler:
+    """Tries strings on two automata, which unlike `accepts` can share one budget."""
+
+    def __init__(self, one: Automaton, other: Automaton, steps: int) -> None:
+        self.one, self.other, self.steps = one, other, steps
+        self.seen: set[tuple[State, State, State]] = set()
+        self.tried = 0
+
+    def find(self, texts: Iterable[str]) -> str | None:
+        """A short string that `one` accepts and `other` does not, if any turns up."""
+        plain, varied = Budget(2 * self.steps), Budget(self.steps)
+        for text in texts:
+            word = self.one.alphabet.spelled(text)
+            # One long and very ambiguous string must not use up the others' share.
+            share = Budget(given := min(plain.steps, self.steps // 8))
+            if self.is_witness(word, share):
+                return self.shrunk(word)
+            self.tried += share.steps > 0
+            plain.steps -= given - share.steps
+            if plain.steps <= 0:
+                break
+            for variant in self.variants(word, varied) if share.steps > 0 else ():
+                if self.is_witness(variant, varied):
+                    return self.shrunk(variant)
+        return None
+
+    def is_witness(self, word: list[int], budget: Budget) -> bool:
+        """False too if the budget runs out."""
+        a, b = self.one.start, self.other.start
+        budget.steps -= 1 + len(word) // 8
+        for letter in word:
+            if a is None or budget.steps <= 0:
+                return False
+            a, b = self.one.step(a, letter, budget), self.other.step(b, letter, budget)
+        return self.one.accepts(a) and not self.other.accepts(b)
+
+    def variants(self, word: list[int], budget: Budget) -> Iterator[list[int]]:
+        """A generator picks one character of a range, where another may be the one.
+
+        So change a letter wherever that matters to `other` and not to `one`.
+        """
+        a, b = self.one.start, self.other.start
+        for at, letter in enumerate(word):
+            if budget.steps <= 0:
+                return
+            rows = self.one.row(a, budget), self.other.row(b, budget)
+            place, a, b = (a, b), rows[0][letter], rows[1][letter]
+            if (*place, a) not in self.seen:
+                self.seen.add((*place, a))
+                met = {b}
+                for change, (mine, theirs) in enumerate(zip(*rows, strict=True)):
+                    if mine is a and theirs not in met:
+                        met.add(theirs)
+                        yield [*word[:at], change, *word[at + 1 :]]
+
+    def shrunk(self, word: list[int]) -> str:
+        budget, before = Budget(self.steps), None
+        while word != before:
+            before, word = word, self.without_stretches(word, budget)
+            # Brackets go only two at a time.
+            for a, b in combinations(range(len(word)), 2):
+                shorter = word[:a] + word[a + 1 : b] + word[b + 1 :]
+                if budget.steps <= 0:
+                    break
+                if self.is_witness(shorter, budget):
+                    word = shorter
+                    break
+        return "".join(self.one.letters[letter] for letter in word)
+
+    def without_stretches(self, word: list[int], budget: Budget) -> list[int]:
+        """Cut out stretches, long ones first, wherever a witness is left."""
+        width = len(word)
+        while width:
+            at, is_long = 0, width > _SHORT
+            while at + width <= len(word) and budget.steps > 0:
+                if self.is_witness(shorter := word[:at] + word[at + width :], budget):
+                    word = shorter
+                else:
+                    at += width // 2 if is_long else 1
+            width = max(width // 2, _SHORT) if is_long else width - 1
+        return word

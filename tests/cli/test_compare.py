@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import pytest
+
+from tests.shared_data import data_path
+
+
+@pytest.fixture
+def compare(run):
+    def invoke(old, new, *flags):
+        Path("old.abnf").write_text(old + "\n")
+        Path("new.abnf").write_text(new + "\n")
+        return run("compare", "old.abnf", "new.abnf", "--rule", "R", *flags)
+
+    return invoke
+
+
+def test_a_difference_is_exit_1(compare):
+    result = compare("r = *DIGIT", "s = 1*DIGIT / LF", "--new-rule", "s")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines() == [
+        'only old accepts: "" (shortest)',
+        r'only new accepts: "\n" (shortest)',
+        "different",
+    ]
+
+
+def test_a_proof_is_exit_0(compare):
+    result = compare('r = 1*"a"', 'r = *"a" "a"')
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "same")
+
+
+@pytest.mark.parametrize(
+    "old, new, why",
+    [
+        ('r = *99999"a"', 'r = *99998"a"', "and tried 3 generated strings"),
+        ("r = <this>", 'r = "a"', "depends on unknowns: <this> in rule r"),
+    ],
+)
+def test_no_difference_and_no_proof_is_exit_2(compare, old, new, why):
+    result = compare(old, new, "--max-steps", 1000, "--count", 3)
+    assert result.exit_code == 2
+    assert why in result.stdout and "searched every length" in result.stdout
+    assert "same" not in result.stdout
+
+
+def test_shortest_is_said_only_when_known(compare):
+    limited = compare('r = 500"a"', 'r = "b"', "--max-steps", 100)
+    open_ended = compare('r = "aaa" / "c" <x>', 'r = "b"')
+    for result in limited, open_ended:
+        assert result.exit_code == 1
+        assert "shortest" not in result.stdout.splitlines()[0]
+
+
+def test_a_missing_rule_names_its_grammar(compare):
+    result = compare('r = "a"', 's = "a"')
+    assert result.exit_code == 2 and "new.abnf" in result.stderr
+
+
+def test_two_editions_of_json(run):
+    old = data_path("grammars/json-rfc4627-abnfparsec.abnf")
+    result = run("compare", old, "rfc8259", "--rule", "JSON-text")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines() == [
+        "only old accepts: nothing (proved by induction on the rules)",
+        'only new accepts: "0" (shortest)',
+        "different: new accepts all that old does, and more",
+    ]
