@@ -1,0 +1,153 @@
+"""One self-contained HTML page of railroad diagrams."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import jinja2
+import railroad
+
+from abnfc._resources import folder
+from abnfc.check.analysis import calls
+from abnfc.check.model import (
+    Alternation,
+    Call,
+    Chars,
+    Concatenation,
+    Expr,
+    Grammar,
+    Repetition,
+    Rule,
+    Text,
+    Unknown,
+)
+from abnfc.compile import module
+from abnfc.tools.pruning import printable
+
+_WIDTH = 760  # in pixels; a longer sequence is folded
+_EXAMPLES = 3
+_TRIES = 12
+_EXAMPLE_SIZE = 40
+_MAX_EXAMPLE = 200
+
+_Item = Any  # of `railroad`, which has no type information
+
+
+@dataclass(frozen=True)
+class _Section:
+    rule: Rule
+    text: str
+    svg: str
+    uses: list[Rule]
+    users: list[Rule]
+    examples: list[str]
+
+
+def page(grammar: Grammar, title: str) -> str:
+    uses = {key: calls(rule.body) for key, rule in grammar.rules.items()}
+    users: dict[str, list[Rule]] = {key: [] for key in grammar.rules}
+    for key, callees in uses.items():
+        for callee in callees:
+            users[callee].append(grammar.rules[key])
+    oracle = module.load(grammar)
+    sections = [
+        _Section(
+            rule,
+            "\n".join(map(printable, rule.text.split("\n"))),
+            _svg(rule.body, grammar),
+            [grammar.rules[callee] for callee in uses[key]],
+            users[key],
+            _examples(oracle, key),
+        )
+        for key, rule in grammar.rules.items()
+    ]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder("templates")),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    template = templates.get_template("diagram.html.j2")
+    return template.render(title=printable(title), sections=sections)
+
+
+def _examples(oracle: ModuleType, key: str) -> list[str]:
+    """A few short strings, as JSON. They depend only on the rules that this one reaches."""
+    generator = oracle.Generator(
+        0,
+        depth=8,
+        spread=2,
+        preserve_case=True,
+        max_output_len=_MAX_EXAMPLE,
+        max_steps=2000,
+    )
+    texts = set()
+    with suppress(oracle.CannotGenerate):
+        for _ in range(_TRIES):
+            texts.add(json.dumps(generator.generate(key)))
+    ranked = sorted(texts, key=lambda text: (len(text), text))
+    # Escapes are hard to read, and the very shortest strings show little.
+    plain = [t for t in ranked if "\\u" not in t and len(t) <= _EXAMPLE_SIZE]
+    pool = plain if len(plain) >= _EXAMPLES else ranked[:_EXAMPLES]
+    last = len(pool) - 1
+    picks = (pool[n * last // (_EXAMPLES - 1)] for n in range(_EXAMPLES) if pool)
+    return list(dict.fromkeys(picks))
+
+
+def _svg(body: Expr, grammar: Grammar) -> str:
+    """The library escapes all text that it is given."""
+    pieces: list[str] = []
+    diagram = railroad.Diagram(_drawn(body, grammar, _WIDTH), type="complex")
+    diagram.format(10).writeSvg(pieces.append)
+    return "".join(pieces)
+
+
+def _drawn(expr: Expr, grammar: Grammar, width: int) -> _Item:
+    match expr:
+        case Call(key):
+            box = railroad.NonTerminal(grammar.rules[key].name)
+            # The library's own link would hold the name twice and leave out the box.
+            box.name, box.attrs["href"] = "a", f"#{key}"
+            return box
+        case Chars(label=label) | Text(label=label):
+            return railroad.Terminal(printable(label))
+        case Unknown(label):
+            return railroad.NonTerminal(printable(label), cls="unknown")
+        case Concatenation(items):
+            drawn = [_drawn(item, grammar, width) for item in items]
+            rows = [railroad.Sequence(*row) for row in _folded(drawn, width)]
+            return rows[0] if len(rows) == 1 else railroad.Stack(*rows)
+        case Alternation(branches):
+            drawn = [_drawn(branch, grammar, width - 40) for branch in branches]
+            return railroad.Choice(0, *drawn)
+        case Repetition(high=0):
+            return railroad.Skip()
+        case Repetition(body, low, high):
+            item = _drawn(body, grammar, width - 40)
+            if high != 1:
+                item = railroad.OneOrMore(item, _count(low, high))
+            return item if low else railroad.Optional(item)
+
+
+def _count(low: int, high: int | None) -> _Item | None:
+    if high is None:
+        return railroad.Comment(f"at least {low} times") if low > 1 else None
+    if low == high:
+        return railroad.Comment(f"{low} times")
+    return railroad.Comment(f"{low} to {high} times" if low else f"up to {high} times")
+
+
+def _folded(items: list[_Item], width: int) -> Iterator[list[_Item]]:
+    row: list[_Item] = []
+    used = 0
+    for item in items:
+        if row and used + item.width > max(width, _WIDTH // 2):
+            yield row
+            row, used = [], 0
+        row.append(item)
+        used += item.width + 20
+    yield row
