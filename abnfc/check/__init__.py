@@ -78,6 +78,8 @@ class _Checker:
         grammar = linker.link(file)
         found = self.diagnostics + linker.diagnostics
         if errors := [each for each in found if each.severity == "error"]:
+            # What was left out of a document may be why a rule is undefined.
+            errors += [each for source in sources for each in source.warnings]
             raise GrammarError(_in_order(errors))
         return Checked(grammar, main, self.options.start, found)
 
@@ -103,7 +105,9 @@ class _Checker:
             while any(space.origin == origin for space in self.imported.values()):
                 origin += "-2"
             numbers = re.findall("[1-9][0-9]{2,4}", origin)
-            labels = [origin, *words, *numbers, *(standard.labels if standard else ())]
+            known = {f"rfc{number}" for number in numbers}.intersection(bundled.names())
+            labels = [origin, *words, *numbers]
+            labels += [label for name in known for label in bundled.named(name).labels]
             space = self.imported[path] = Namespace(
                 origin, frozenset(map(str.lower, labels))
             )

@@ -84,6 +84,8 @@ class Linker:
 
     def body(self, entry: Entry) -> Expr:
         nodes = entry.branches
+        if self.alias(entry):  # pointers in a circle, which never reach a definition
+            return Unknown(printer.element(nodes[0]))
         base = entry.head.branches if entry.bases else ()
         whole, name = base[0] if len(base) == 1 else None, entry.head.name
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from abnfc._resources import MAX_FILE_SIZE
 from abnfc.diagnostics import Span, refusal
 from abnfc.syntax import bundled
 from abnfc.syntax.source import Source, document_format, plain
-
-MAX_FILE_SIZE = 8 << 20
 
 
 def read_file(argument: str, sections: Sequence[str] = ()) -> Source:
