@@ -33,7 +33,7 @@ def lines(
     body: Expr, names: Mapping[str, str], is_nullable: Callable[[Expr], bool]
 ) -> list[Line]:
     writer = _Writer(names, is_nullable)
-    main = writer.block(body, 0, 0)
+    main = writer.statements(body, 0, 0)
     return writer.parts + main
 
 

@@ -8,7 +8,8 @@ from abnfc.compile.emit import Progress
 from abnfc.compile.plan import python_names
 from abnfc.compile.report import BuildError
 
-_SAMPLES_PER_RULE = 3
+# Beyond coverage, a rule gets this many samples, or fewer if they reach this length.
+_SAMPLES, _LENGTH = 3, 50
 
 
 def round_trip(
@@ -27,16 +28,16 @@ def round_trip(
     names = python_names(grammar)
     trips, untried = 0, {}
     for key in progress(list(grammar.rules), "Round trips"):
-        rule, made = grammar.rules[key], 0
+        rule, made, length = grammar.rules[key], 0, 0
         title = f"{rule.origin}.{rule.name}" if rule.origin else rule.name
         try:
-            while made < _SAMPLES_PER_RULE or generator.uncovered(key):
+            while (made < _SAMPLES and length < _LENGTH) or generator.uncovered(key):
                 text = generator.generate(key)
                 if not getattr(module, f"match_{names[key]}")(text):
                     raise ValueError(
                         f"its recognizer rejects the generated {text[:200]!r}"
                     )
-                made += 1
+                made, length = made + 1, length + len(text)
         except Exception as error:
             past_limit = isinstance(error, module.Undecided) and error._past_limit
             if not past_limit and not isinstance(error, module.CannotGenerate):

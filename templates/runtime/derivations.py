@@ -59,7 +59,7 @@ def _options(
 class _Invocation:
     """A rule called at one offset."""
 
-    __slots__ = ("callers", "results", "height", "below")
+    __slots__ = ("below", "callers", "height", "results")
 
     def __init__(self, stack: list[Any]) -> None:
         self.callers: list[Any] = []

@@ -111,8 +111,7 @@ class _Draw:
                 more = most if more > spread > 0 else more if more <= spread else 0
             elif more > spread:
                 more = spread
-            if more > most:
-                more = most
+            more = min(more, most)
         if self.route and self.route.pop(site, None) is site.ways[-1]:
             more = max(more, 1 - low)
         self.room -= more * (each or 0)

@@ -43,7 +43,7 @@ _CACHE = _Cache()
 
 
 class _Frame:
-    __slots__ = ("shifts", "calls", "ends", "weight", "moves")
+    __slots__ = ("calls", "ends", "moves", "shifts", "weight")
 
     def __init__(self, shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool):
         self.shifts, self.calls, self.ends = frozenset(shifts), frozenset(calls), ends

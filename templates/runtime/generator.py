@@ -118,7 +118,7 @@ class Generator:
                         way, route = route
                         choices[way.site] = way
                     return choices
-            self._complete.add(entry)
+            self._complete.update(way.site for way, _ in _reach(entry))
         return {}
 
     def generate(self, rule: str) -> str:
@@ -155,5 +155,6 @@ class Generator:
 
     def uncovered(self, rule: str) -> int:
         """How many branches that the rule can reach no string has taken yet."""
-        ways = (way for way, _ in _reach(self._plan[_rule_named(rule)]))
-        return len({way for way in ways if way.site.is_unit} - self._covered)
+        entry = self._plan[_rule_named(rule)]
+        ways = () if entry in self._complete else _reach(entry)
+        return len({way for way, _ in ways if way.site.is_unit} - self._covered)

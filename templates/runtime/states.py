@@ -20,7 +20,9 @@ class _State:
     It holds no offset and is interned, so the same situation is the same object.
     """
 
-    __slots__ = ("items", "depth", "ends", "row")
+    __slots__ = ("depth", "ends", "items", "row")
+    depth: int
+    ends: bool
 
     def __init__(self, items: _Items, ends: bool = False) -> None:
         depth = 0
@@ -48,10 +50,9 @@ _REFILLS: dict[tuple[_State, _State], _State] = {}
 def _forget() -> None:
     rows, frames = _ROWS[:], list(_CACHE.frames.values())
     frames += [goal.start for goal in list(_CACHE.goals.values())]
-    for table in _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS:
+    tables = _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS
+    for table in *tables, _CACHE.moves, _CACHE.goals, _CACHE.frames:
         table.clear()
-    for cache in _CACHE.moves, _CACHE.goals, _CACHE.frames:
-        cache.clear()
     for row in rows:
         row[-1].row, row[:-1] = None, _BLANK
     for frame in frames:

@@ -25,7 +25,7 @@ class Node:
     It is a view of a flat table, so that nothing done with a deep tree recurses.
     """
 
-    __slots__ = ("rule", "start", "end", "_source", "_table", "_index", "_stop")
+    __slots__ = ("_index", "_source", "_stop", "_table", "end", "rule", "start")
 
     def __init__(
         self, source: str | bytes, table: list[tuple[str, int, int, int]], index: int
