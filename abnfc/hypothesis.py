@@ -8,8 +8,9 @@ from hypothesis import strategies
 
 __all__ = ["from_rule"]
 
-# Enough to reach every code point of the widest range.
-_GRAIN = 1 << 21
+# Enough to reach every code point of the widest range. Bytes are drawn more evenly than
+# integers, which Hypothesis keeps small.
+_FRACTION = strategies.binary(min_size=3, max_size=3)
 
 
 def from_rule(
@@ -35,4 +36,4 @@ class _Choices(Random):
         self._draw = draw
 
     def random(self) -> float:
-        return self._draw(strategies.integers(0, _GRAIN - 1)) / _GRAIN
+        return int.from_bytes(self._draw(_FRACTION), "big") / (1 << 24)
