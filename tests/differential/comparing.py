@@ -1,0 +1,155 @@
+"""Put one grammar to one peer, and reduce what it answers differently."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+import abnfc
+from abnfc.check import Options, check_files
+from abnfc.syntax import bundled
+from abnfc.tools.fuzz.inputs import Inputs
+from abnfc.tools.fuzz.model import Answer, Case, Oracle
+from abnfc.tools.fuzz.shrinking import Shrinker
+from abnfc.tools.fuzz.structure import simplest_texts
+from tests.differential.flatten import flatten, plain_names
+from tests.differential.peers import CannotLoad, write_grammar
+
+VERDICTS = {True: "accepted", False: "rejected", None: "undecided"}
+
+
+class Specimen:
+    """A grammar, with the files in which peers get it."""
+
+    def __init__(self, argument, folder):
+        self.name = Path(argument).stem
+        self.module = abnfc.load(argument)
+        grammar = check_files([argument], Options()).grammar
+        self.plain_names = plain_names(grammar)
+        self.plain = write_grammar(
+            Path(folder, f"{self.name}-plain.abnf"), flatten(grammar)
+        )
+        # The file as written also tests our reading of it, which flattening takes on trust.
+        standard = bundled.find(argument)
+        text = (standard.path if standard else Path(argument)).read_text("utf-8")
+        self.written = None
+        with suppress(abnfc.GrammarError):
+            if not (standard and standard.imports):
+                abnfc.loads(text, strict=True)
+                self.written = write_grammar(Path(folder, f"{self.name}.abnf"), text)
+
+    def oracle(self, rule):
+        return Oracle(self.module, rule)
+
+    def cases(self, count, seed):
+        """Valid strings and near misses of every rule, as (rule, text)."""
+        cases = []
+        for rule in self.module.RULES:
+            inputs = Inputs()
+            inputs.add_generated(self.oracle(rule), count, seed, {}, iter)
+            cases += [(rule, text) for text in inputs.sources]
+        return cases
+
+
+class Seat:
+    """A peer with a grammar that it has loaded. May raise `CannotLoad`."""
+
+    def __init__(self, peer, specimen):
+        self.peer, self.specimen = peer, specimen
+        self.refusal = ""  # of the grammar as written
+        self._file, self._names = specimen.plain, specimen.plain_names
+        if specimen.written:
+            try:
+                peer.load(specimen.written)
+                self._file, self._names = specimen.written, {}
+            except CannotLoad as error:
+                self.refusal = str(error).strip()
+        if self.flattened:
+            peer.load(self._file)
+
+    @property
+    def flattened(self):
+        return bool(self._names)
+
+    def match(self, cases):
+        cases = [(self._names.get(rule.lower(), rule), text) for rule, text in cases]
+        return self.peer.match(self._file, cases)
+
+    def verdict(self, rule, text):
+        return self.match([(rule, text)])[0].accepted
+
+    def generate(self, count):
+        """Each (rule, reply) once."""
+        rules = self.specimen.module.RULES
+        names = [self._names.get(rule.lower(), rule) for rule in rules]
+        replies = self.peer.generate(self._file, names, count)
+        asked = (rule for rule in rules for _ in range(count))
+        distinct = {
+            (r, reply.output): reply for r, reply in zip(asked, replies, strict=True)
+        }
+        return [(rule, reply) for (rule, _), reply in distinct.items()]
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    peer: str
+    grammar: str
+    rule: str
+    input: str
+    ours: bool
+
+
+@dataclass
+class Tally:
+    peer: str
+    grammar: str
+    agreed: int = 0
+    undecided: Counter = field(default_factory=Counter)  # by reason
+    differing: list = field(default_factory=list)
+
+    @property
+    def compared(self):
+        return self.agreed + len(self.differing)
+
+    def add(self, oracle, text, theirs, why=""):
+        """`theirs` is the peer's verdict; a string that it generated counts as accepted."""
+        if theirs is None:
+            self.undecided[why or "no answer"] += 1
+        elif (ours := oracle.verdict(text)) is None:
+            self.undecided["abnfc: undecided"] += 1
+        elif ours == theirs:
+            self.agreed += 1
+        else:
+            self.differing.append(
+                Disagreement(self.peer, self.grammar, oracle.rule, text, ours)
+            )
+
+
+def compare(seat, cases, count):
+    """The peer judges `cases`, and we judge `count` strings a rule of its making."""
+    specimen = seat.specimen
+    tally = Tally(seat.peer.name, specimen.name)
+    for (rule, text), reply in zip(cases, seat.match(cases), strict=True):
+        tally.add(specimen.oracle(rule), text, reply.accepted, reply.error)
+    for rule, reply in seat.generate(count) if seat.peer.generates else ():
+        claim = None if reply.output is None else True
+        tally.add(specimen.oracle(rule), reply.output, claim, reply.error)
+    return tally
+
+
+def reduce(seat, disagreement):
+    """The smallest input found on which both verdicts hold."""
+    rule, text = disagreement.rule, disagreement.input
+    oracle = seat.specimen.oracle(rule)
+
+    @cache
+    def ask(text):
+        return Answer(VERDICTS[seat.verdict(rule, text)])
+
+    case = Case(text, disagreement.ours, ask(text))
+    if not case.kind:  # its generator made something that it does not accept itself
+        return disagreement
+    shrinker = Shrinker(oracle, ask, simplest_texts(oracle, [text]), case)
+    shrinker.run()
+    return replace(disagreement, input=shrinker.case.text)
