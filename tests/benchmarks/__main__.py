@@ -1,0 +1,78 @@
+"""python -m tests.benchmarks: ratios, each measured side by side in this one run."""
+
+import platform
+import tempfile
+from pathlib import Path
+
+import click
+
+from tests.benchmarks import rivals, scale
+from tests.differential.peers import NotInstalled
+
+GROUPS = {
+    group.__name__.replace("_", "-"): group
+    for group in (
+        rivals.everyday_python_abnf,
+        rivals.everyday_go_abnf,
+        rivals.everyday_abnf_oracle,
+        rivals.address_lists,
+        rivals.dhall,
+        scale.toml,
+        scale.nested_json,
+        scale.deep_json,
+        scale.growth,
+        scale.million,
+        rivals.generating,
+        rivals.trees,
+        rivals.whole_process,
+        scale.building,
+    )
+}
+
+
+@click.command()
+@click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
+@click.option("--chart", metavar="FILE", help="Draw the rows that are speed-ups.")
+def main(groups, chart):
+    """Print a Markdown table of all rows, or of the named groups."""
+    print(f"CPython {platform.python_version()} on {platform.machine()}\n")
+    print(
+        "| Work | Against | Ratio | Target | Met | Measured |\n|---|---|---|---|---|---|"
+    )
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in groups or GROUPS:
+            try:
+                for row in GROUPS[name](Path(scratch)):
+                    rows.append(row)
+                    print(_line(row))
+            except NotInstalled as why:
+                print(f"| {name} | | not run | | | {why} |")
+    if chart:
+        _draw([row for row in rows if not row.at_most], chart)
+
+
+def _line(row):
+    ratio = f"{row.ratio:,.{0 if row.ratio >= 20 else 1 if row.ratio >= 2 else 2}f}×"
+    ratio += " as much" if row.at_most else " faster"
+    target = f"{'≤' if row.at_most else '≥'} {row.target}×"
+    met = "yes" if row.holds else "**no**"
+    return f"| {row.work} | {row.against} | {ratio} | {target} | {met} | {row.detail} |"
+
+
+def _draw(rows, file):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 0.32 * len(rows) + 0.9), layout="constrained")
+    axes = figure.subplots()
+    labels = [f"{row.work}, against {row.against}".replace("`", "") for row in rows]
+    bars = axes.barh(labels, [row.ratio for row in rows], color="#3b6ea5", log=True)
+    axes.bar_label(bars, fmt=lambda r: f"{r:,.{int(r < 20)}f}×", padding=3)
+    axes.set_xlim(1, 4 * max(row.ratio for row in rows))
+    axes.set_xlabel("times faster, from a cold cache")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(file, dpi=100)
+
+
+main()

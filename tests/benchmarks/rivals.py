@@ -1,0 +1,219 @@
+"""Rows that hold abnfc against the other ABNF tools."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+from abnfc.check.core import CORE
+from tests.benchmarks import inputs
+from tests.benchmarks.measuring import Row, best, checked, fresh, matching, ms, seconds
+from tests.differential import peers
+from tests.shared_data import DATA
+
+
+def _file(grammar, scratch):
+    """The same rules, in a layout that every peer takes."""
+    core = {rule.name for rule in CORE.values()}  # python-abnf refuses restatements
+    rules = [r.text for r in checked(grammar).rules.values() if r.name not in core]
+    return peers.write_grammar(scratch / "peer.abnf", "\n".join(rules) + "\n")
+
+
+@cache
+def _go(scratch, *flags):
+    return peers.go_abnf(scratch, limit=5, flags=flags)
+
+
+def _rust(scratch):
+    peer = peers.python_abnf(limit=60)
+    if subprocess.run([sys.executable, "-c", "import abnf_rust"]).returncode:
+        raise peers.NotInstalled("the package abnf[rust] is not installed")
+    return peer
+
+
+def _time(peer, file, rule, texts, rounds=3):
+    def once():
+        replies = peer.match(file, [(rule, text) for text in texts])
+        assert all(
+            reply.accepted for reply in replies
+        ), f"{peer.name} rejected a valid input"
+        return sum(reply.seconds for reply in replies)
+
+    return min(once() for _ in range(rounds))
+
+
+def _oracle_time(scratch, file, rule, texts):
+    """Its command on a folder of inputs, less the same on as many empty files."""
+
+    def on(name, contents, status):
+        folder = scratch / f"{rule}-{name}"
+        folder.mkdir()
+        for number, text in enumerate(contents):
+            (folder / str(number)).write_bytes(text.encode())
+        command = [
+            peers.abnf_oracle().name,
+            "match",
+            file,
+            "--rule",
+            rule,
+            "--dir",
+            folder,
+        ]
+
+        def job():
+            assert subprocess.run(command, capture_output=True).returncode == status
+
+        return best(job, 3)
+
+    return on("valid", texts, 0) - on("empty", [""] * len(texts), 1)
+
+
+def _everyday():
+    yield "2,000 URIs", "rfc3986", "URI", inputs.uris()
+    yield "2,000 mail addresses", "rfc5322", "mailbox", inputs.mailboxes()
+
+
+def _row(work, against, theirs, ours, target):
+    detail = f"{ours}; theirs {ms(theirs)}"
+    return Row(work, against, theirs / ours.cold, target, detail=detail)
+
+
+def everyday_python_abnf(scratch):
+    for work, grammar, rule, texts in _everyday():
+        theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
+        yield _row(
+            work, "python-abnf (Rust)", theirs, matching(grammar, rule, texts), 100
+        )
+
+
+def everyday_go_abnf(scratch):
+    for work, grammar, rule, texts in _everyday():
+        theirs = _time(_go(scratch), _file(grammar, scratch), rule, texts)
+        yield _row(work, "go-abnf", theirs, matching(grammar, rule, texts), 100)
+
+
+def everyday_abnf_oracle(scratch):
+    for work, grammar, rule, texts in _everyday():
+        theirs = _oracle_time(scratch, _file(grammar, scratch), rule, texts)
+        yield _row(work, "abnf-oracle", theirs, matching(grammar, rule, texts), 10)
+
+
+def address_lists(scratch):
+    grammar, texts = (
+        DATA / "grammars/email-rfc5322-nodeabnf.abnf",
+        inputs.address_lists(),
+    )
+    theirs = _time(_rust(scratch), _file(grammar, scratch), "address-list", texts)
+    ours = matching(grammar, "address-list", texts)
+    yield _row(
+        f"{len(texts)} abnfgen address lists", "python-abnf (Rust)", theirs, ours, 10
+    )
+
+
+def dhall(scratch):
+    grammar, rule = DATA / "grammars/dhall.abnf", "complete-dhall-file"
+    texts = inputs.dhall_prelude()
+    replies = _go(scratch).match(
+        _file(grammar, scratch), [(rule, text) for text in texts]
+    )
+    done = {
+        text: r.seconds for text, r in zip(texts, replies, strict=True) if r.accepted
+    }
+    work = f"Dhall's Prelude, {len(done)} of {len(texts)} files"
+    yield _row(
+        work, "go-abnf", sum(done.values()), matching(grammar, rule, list(done), 3), 20
+    )
+
+
+def generating(scratch):
+    """Both sides may repeat 16 times; our depth is the one that gives the likest length."""
+    for work, grammar, rule in ("URIs", "rfc3986", "URI"), (
+        "JSON",
+        "rfc8259",
+        "JSON-text",
+    ):
+        module, file = fresh(grammar), _file(grammar, scratch)
+        runs = [_go(scratch, "-classic").generate(file, [rule], 2000) for _ in range(3)]
+        made = [[reply for reply in run if reply.output is not None] for run in runs]
+        length = sum(len(reply.output) for reply in made[0]) / len(made[0])
+        theirs = (
+            length * len(made[0]) / min(sum(r.seconds for r in run) for run in made)
+        )
+
+        def strings(depth, count=2000, module=module, rule=rule):
+            generator = module.Generator(depth=depth, spread=16)
+            return [generator.generate(rule) for _ in range(count)]
+
+        gaps = {
+            d: abs(len("".join(strings(d, 300))) / 300 - length) for d in range(2, 9)
+        }
+        depth = min(gaps, key=gaps.get)
+        assert all(module.accepts(rule, text) for text in strings(depth))
+        total = len("".join(strings(depth)))
+        ours = total / best(lambda depth=depth, strings=strings: strings(depth))
+        detail = (
+            f"{ours:,.0f} characters/s at length {total / 2000:.0f};"
+            f" theirs {theirs:,.0f} at {length:.0f}"
+        )
+        yield Row(
+            f"generating {work}", "go-abnf's Generate", ours / theirs, 3, detail=detail
+        )
+
+
+def trees(scratch):
+    for work, grammar, rule, texts in _everyday():
+        with mock.patch.dict(os.environ, ABNF_NO_RUST="1"):
+            theirs = _time(peers.python_abnf(), _file(grammar, scratch), rule, texts, 1)
+
+        def job(parse, rule=rule, texts=texts):
+            assert all(parse(rule, text).end == len(text) for text in texts)
+
+        parsers = (fresh(grammar).parse for _ in range(3))
+        ours = min(
+            seconds(lambda parse=parse, job=job: job(parse)) for parse in parsers
+        )
+        detail = f"cold {ms(ours)}; theirs {ms(theirs)}"
+        yield Row(
+            f"trees of {work}", "python-abnf (pure)", theirs / ours, 10, detail=detail
+        )
+
+
+def whole_process(scratch):
+    """Both have their .pyc files, as after an install."""
+    _rust(scratch)
+    uri = inputs.uris(1)[0]
+    script = (
+        f"from abnf.grammars import rfc3986; rfc3986.Rule('URI').parse_all({uri!r})"
+    )
+    command = Path(sys.executable).with_name("abnfc")
+    ours = [command, "match", "rfc3986", "--rule", "URI", "--input", uri]
+    env = os.environ | {
+        "PYTHONPYCACHEPREFIX": str(scratch / "pyc"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
+
+    def time(command, cache=""):
+        settings = env | {"ABNFC_CACHE_DIR": str(cache)}
+        return seconds(lambda: subprocess.run(command, env=settings, check=True))
+
+    rounds = [
+        (
+            time([sys.executable, "-c", script]),
+            time(ours, scratch / "cache"),
+            time(ours),
+        )
+        for _ in range(20)
+    ]
+    theirs, *both = map(min, zip(*rounds, strict=True))
+    for work, taken in zip(("later runs", "first run"), both, strict=True):
+        detail = f"{ms(taken)}; theirs {ms(theirs)}"
+        yield Row(
+            f"`abnfc match` process, {work}",
+            "a python-abnf script",
+            taken / theirs,
+            1,
+            True,
+            detail,
+        )
