@@ -2511,9 +2511,11 @@ class _Draw:
         self.taken: set[_Way] = set()
         self.route: dict[_Site, _Way] = {}  # choices that coverage has made in advance
         self.sites = owner._plan[rule].inner
-        self.room = owner._aim - owner._plan[rule].length
+        self.room = owner._aim - (least := owner._plan[rule].length)
         self.depth, self.steps = int(owner._depth * boost), 0
-        self.patience = min(64 * owner._aim + 1024, owner._max_steps // 4)
+        # Without this, a rule that calls itself often would always fill all the room.
+        scale = owner._size or owner._depth + owner._spread + least // 8
+        self.patience = min(1024 + 64 * scale, owner._max_steps // 4)
         self.covered = owner._covered if owner._coverage else None
         self.spread = int(owner._spread * boost)
         self.eagerness = 1 - 1 / boost  # how often to prefer a branch that nests
@@ -2768,12 +2770,9 @@ class Generator:
 
     def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
         def checked(value: object) -> str:
-            if (
-                isinstance(value, str)
-                and self._is_text(value)
-                and not self._rejects(rule, value)
-            ):
-                return value
+            is_text = isinstance(value, str) and self._is_text(value)
+            if is_text and self._verdict(rule, str(value)) is not False:
+                return str(value)
             raise ValueError(f"override {value!r} does not match rule {rule.name}")
 
         if callable(values):
@@ -2792,10 +2791,10 @@ class Generator:
     def _is_text(self, text: str) -> bool:
         return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
 
-    def _rejects(self, rule: _Rule, text: str) -> bool:
+    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
         with suppress(Undecided):
-            return not _decide(rule, text)
-        return False
+            return _decide(rule, text, steps)
+        return None
 
     def _usable(self, name: str) -> _Rule:
         rule = _rule_named(name)
@@ -2842,9 +2841,11 @@ class Generator:
         start = self._usable(rule)
         for _ in range(200):
             for text in islice(_Slip(self, start).variants(), 8):
-                fits = len(text) <= self._max_length and self._is_text(text)
-                if fits and self._rejects(start, text):
-                    return text
+                if len(text) <= self._max_length and self._is_text(text):
+                    # Another try costs less than a long search in an ambiguous rule.
+                    steps = (1 << 18) + 256 * len(text)
+                    if self._verdict(start, text, steps) is False:
+                        return text
         why = "none of 1,600 tries was rejected, so it may accept everything"
         raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
 

@@ -30,9 +30,11 @@ class _Draw:
         self.taken: set[_Way] = set()
         self.route: dict[_Site, _Way] = {}  # choices that coverage has made in advance
         self.sites = owner._plan[rule].inner
-        self.room = owner._aim - owner._plan[rule].length
+        self.room = owner._aim - (least := owner._plan[rule].length)
         self.depth, self.steps = int(owner._depth * boost), 0
-        self.patience = min(64 * owner._aim + 1024, owner._max_steps // 4)
+        # Without this, a rule that calls itself often would always fill all the room.
+        scale = owner._size or owner._depth + owner._spread + least // 8
+        self.patience = min(1024 + 64 * scale, owner._max_steps // 4)
         self.covered = owner._covered if owner._coverage else None
         self.spread = int(owner._spread * boost)
         self.eagerness = 1 - 1 / boost  # how often to prefer a branch that nests

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from .drawing import CannotGenerate, _Draw
-from .matching import Undecided, _decide
+from .matching import _MAX_STEPS, Undecided, _decide
 from .registry import _Rule, _rule_named
 from .slips import _Slip
 from .survey import _obstacle, _plan, _reach, _Site, _Way
@@ -73,12 +73,9 @@ class Generator:
 
     def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
         def checked(value: object) -> str:
-            if (
-                isinstance(value, str)
-                and self._is_text(value)
-                and not self._rejects(rule, value)
-            ):
-                return value
+            is_text = isinstance(value, str) and self._is_text(value)
+            if is_text and self._verdict(rule, str(value)) is not False:
+                return str(value)
             raise ValueError(f"override {value!r} does not match rule {rule.name}")
 
         if callable(values):
@@ -97,10 +94,10 @@ class Generator:
     def _is_text(self, text: str) -> bool:
         return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
 
-    def _rejects(self, rule: _Rule, text: str) -> bool:
+    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
         with suppress(Undecided):
-            return not _decide(rule, text)
-        return False
+            return _decide(rule, text, steps)
+        return None
 
     def _usable(self, name: str) -> _Rule:
         rule = _rule_named(name)
@@ -147,9 +144,11 @@ class Generator:
         start = self._usable(rule)
         for _ in range(200):
             for text in islice(_Slip(self, start).variants(), 8):
-                fits = len(text) <= self._max_length and self._is_text(text)
-                if fits and self._rejects(start, text):
-                    return text
+                if len(text) <= self._max_length and self._is_text(text):
+                    # Another try costs less than a long search in an ambiguous rule.
+                    steps = (1 << 18) + 256 * len(text)
+                    if self._verdict(start, text, steps) is False:
+                        return text
         why = "none of 1,600 tries was rejected, so it may accept everything"
         raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
 

@@ -197,3 +197,12 @@ def test_no_near_miss_of_a_rule_that_accepts_everything():
     assert not module.match_s(module.Generator().near_miss("s"))
     with pytest.raises(module.CannotGenerate, match="accept everything"):
         module.Generator(octets=True).near_miss("s")
+
+
+@pytest.mark.parametrize("grammar", ['s = 1*DIGIT *("," s)', 's = s s s / s s / "a"'])
+def test_a_rule_that_calls_itself_often_gives_strings_that_are_cheap_to_judge(grammar):
+    module = abnfc.loads(grammar)
+    generator = module.Generator()
+    assert max(len(generator.generate("s")) for _ in range(50)) < 2000
+    for _ in range(5):
+        assert not module.accepts("s", generator.near_miss("s"), max_steps=1_000_000)
