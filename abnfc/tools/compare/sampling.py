@@ -81,7 +81,9 @@ class Sampler:
     def shrunk(self, word: list[int]) -> str:
         budget, before = Budget(self.steps), None
         while word != before:
-            before, word = word, self.without_stretches(word, budget)
+            before, word = word, self.without_stretches(
+                self.inner(word, budget), budget
+            )
             # Brackets go only two at a time.
             for a, b in combinations(range(len(word)), 2):
                 shorter = word[:a] + word[a + 1 : b] + word[b + 1 :]
@@ -91,6 +93,20 @@ class Sampler:
                     word = shorter
                     break
         return "".join(self.one.letters[letter] for letter in word)
+
+    def inner(self, word: list[int], budget: Budget) -> list[int]:
+        """The last stretch that is a witness by itself; this sheds outer nesting."""
+        for start in reversed(range(len(word))):
+            a, b = self.one.start, self.other.start
+            for end in range(start, len(word)):
+                a = self.one.step(a, word[end], budget)
+                b = self.other.step(b, word[end], budget)
+                if self.one.accepts(a) and not self.other.accepts(b):
+                    return word[start : end + 1]
+                if a is None or budget.steps <= 0:
+                    break
+            budget.steps -= 1 + (end - start) // 8
+        return word
 
     def without_stretches(self, word: list[int], budget: Budget) -> list[int]:
         """Cut out stretches, long ones first, wherever a witness is left."""
