@@ -4,15 +4,16 @@ import json
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
 import click
 
 import abnfc
 from abnfc.syntax import bundled
 from abnfc.tools.fuzz.model import Oracle, one_line
-from tests.differential import peers
+from tests.differential import naive, peers
 from tests.differential.comparing import (
     VERDICTS,
     Seat,
@@ -28,16 +29,19 @@ PEERS = "python-abnf", "go-abnf", "abnf-oracle"
 
 @dataclass
 class Results:
-    known: dict  # by (peer, grammar, rule, input), the reason
     tallies: list = field(default_factory=list)
     notes: list = field(default_factory=list)
     explained: list = field(default_factory=list)
     unexplained: list = field(default_factory=list)
 
+    def include(self, other):
+        for name, own in vars(self).items():
+            own += vars(other)[name]
+
     def judge(self, case, count, thirds):
         """A listed disagreement stands only while every third opinion is ours."""
         opinions = {name: v for name, v in thirds.items() if v is not None}
-        reason = self.known.get((case.peer, case.grammar, case.rule, case.input))
+        reason = read_known().get((case.peer, case.grammar, case.rule))
         said = ", ".join(f"{name} {VERDICTS[v]}" for name, v in opinions.items())
         line = (
             f"{case.peer} {VERDICTS[not case.ours]} {json.dumps(case.input)} for {case.rule}"
@@ -57,11 +61,12 @@ class Results:
 
 
 def read_known():
+    """By (peer, grammar, rule), why the peer is wrong there."""
     entries = json.loads((peers.HERE / "known.json").read_text("utf-8"))
     return {
-        (entry["peer"], entry["grammar"], rule, text): entry["reason"]
+        (entry["peer"], entry["grammar"], rule): entry["reason"]
         for entry in entries
-        for rule, text in entry["cases"]
+        for rule in entry["rules"]
     }
 
 
@@ -73,8 +78,10 @@ def json_corpus():
     return [("JSON-text", file.read_bytes().decode()) for file in files]
 
 
-def run_grammar(results, specimen, installed, cases, count):
-    seats = []
+def run_grammar(argument, folder, installed, count, seed, depth):
+    results, specimen, seats = Results(), Specimen(argument, folder), []
+    cases = specimen.cases(count, seed, depth=depth, spread=2)
+    cases += json_corpus() if argument == "rfc8259" and DATA.is_dir() else []
     for peer in installed:
         try:
             seats.append(seat := Seat(peer, specimen))
@@ -89,12 +96,15 @@ def run_grammar(results, specimen, installed, cases, count):
                 f" flattened: {one_line(seat.refusal, 120)}"
             )
     for seat in seats:
-        results.tallies.append(tally := compare(seat, cases, count))
+        results.tallies.append(tally := compare(seat, cases, -(-count // 3)))
         reduced = Counter(reduce(seat, case) for case in tally.differing)
         for case, seen in reduced.items():
             others = [other for other in seats if other is not seat]
             thirds = {o.peer.name: o.verdict(case.rule, case.input) for o in others}
+            thirds["reference"] = naive.verdict(specimen.grammar, case.rule, case.input)
             results.judge(case, seen, thirds)
+    click.echo(specimen.name, err=True)
+    return results
 
 
 def run_abnfgen(results):
@@ -179,8 +189,8 @@ def main(grammars, short, count, seed, chosen, version):
     Exit status: 1 for an unexplained disagreement, 2 if a required peer did not run.
     """
     required = [*(chosen or PEERS[:2] * short)]
-    count, limit = count or (6 if short else 60), 0.5 if short else 2.0
-    results, installed = Results(read_known()), []
+    count, limit = count or (6 if short else 60), 0.25 if short else 1.0
+    results, installed = Results(), []
     with tempfile.TemporaryDirectory() as folder:
         makers = {
             "python-abnf": lambda: peers.python_abnf(limit),
@@ -196,12 +206,12 @@ def main(grammars, short, count, seed, chosen, version):
             except peers.NotInstalled as error:
                 results.notes.append(f"{name}: NOT RUN, {error}")
         everything = [*bundled.names(), str(peers.HERE / "orderings.abnf")]
-        for argument in (grammars or everything) if installed else ():
-            click.echo(Path(argument).stem, err=True)
-            specimen = Specimen(argument, folder)
-            cases = specimen.cases(count, seed)
-            cases += json_corpus() if argument == "rfc8259" and DATA.is_dir() else []
-            run_grammar(results, specimen, installed, cases, -(-count // 3))
+        # Deeper strings mostly run the peers into their time limit.
+        settings = {"count": count, "seed": seed, "depth": 6 if short else 10}
+        job = partial(run_grammar, folder=folder, installed=installed, **settings)
+        with ProcessPoolExecutor() as pool:
+            for part in pool.map(job, (grammars or everything) if installed else ()):
+                results.include(part)
     if not DATA.is_dir():
         results.notes.append("abnfgen and the JSON corpus: NOT RUN, no ../shared/data")
     elif not grammars:

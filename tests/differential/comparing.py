@@ -25,7 +25,7 @@ class Specimen:
     def __init__(self, argument, folder):
         self.name = Path(argument).stem
         self.module = abnfc.load(argument)
-        grammar = check_files([argument], Options()).grammar
+        self.grammar = grammar = check_files([argument], Options()).grammar
         self.plain_names = plain_names(grammar)
         self.plain = write_grammar(
             Path(folder, f"{self.name}-plain.abnf"), flatten(grammar)
@@ -42,12 +42,12 @@ class Specimen:
     def oracle(self, rule):
         return Oracle(self.module, rule)
 
-    def cases(self, count, seed):
+    def cases(self, count, seed, **options):
         """Valid strings and near misses of every rule, as (rule, text)."""
         cases = []
         for rule in self.module.RULES:
             inputs = Inputs()
-            inputs.add_generated(self.oracle(rule), count, seed, {}, iter)
+            inputs.add_generated(self.oracle(rule), count, seed, options, iter)
             cases += [(rule, text) for text in inputs.sources]
         return cases
 

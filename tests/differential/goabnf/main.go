@@ -44,6 +44,17 @@ func (s *server) match(rule string, input []byte) reply {
 	return reply{Accepted: &accepted, Seconds: seconds}
 }
 
+// generateClassic uses Grammar.Generate in place of an ASTGenerator.
+func (s *server) generateClassic(rule string, seed int64) reply {
+	start := time.Now()
+	output, err := s.grammar.Generate(seed, rule)
+	seconds := time.Since(start).Seconds()
+	if err != nil {
+		return reply{Error: err.Error(), Seconds: seconds}
+	}
+	return generated(string(output), seconds)
+}
+
 func (s *server) generate(rule string, seed int64) reply {
 	if s.generators[rule] == nil {
 		generator, err := abnf.NewASTGenerator(s.grammar, rule,
@@ -56,7 +67,10 @@ func (s *server) generate(rule string, seed int64) reply {
 	s.random.Seed(seed)
 	start := time.Now()
 	output := string(s.generators[rule].GenerateRand(s.random))
-	seconds := time.Since(start).Seconds()
+	return generated(output, time.Since(start).Seconds())
+}
+
+func generated(output string, seconds float64) reply {
 	if !utf8.ValidString(output) { // JSON would silently change it
 		return reply{Error: "the output is not UTF-8", Seconds: seconds}
 	}
@@ -64,10 +78,11 @@ func (s *server) generate(rule string, seed int64) reply {
 }
 
 var (
-	limit  = flag.Duration("limit", 2*time.Second, "time allowed for one request")
-	depth  = flag.Int("depth", 32, "generator: nesting after which it finishes")
-	repeat = flag.Int("repeat", 16, "generator: most repeats of an open repetition")
-	length = flag.Int("length", 4096, "generator: length after which it finishes")
+	limit   = flag.Duration("limit", 2*time.Second, "time allowed for one request")
+	classic = flag.Bool("classic", false, "generate with Grammar.Generate and its defaults")
+	depth   = flag.Int("depth", 32, "generator: nesting after which it finishes")
+	repeat  = flag.Int("repeat", 16, "generator: most repeats of an open repetition")
+	length  = flag.Int("length", 4096, "generator: length after which it finishes")
 )
 
 func main() {
@@ -100,6 +115,8 @@ func main() {
 		var answer reply
 		if r.Input != nil {
 			answer = s.match(r.Rule, []byte(*r.Input))
+		} else if *classic {
+			answer = s.generateClassic(r.Rule, r.Seed)
 		} else {
 			answer = s.generate(r.Rule, r.Seed)
 		}
