@@ -1,0 +1,103 @@
+"""The examples of the README and docs/ run, page by page, in an empty folder.
+
+A `console` block is commands with their output, where `...` stands for any text. A `pycon`
+block is a doctest. A block with `file=NAME` is written to that file. `data=PATH` links a
+file of the public data, and `python=VERSION` runs a block on that version alone.
+"""
+
+import doctest
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from markdown_it import MarkdownIt
+
+from abnfc.cli import main
+from tests.shared_data import ROOT, data_path
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCTEST = "import doctest, sys; sys.exit(doctest.testfile('page.txt', False, optionflags=doctest.ELLIPSIS).failed)"
+
+
+def blocks(page):
+    for token in MarkdownIt().parse(page.read_text("utf-8")):
+        if token.type == "fence":
+            language, *settings = token.info.split() or [""]
+            yield language, dict(each.split("=") for each in settings), token.content
+
+
+def shell(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        ["bash", "-c", command],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+def trimmed(text):
+    return "".join(line.rstrip() + "\n" for line in text.splitlines())
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if any(b[0] in ("console", "pycon") for b in blocks(p))],
+    ids=lambda page: page.stem,
+)
+def test_examples(page, tmp_path):
+    (tmp_path / "grammars").symlink_to(ROOT / "grammars")
+    if build := re.search(r"&& \.venv/bin/(abnfc build .*)", page.read_text("utf-8")):
+        assert shell(build[1], tmp_path).returncode == 0
+    session = ""
+    for language, settings, content in blocks(page):
+        if name := settings.get("data"):
+            (tmp_path / Path(name).name).symlink_to(data_path(name))
+        if name := settings.get("file"):
+            (tmp_path / name).write_text(content, "utf-8")
+        if settings.get("python") not in (None, platform.python_version()):
+            continue
+        if language == "pycon":
+            session += content + "\n"
+        elif language == "console":
+            for command, shown in re.findall(r"\$ (.*)\n((?:(?!\$ ).*\n)*)", content):
+                done = shell(command, tmp_path)
+                assert doctest.OutputChecker().check_output(
+                    shown, trimmed(done.stdout), doctest.ELLIPSIS
+                ), f"{command}\n{done.stdout}"
+                assert shown or done.returncode == 0, command
+    if session:
+        (tmp_path / "page.txt").write_text(session, "utf-8")
+        done = shell(f'"{sys.executable}" -c "{DOCTEST}"', tmp_path)
+        assert done.returncode == 0, done.stdout
+
+
+def test_links_lead_somewhere_and_every_page_is_listed():
+    for page in PAGES:
+        for target in re.findall(
+            r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8")
+        ):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    readme = PAGES[0].read_text("utf-8")
+    assert [
+        page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme
+    ] == []
+
+
+def test_the_reference_names_every_flag():
+    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    context = click.Context(main)
+    for name in main.list_commands(context):
+        for option in main.get_command(context, name).params:
+            if isinstance(option, click.Option):
+                assert any(flag in reference for flag in option.opts), (
+                    name,
+                    option.opts,
+                )
