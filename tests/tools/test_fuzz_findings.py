@@ -201,3 +201,14 @@ def test_the_seed_decides_the_result_and_jobs_do_not():
 
 def test_avoided_rules_are_not_generated():
     assert fuzz_json(json_parser("escaped slash"), avoid=["str*"], count=300).ok
+
+
+@pytest.mark.parametrize("word", ["NaN", "Infinity"])
+def test_a_foreign_word_is_one_finding_wherever_it_stands(tmp_path, word):
+    for number, text in enumerate(["%s", "[%s]", '{"a": [1, %s], "b": 2}']):
+        (tmp_path / f"{number}.json").write_text(text % word)
+    report = fuzz_json(lambda text: [json.loads(text)], count=0, corpus=tmp_path)
+    assert [(f.input, f.count) for f in report.findings] == [(word, 3)]
+    (tmp_path / "0.json").unlink()
+    report = fuzz_json(lambda text: [json.loads(text)], count=0, corpus=tmp_path)
+    assert [(f.input, f.count) for f in report.findings] == [(word, 2)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from string import ascii_lowercase, ascii_uppercase, digits, punctuation
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits, punctuation
 from typing import Any, NamedTuple
 
 from abnfc.tools.fuzz.model import Oracle
@@ -66,14 +66,20 @@ def innermost(nodes: Iterable[Piece], start: int, end: int) -> Piece | None:
 
 def repair(oracle: Oracle, text: str, offset: int) -> Edit | None:
     """A small edit near the mismatch that makes the text valid."""
-    edits = islice(_repairs(len(text), offset), _MAX_READ // (len(text) + 1))
+    edits = islice(_repairs(text, offset), _MAX_READ // (len(text) + 1))
     return next((edit for edit in edits if oracle.verdict(edit.applied(text))), None)
 
 
-def _repairs(length: int, offset: int) -> Iterator[Edit]:
+def _repairs(text: str, offset: int) -> Iterator[Edit]:
+    length = len(text)
     if offset < length:
         yield from (Edit(offset, offset + 1, char) for char in _ALPHABET)
     yield from (Edit(offset, offset, char) for char in _ALPHABET)
+    # A word that the grammar does not have, such as NaN, stands for some other value.
+    start = len(text[:offset].rstrip(ascii_letters))
+    end = length - len(text[offset:].lstrip(ascii_letters))
+    if end - start > 2 and start <= offset < end:
+        yield from (Edit(start, end, char) for char in "0a")
     for size in range(1, _REACH):
         for start in range(min(offset, length - size), max(offset - size, 0) - 1, -1):
             yield Edit(start, start + size)
