@@ -38,13 +38,13 @@ class Results:
         for name, own in vars(self).items():
             own += vars(other)[name]
 
-    def judge(self, case, count, thirds):
+    def judge(self, case, count, thirds, reason=None):
         """A listed disagreement stands only while every third opinion is ours."""
         opinions = {name: v for name, v in thirds.items() if v is not None}
-        reason = read_known().get((case.peer, case.grammar, case.rule))
+        did = "generated" if case.only_generated else VERDICTS[not case.ours]
         said = ", ".join(f"{name} {VERDICTS[v]}" for name, v in opinions.items())
         line = (
-            f"{case.peer} {VERDICTS[not case.ours]} {json.dumps(case.input)} for {case.rule}"
+            f"{case.peer} {did} {json.dumps(case.input)} for {case.rule}"
             f" of {case.grammar} ({count} seen); abnfc {VERDICTS[case.ours]},"
             f" {said or 'no third opinion'}"
         )
@@ -60,14 +60,13 @@ class Results:
         return 1 if self.unexplained else 0
 
 
-def read_known():
-    """By (peer, grammar, rule), why the peer is wrong there."""
-    entries = json.loads((peers.HERE / "known.json").read_text("utf-8"))
-    return {
-        (entry["peer"], entry["grammar"], rule): entry["reason"]
-        for entry in entries
-        for rule in entry["rules"]
-    }
+def known_reason(specimen, case):
+    """An entry of known.json covers the rules that reach one of those in `through`."""
+    for entry in json.loads((peers.HERE / "known.json").read_text("utf-8")):
+        is_there = (entry["peer"], entry["grammar"]) == (case.peer, case.grammar)
+        if is_there and specimen.reaches(case.rule, entry["through"]):
+            return entry["reason"]
+    return None
 
 
 def json_corpus():
@@ -102,7 +101,7 @@ def run_grammar(argument, folder, installed, count, seed, depth):
             others = [other for other in seats if other is not seat]
             thirds = {o.peer.name: o.verdict(case.rule, case.input) for o in others}
             thirds["reference"] = naive.verdict(specimen.grammar, case.rule, case.input)
-            results.judge(case, seen, thirds)
+            results.judge(case, seen, thirds, known_reason(specimen, case))
     click.echo(specimen.name, err=True)
     return results
 
@@ -184,7 +183,7 @@ def summary(results):
     "--go-abnf", "version", metavar="VERSION", help="In place of that in go.mod."
 )
 def main(grammars, short, count, seed, chosen, version):
-    """Compare verdicts on GRAMMARS; by default, all that are bundled and orderings.abnf.
+    """Compare verdicts on GRAMMARS; by default, the bundled ones and those of this folder.
 
     Exit status: 1 for an unexplained disagreement, 2 if a required peer did not run.
     """
@@ -205,7 +204,7 @@ def main(grammars, short, count, seed, chosen, version):
                 results.notes.append(f"{name} {peer.version}")
             except peers.NotInstalled as error:
                 results.notes.append(f"{name}: NOT RUN, {error}")
-        everything = [*bundled.names(), str(peers.HERE / "orderings.abnf")]
+        everything = [*bundled.names(), *map(str, sorted(peers.HERE.glob("*.abnf")))]
         # Deeper strings mostly run the peers into their time limit.
         settings = {"count": count, "seed": seed, "depth": 6 if short else 10}
         job = partial(run_grammar, folder=folder, installed=installed, **settings)

@@ -1,5 +1,6 @@
 """Put one grammar to one peer, and reduce what it answers differently."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,13 +9,14 @@ from pathlib import Path
 
 import abnfc
 from abnfc.check import Options, check_files
+from abnfc.check.analysis import reachable
 from abnfc.syntax import bundled
 from abnfc.tools.fuzz.inputs import Inputs
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.shrinking import Shrinker
 from abnfc.tools.fuzz.structure import simplest_texts
 from tests.differential.flatten import flatten, plain_names
-from tests.differential.peers import CannotLoad, write_grammar
+from tests.differential.peers import CannotLoad, Reply, write_grammar
 
 VERDICTS = {True: "accepted", False: "rejected", None: "undecided"}
 
@@ -42,6 +44,9 @@ class Specimen:
     def oracle(self, rule):
         return Oracle(self.module, rule)
 
+    def reaches(self, rule, keys):
+        return not reachable(self.grammar, [rule.lower()]).rules.keys().isdisjoint(keys)
+
     def cases(self, count, seed, **options):
         """Valid strings and near misses of every rule, as (rule, text)."""
         cases = []
@@ -65,23 +70,45 @@ class Seat:
                 self._file, self._names = specimen.written, {}
             except CannotLoad as error:
                 self.refusal = str(error).strip()
-        if self.flattened:
-            peer.load(self._file)
+        self._left_out = set()
+        try:
+            if self.flattened:
+                peer.load(self._file)
+        except CannotLoad as error:
+            self._leave_out(re.findall(r"left recursion: (\S+)", str(error)))
+
+    def _leave_out(self, refused):
+        """abnf-oracle refuses a whole grammar for one left-recursive rule."""
+        specimen, grammar = self.specimen, self.specimen.grammar
+        self._left_out = {k for k in grammar.rules if specimen.reaches(k, refused)}
+        path = self._file.with_name(f"{specimen.name}-part.abnf")
+        self._file = write_grammar(path, flatten(grammar, self._left_out))
+        self.peer.load(self._file)
 
     @property
     def flattened(self):
         return bool(self._names)
 
     def match(self, cases):
-        cases = [(self._names.get(rule.lower(), rule), text) for rule, text in cases]
-        return self.peer.match(self._file, cases)
+        asked = [
+            (self._names.get(rule.lower(), rule), text)
+            for rule, text in cases
+            if rule.lower() not in self._left_out
+        ]
+        replies = iter(self.peer.match(self._file, asked))
+        refusal = Reply(error="left recursion")
+        return [
+            refusal if r.lower() in self._left_out else next(replies) for r, _ in cases
+        ]
 
     def verdict(self, rule, text):
         return self.match([(rule, text)])[0].accepted
 
     def generate(self, count):
         """Each (rule, reply) once."""
-        rules = self.specimen.module.RULES
+        rules = [
+            r for r in self.specimen.module.RULES if r.lower() not in self._left_out
+        ]
         names = [self._names.get(rule.lower(), rule) for rule in rules]
         replies = self.peer.generate(self._file, names, count)
         asked = (rule for rule in rules for _ in range(count))
@@ -98,6 +125,7 @@ class Disagreement:
     rule: str
     input: str
     ours: bool
+    only_generated: bool = False  # the peer made it, and does not accept it itself
 
 
 @dataclass
@@ -148,8 +176,8 @@ def reduce(seat, disagreement):
         return Answer(VERDICTS[seat.verdict(rule, text)])
 
     case = Case(text, disagreement.ours, ask(text))
-    if not case.kind:  # its generator made something that it does not accept itself
-        return disagreement
+    if not case.kind:
+        return replace(disagreement, only_generated=True)
     shrinker = Shrinker(oracle, ask, simplest_texts(oracle, [text]), case)
     shrinker.run()
     return replace(disagreement, input=shrinker.case.text)

@@ -24,35 +24,41 @@ def plain_names(grammar):
     return names
 
 
-def flatten(grammar):
+def flatten(grammar, without=()):
     names = plain_names(grammar)
 
-    def show(expr):
+    def show(expr, within=Alternation):
+        """With no more groups than its author needed."""
         match expr:
             case Call(key):
                 return names[key]
             case Chars(ranges):
-                return _grouped(" / ", [_range(*ends) for ends in ranges])
+                parts = [_range(*ends) for ends in ranges]
+                return _grouped(" / ", parts, within is not Alternation)
             case Text(value, fold) if all(" " <= c <= "~" and c != '"' for c in value):
                 return f'{"" if fold else "%s"}"{value}"'
             case Text(value, fold) if fold:
-                return _grouped(
-                    " ", [show(Text(c, c.isascii() and c.isalpha())) for c in value]
-                )
+                letters = (Text(c, c.isascii() and c.isalpha()) for c in value)
+                return show(Concatenation(tuple(letters)), within)
             case Text(value):
                 return "%x" + ".".join(f"{ord(char):02X}" for char in value)
             case Unknown():
                 return "<left open>"
             case Concatenation(items):
-                return _grouped(" ", [*map(show, items)] or ['""'])
+                parts = [show(item, Concatenation) for item in items] or ['""']
+                return _grouped(" ", parts, within is Repetition)
             case Alternation(branches):
-                return _grouped(" / ", [*map(show, branches)])
+                return _grouped(
+                    " / ", [*map(show, branches)], within is not Alternation
+                )
             case Repetition(body, low, high):
-                body = f"({show(body)})" if isinstance(body, Repetition) else show(body)
-                return f"{low}*{'' if high is None else high}{body}"
+                text = f"{low}*{'' if high is None else high}{show(body, Repetition)}"
+                return f"({text})" if within is Repetition else text
 
     return "".join(
-        f"{names[key]} = {show(r.body)}\n" for key, r in grammar.rules.items()
+        f"{names[key]} = {show(rule.body)}\n"
+        for key, rule in grammar.rules.items()
+        if key not in without
     )
 
 
@@ -60,5 +66,6 @@ def _range(low, high):
     return f"%x{low:02X}" if low == high else f"%x{low:02X}-{high:02X}"
 
 
-def _grouped(separator, parts):
-    return parts[0] if len(parts) == 1 else f"({separator.join(parts)})"
+def _grouped(separator, parts, needed):
+    text = separator.join(parts)
+    return f"({text})" if needed and len(parts) > 1 else text

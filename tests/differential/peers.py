@@ -18,6 +18,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 _OUT_OF_TIME = (124, -signal.SIGALRM)
+_RUNNING = {}  # by command; each ends when this process closes its input
 
 
 class NotInstalled(Exception):
@@ -34,6 +35,10 @@ class Reply:
     output: str | None = None
     error: str = ""  # why there is neither
     seconds: float = 0.0  # in the peer's own call, without start-up and loading
+
+
+def _lost(status):
+    return Reply(error="time limit" if status in _OUT_OF_TIME else f"died ({status})")
 
 
 def write_grammar(path, text):
@@ -55,7 +60,10 @@ class Served:
 
     def match(self, grammar, cases):
         """A reply for each (rule, text)."""
-        return self._ask(grammar, [{"rule": r, "input": text} for r, text in cases])
+        requests = [{"rule": r, "input": text} for r, text in cases]
+        if len(requests) == 1:
+            return [self._ask_again(grammar, requests[0])]
+        return self._ask(grammar, requests)
 
     def generate(self, grammar, rules, count):
         """`count` replies for each rule in turn."""
@@ -68,9 +76,22 @@ class Served:
             (_, *more), status = self._run(grammar, requests[len(replies) :])
             replies += more
             if len(replies) < len(requests):
-                why = "time limit" if status in _OUT_OF_TIME else f"died ({status})"
-                replies.append(Reply(error=why))
+                replies.append(_lost(status))
         return replies
+
+    def _ask_again(self, grammar, request):
+        """Shrinking asks one thing at a time, so the program is left running."""
+        command = *self.command, str(grammar)
+        if command not in _RUNNING:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            _RUNNING[command] = subprocess.Popen(command, encoding="utf-8", **pipes)
+            _RUNNING[command].stdout.readline()
+        process = _RUNNING[command]
+        print(json.dumps(request), file=process.stdin, flush=True)
+        if (line := process.stdout.readline()).endswith("\n"):
+            return Reply(**json.loads(line))
+        _RUNNING.pop(command).communicate()
+        return _lost(process.returncode)
 
     def _run(self, grammar, requests):
         lines = "".join(json.dumps(request) + "\n" for request in requests)
