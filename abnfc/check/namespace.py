@@ -117,4 +117,6 @@ def _conflict(first: tree.Definition, other: tree.Definition) -> str:
         if not (here and there):
             sections = f"section {here or there} and outside the numbered sections"
         return f"{message}, in {sections}; choose with --section"
+    if here:
+        return f"{message}; leave out section {here} with --section, or settle it with --override"
     return f"{message}; to add alternatives, write '=/'"

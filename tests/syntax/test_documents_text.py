@@ -103,6 +103,10 @@ def test_line_endings_and_byte_order_mark(ending):
         ("Syntax:\n   a=1*DIGIT", ["a = 1*DIGIT"]),
         ("Expiry = HTTP-date", ["Expiry = HTTP-date"]),
         ("Its ABNF is:\n\nLabel = token", ["Label = token"]),
+        ('Any algorithm may do:\n\nalg = "a" / "b"', ['alg = "a" / "b"']),
+        ("digest = LDQUOT *LHEX RDQUOT", ["digest = LDQUOT *LHEX RDQUOT"]),
+        ("For example, Date is one.\n\nname = a-token", ["name = a-token"]),
+        ("a = b;\nb = DIGIT;", ["a = b", "b = DIGIT"]),
         ("method =/ other", ["method =/ other"]),
         ("uri = <Defined in RFC 3986>", ["uri = <Defined in RFC 3986>"]),
         ("a = 2b\n\nSo it is.\n\nb = c\nc = %x30", ["a = 2b", "b = c", "c = %x30"]),
@@ -130,6 +134,11 @@ def test_layouts(body, expected):
         ("o  item = 1*DIGIT", True),
         ("wid.get = size", True),
         ('colour ::= "red" | "blue"', True),
+        ('key = "k" || size', True),
+        ('size = Hash(widget ":" size)', True),
+        ("next_size = size;", True),
+        ("size = Widget size", True),
+        ('Transport: a;\n   size="1"/"2";', True),
         ("q=0.5", False),
         ("v=0\ns=Session\nt=0 0", False),
         ('Widget: a,\n   size="12"', False),
@@ -161,6 +170,16 @@ def test_a_typo_in_a_last_line_is_an_error_there(gap, last):
 )
 def test_a_broken_rule_is_an_error(body):
     assert errors(document(body))[-1].line == 5 + body.count("\n")
+
+
+def test_a_type_of_asn1_does_not_define_a_name_that_a_rule_uses():
+    text = document('a = "(" Label ")"\n\nSo it is.\n\nLabel ::= OCTET STRING')
+    assert rules(text) == ['a = "(" Label ")"']
+
+
+def test_a_conflict_within_a_section_names_the_cures():
+    [error] = errors(document("a = DIGIT\na = ALPHA"))
+    assert "section 1 with --section" in error.message and "--override" in error.message
 
 
 def test_a_doubtful_last_line_is_named():

@@ -17,7 +17,9 @@ _ANNOUNCES_EXAMPLE = re.compile(
     r"|computed|calculated)\b",
     re.IGNORECASE,
 )
+_POINTS_AHEAD = re.compile(r"\b(?:follow\w*|below|this|here)\b|[^.]$", re.IGNORECASE)
 _CALL = re.compile(r"\w[(\[]")
+_ALTERNATIVE_STRING = re.compile('"" ?[/|]|[/|] ?""')
 
 
 class _Evidence:
@@ -38,9 +40,27 @@ class _Evidence:
         sentence = re.split(r"(?<!e\.g)\.\s+(?=[A-Z])", candidate.introduction)[-1]
         self.is_announced = bool(_ANNOUNCES_RULES.search(sentence))
         self.is_example = not self.is_announced and bool(
-            _ANNOUNCES_EXAMPLE.search(sentence)
+            _ANNOUNCES_EXAMPLE.search(sentence) and _POINTS_AHEAD.search(sentence)
         )
         self.is_sample = self.is_example and self.code == '""'
+
+
+def _is_formula(candidate: Candidate, known: Set[str]) -> bool:
+    """Whether it has the marks of a program or an equation, whatever names it uses."""
+    code = " ".join(candidate.body)
+    if "||" in code:
+        return True
+    if looks.ONLY_ABNF.search(code) or candidate.operator == "=/":
+        return False
+    called = re.findall(r"([A-Za-z][\w-]*)\(", code)
+    is_statement = (
+        candidate.head.text.endswith(f"{code};") and "_" in candidate.head.text
+    )
+    # `size = Size of the file` describes a parameter, and as a rule would have no end.
+    is_circular = candidate.name in looks.names(code) and not re.search("[/|*#[]", code)
+    return (
+        is_statement or is_circular or any(name.lower() not in known for name in called)
+    )
 
 
 def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
@@ -48,6 +68,7 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
 
     One with a syntax error is among them if it is meant as a rule: the parser reports it.
     """
+    candidates = [each for each in candidates if not _is_formula(each, known)]
     evidence = {each: _Evidence(each, known) for each in candidates}
     sound = {c.name for c in candidates if evidence[c].parses and not c.is_tight}
     sound |= looks.CORE_NAMES
@@ -55,7 +76,7 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
     for each in candidates:
         if _can_join(each, evidence[each], sound):
             by_name[each.name].append(each)
-        if (other := each.previous) and _are_alike(each, other):
+        if (other := each.previous) in evidence and other and _are_alike(each, other):
             neighbours[each].append(other)
             neighbours[other].append(each)
     queue = [
@@ -93,11 +114,14 @@ def resembles_rule(candidate: Candidate) -> bool:
     if candidate.operator.endswith(":="):
         return '""' in code or looks.has_abnf(code)
     if candidate.is_tight:
-        stands_alone = candidate.lines[0] != candidate.head or candidate.head.opens_page
-        return (
-            looks.has_abnf(code) or stands_alone and _Evidence(candidate, set()).parses
+        return looks.has_abnf(code) or (
+            _stands_alone(candidate) and _Evidence(candidate, set()).parses
         )
     return True
+
+
+def _stands_alone(candidate: Candidate) -> bool:
+    return candidate.lines[0] != candidate.head or candidate.head.opens_page
 
 
 def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> bool:
@@ -113,21 +137,23 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
             candidate.operator == "=/"
             or looks.ONLY_ABNF.search(code)
             or not evidence.is_example
-            and (
-                re.search('"" ?[/|]|[/|] ?""', code) or has_literal and "," not in code
-            )
+            and (_ALTERNATIVE_STRING.search(code) or has_literal and "," not in code)
         )
     if looks.ONLY_ABNF.search(code):
         return not evidence.is_wordy or not evidence.names - sound or "%" in code
     if candidate.is_tight:
+        if not _stands_alone(candidate) and not evidence.is_announced:
+            return False  # a line of a protocol's message
         return '""' in code and looks.has_abnf(code) and not evidence.is_example
     if candidate.operator == "=/":
         return True
     if evidence.names and evidence.names <= sound and re.search('["*/[]', code):
         return True
+    if _ALTERNATIVE_STRING.search(code) and not evidence.is_wordy:
+        return True
     if evidence.is_example or evidence.is_wordy:
         return False
-    if evidence.names & sound or evidence.is_announced:
+    if evidence.names & sound or evidence.is_announced or re.search(r" \*\w", code):
         return True
     if _CALL.search(code):
         return False
@@ -140,7 +166,7 @@ def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
 
 def _can_join(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> bool:
     """Whether it is the definition that is meant when a rule uses its name."""
-    if candidate.is_tight:
+    if candidate.is_tight or candidate.operator.endswith(":="):
         return False
     if evidence.parses:
         return True
