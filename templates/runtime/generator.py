@@ -146,10 +146,12 @@ class Generator:
             for text in islice(_Slip(self, start).variants(), 8):
                 if len(text) <= self._max_length and self._is_text(text):
                     # Another try costs less than a long search in an ambiguous rule.
-                    steps = (1 << 18) + 256 * len(text)
-                    if self._verdict(start, text, steps) is False:
+                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
+                    if verdict is False:
                         return text
-        why = "none of 1,600 tries was rejected, so it may accept everything"
+                    if verdict is None and len(text) > 100:
+                        break
+        why = "no slip in 200 strings was rejected, so it may accept everything"
         raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
 
     def uncovered(self, rule: str) -> int:
