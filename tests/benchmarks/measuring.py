@@ -10,7 +10,7 @@ from types import ModuleType
 from abnfc.check import Options, check_files
 from abnfc.compile import emit, runtime
 
-ROUNDS = 5
+ROUNDS = 15
 
 
 @dataclass(frozen=True)
