@@ -1,7 +1,7 @@
-"""Rows that need no other ABNF tool. They run on Python 3.11 and later."""
+"""Rows that need no other ABNF tool. They need Linux and Python 3.11 or later."""
 
 import json
-import resource
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -85,8 +85,9 @@ def _match_lines():
     for number, line in enumerate(sys.stdin, 1):
         assert match(json.loads(line))
         if number % 250_000 == 0:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            print(peak * (1 if sys.platform == "darwin" else 1024))
+            # Not getrusage, whose peak starts at that of the parent process.
+            status = Path("/proc/self/status").read_text()
+            print(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024)
 
 
 def building(scratch):
