@@ -54,7 +54,7 @@ def main(groups, chart):
 
 def _line(row):
     ratio = f"{row.ratio:,.{0 if row.ratio >= 20 else 1 if row.ratio >= 2 else 2}f}×"
-    ratio += " as much" if row.at_most else " faster"
+    ratio += " as much" if row.at_most else " as fast"
     target = f"{'≤' if row.at_most else '≥'} {row.target}×"
     met = "yes" if row.holds else "**no**"
     return f"| {row.work} | {row.against} | {ratio} | {target} | {met} | {row.detail} |"
@@ -68,11 +68,14 @@ def _draw(rows, file):
     labels = [f"{row.work}, against {row.against}".replace("`", "") for row in rows]
     bars = axes.barh(labels, [row.ratio for row in rows], color="#3b6ea5", log=True)
     axes.bar_label(bars, fmt=lambda r: f"{r:,.{int(r < 20)}f}×", padding=3)
-    axes.set_xlim(1, 4 * max(row.ratio for row in rows))
-    axes.set_xlabel("times faster, from a cold cache")
+    axes.set_xlim(
+        min(1, *(row.ratio / 2 for row in rows)), 4 * max(row.ratio for row in rows)
+    )
+    axes.set_xlabel("times as fast, from a cold cache")
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(file, dpi=100)
 
 
-main()
+if __name__ == "__main__":
+    main()
