@@ -33,17 +33,20 @@ class Linker:
 
     def start(self, name: str, span: Span) -> Rule | None:
         """Make sure of a start rule; if it is a core rule, return it."""
-        origin, _, key = name.lower().rpartition(".")
-        if not origin and key in self.main.entries:
+        wanted = name.lower()
+        if wanted in self.main.entries:
             return None
-        if not origin and key in CORE:
-            return CORE[key]
+        if wanted in CORE:
+            return CORE[wanted]
         # It may be a rule that the grammar only borrows through another.
         everywhere = list(self.main.imports)
         for space in everywhere:
             everywhere += [each for each in space.imports if each not in everywhere]
+        key = wanted.rpartition(".")[2]
         spaces = [
-            s for s in everywhere if key in s.entries and origin in ("", s.origin)
+            s
+            for s in everywhere
+            if key in s.entries and wanted in (key, s.entries[key].key)
         ]
         if len(spaces) == 1:
             self.call(spaces[0].entries[key])
