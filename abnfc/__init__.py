@@ -18,8 +18,6 @@ from abnfc.options import Options
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from abnfc.check import Checked
-
 __all__ = [
     "BuildError",
     "BuildReport",
@@ -47,17 +45,17 @@ class _Options(TypedDict, total=False):
 def load(*paths: _Path, **options: Unpack[_Options]) -> ModuleType:
     """Compile grammar files, documents or bundled grammars to a module in memory."""
     from abnfc.check import check_files
+    from abnfc.compile import module
 
-    settings = _settings(options)
-    return _module(check_files(_strings(paths), settings), settings)
+    return module.load(check_files(_strings(paths), _settings(options)).narrowed)
 
 
 def loads(text: str, **options: Unpack[_Options]) -> ModuleType:
     """Compile the text of a grammar to a module in memory."""
     from abnfc.check import check_text
+    from abnfc.compile import module
 
-    settings = _settings(options)
-    return _module(check_text(text, settings), settings)
+    return module.load(check_text(text, _settings(options)).narrowed)
 
 
 def build(
@@ -70,12 +68,6 @@ def build(
     from abnfc.compile.build import build
 
     return build(_strings(paths), os.fspath(output), _settings(options), check)
-
-
-def _module(checked: Checked, options: Options) -> ModuleType:
-    from abnfc.compile import module
-
-    return module.load(module.narrowed(checked.grammar, options.start))
 
 
 def _strings(values: Any) -> tuple[str, ...]:

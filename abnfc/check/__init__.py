@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from abnfc.check.analysis import reachable
 from abnfc.check.linking import Linker
 from abnfc.check.lint import lint
-from abnfc.check.model import Grammar
+from abnfc.check.model import Grammar, Rule
 from abnfc.check.namespace import Namespace
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error
 from abnfc.options import Options
@@ -27,6 +28,17 @@ class Checked:
     _main: Namespace
     _start: tuple[str, ...]
     _found: list[Diagnostic]
+
+    @cached_property
+    def start(self) -> list[Rule]:
+        """The rules that the options name; the linker has made sure of each."""
+        return [rule for name in self._start if (rule := self.grammar.find(name))]
+
+    @cached_property
+    def narrowed(self) -> Grammar:
+        """Only what the start rules reach, if any are named."""
+        keys = [rule.key for rule in self.start]
+        return reachable(self.grammar, keys) if keys else self.grammar
 
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:

@@ -31,16 +31,15 @@ def command(
     for warning in checked.warnings:
         click.echo(warning)
     if ambiguity:
-        _report_ambiguity(checked.grammar, start)
+        _report_ambiguity(checked.narrowed)
     own = [rule for rule in checked.grammar.rules.values() if not rule.origin]
     click.echo(f"{len(own)} rules, {len(checked.warnings)} warnings")
 
 
-def _report_ambiguity(grammar: Grammar, start: tuple[str, ...]) -> None:
-    from abnfc.compile.module import narrowed
+def _report_ambiguity(grammar: Grammar) -> None:
     from abnfc.tools import ambiguity, trees
 
-    found, tried = ambiguity.search(narrowed(grammar, start), progress)
+    found, tried = ambiguity.search(grammar, progress)
     for each in found:
         click.echo(f"ambiguous: {each.rule} matches {each.text!r} in two ways")
         for number, tree in enumerate(each.trees, 1):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from abnfc.check import Options, check_files
-from abnfc.cli.options import Failure, grammar_options
+from abnfc.cli.options import grammar_options
 from abnfc.cli.oracle import count_option, rule_option
 from abnfc.tools.compare import (
     COUNT,
@@ -67,10 +67,8 @@ def command(
 
 
 def _side(path: str, rule: str, options: Options) -> Side:
-    grammar = check_files([path], replace(options, start=(rule,))).grammar
-    if not (start := grammar.find(rule)):
-        raise Failure(f"no rule is named {rule}")
-    return Side(grammar, start.key)
+    checked = check_files([path], replace(options, start=(rule,)))
+    return Side(checked.grammar, checked.start[0].key)
 
 
 def _in_words(finding: Finding) -> str:

@@ -6,7 +6,6 @@ import click
 from abnfc._files import replacing
 from abnfc.check import Options, check_files
 from abnfc.cli.options import grammar_argument, grammar_options
-from abnfc.compile.module import narrowed
 from abnfc.tools.diagram import page
 
 
@@ -23,7 +22,7 @@ def command(
     paths: tuple[str, ...], output: str, start: tuple[str, ...], options: Options
 ) -> None:
     """Draw a grammar as one self-contained HTML page of railroad diagrams."""
-    grammar = narrowed(check_files(paths, replace(options, start=start)).grammar, start)
+    grammar = check_files(paths, replace(options, start=start)).narrowed
     html = page(grammar, ", ".join(PurePath(path).name for path in paths))
     with replacing(output, html, [*paths, *options.imports, *options.overrides]):
         pass

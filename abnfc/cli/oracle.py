@@ -67,9 +67,7 @@ def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> ModuleType
         from abnfc.check import check_files
         from abnfc.compile import module
 
-        return module.code(
-            module.narrowed(check_files(paths, options).grammar, (rule,))
-        )
+        return module.code(check_files(paths, options).narrowed)
 
     return instance(cached(paths, options, compiled))
 

@@ -18,11 +18,10 @@ def command(paths: tuple[str, ...], rule: str, options: Options) -> None:
     It is for Python's re.fullmatch, with no flags. If it can backtrack exponentially,
     a warning goes to stderr.
     """
-    grammar = check_files(paths, replace(options, start=(rule,))).grammar
-    if not (start := grammar.find(rule)):
-        raise Failure(f"no rule is named {rule}")
+    checked = check_files(paths, replace(options, start=(rule,)))
+    (start,) = checked.start
     try:
-        result = regex(grammar, start.key)
+        result = regex(checked.grammar, start.key)
     except NoPattern as error:
         raise Failure(f"no pattern for {start.name}: {error}") from None
     click.echo(result.pattern)

@@ -6,7 +6,6 @@ from pathlib import Path
 from abnfc._files import replacing
 from abnfc.check import Options, check_files
 from abnfc.compile import emit
-from abnfc.compile.module import narrowed
 from abnfc.compile.report import BuildReport
 from abnfc.compile.roundtrip import round_trip
 from abnfc.syntax import bundled
@@ -20,7 +19,7 @@ def build(
     progress: emit.Progress = emit.no_progress,
 ) -> BuildReport:
     checked = check_files(paths, options)
-    grammar = narrowed(checked.grammar, options.start)
+    grammar = checked.narrowed
     text = emit.source(grammar, paths, options, progress)
     up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()
     trips, untried = 0, dict[str, str]()

@@ -6,16 +6,9 @@ from functools import cache
 from types import CodeType, ModuleType
 from typing import cast
 
-from abnfc.check.analysis import reachable
 from abnfc.check.model import Grammar
 from abnfc.compile import emit, runtime
 from abnfc.compile.instance import instance
-
-
-def narrowed(grammar: Grammar, start: tuple[str, ...]) -> Grammar:
-    """Only what the start rules reach, if any are named."""
-    keys = [rule.key for name in start if (rule := grammar.find(name))]
-    return reachable(grammar, keys) if keys else grammar
 
 
 @cache
