@@ -4,7 +4,7 @@ from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import either, lower
 from abnfc.check.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.check.namespace import Entry, Namespace, problems
-from abnfc.check.references import CORE_LABELS, Reference, reference
+from abnfc.check.references import Reference, reference
 from abnfc.diagnostics import Diagnostic, Span, error, warning
 from abnfc.options import Options
 from abnfc.syntax import bundled, printer, tree
@@ -162,7 +162,7 @@ class Linker:
 
     def prose(self, node: tree.Prose, home: Namespace, whole_of: str | None) -> Expr:
         if wanted := reference(node.text, whole_of):
-            if wanted.name.lower() in CORE and wanted.cites & CORE_LABELS:
+            if wanted.is_core:
                 return CORE[wanted.name.lower()].body
             if entry := self.supplier(wanted, home, node.span):
                 return self.call(entry)
@@ -177,9 +177,7 @@ class Linker:
         cited = [space for space in spaces if space.labels & wanted.cites]
         entries = [space.entries[key] for space in cited or spaces]
         # Rather a definition than a mere pointer to one.
-        entries = [entry for entry in entries if not _pointer(entry, key)] or entries[
-            :1
-        ]
+        entries = [entry for entry in entries if not _pointer(entry)] or entries[:1]
         if span and len(set(entries)) > 1:
             origins = " and ".join(str(entry.home.origin) for entry in entries)
             cure = f"say which with a rule such as {wanted.name} = <{wanted.name}, see [{entries[0].home.origin}]>"
@@ -199,8 +197,8 @@ class Linker:
         return entries[0] if entries else None
 
     def alias(self, entry: Entry, report: bool = False) -> Entry | None:
-        wanted = _pointer(entry, entry.head.name.lower())
-        if not wanted or wanted.name.lower() in CORE and wanted.cites & CORE_LABELS:
+        wanted = _pointer(entry)
+        if not wanted or wanted.is_core:
             return None
         return self.supplier(
             wanted, entry.home, entry.branches[0].span if report else None
@@ -231,10 +229,11 @@ class Linker:
         return cure or "; define it, or pass --import or --allow-undefined"
 
 
-def _pointer(entry: Entry, key: str) -> Reference | None:
+def _pointer(entry: Entry) -> Reference | None:
     """The reference, if a rule only says where a rule of that name is defined."""
     match entry.bases and entry.branches:
         case [tree.Prose() as prose]:
             wanted = reference(prose.text, entry.head.name)
-            return wanted if wanted and wanted.name.lower() == key else None
+            if wanted and wanted.name.lower() == entry.head.name.lower():
+                return wanted
     return None

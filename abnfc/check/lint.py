@@ -6,13 +6,11 @@ from abnfc.check.analysis import calls, min_length, min_lengths, reachable
 from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import lower
 from abnfc.check.model import (
-    Alternation,
     Call,
-    Concatenation,
     Expr,
     Grammar,
-    Repetition,
     Unknown,
+    with_leaves,
 )
 from abnfc.check.namespace import Entry, Namespace
 from abnfc.check.shapes import shape
@@ -57,19 +55,13 @@ def lint(
 def _restates(key: str, grammar: Grammar) -> bool:
     """The core rules that it names count as such; if changed, they have their own warning."""
 
-    def written_out(expr: Expr) -> Expr:
-        match expr:
-            case Call(callee) if callee in CORE and callee != key:
-                return CORE[callee].body
-            case Concatenation(items):
-                return Concatenation(tuple(map(written_out, items)))
-            case Alternation(branches):
-                return Alternation(tuple(map(written_out, branches)))
-            case Repetition(body, low, high):
-                return Repetition(written_out(body), low, high)
-        return expr
+    def written_out(leaf: Expr) -> Expr:
+        if isinstance(leaf, Call) and leaf.key in CORE and leaf.key != key:
+            return CORE[leaf.key].body
+        return leaf
 
-    return shape(written_out(grammar.rules[key].body)) == shape(CORE[key].body)
+    body = with_leaves(grammar.rules[key].body, written_out)
+    return shape(body) == shape(CORE[key].body)
 
 
 def _dead_branches(entry: Entry, lengths: dict[str, int]) -> Iterator[Diagnostic]:

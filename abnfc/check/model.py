@@ -6,7 +6,7 @@ used, so they have no `Rule` unless the grammar defines or extends them or names
 as a start. Otherwise an expression keeps the shape and order that its author gave it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 MAX_CODE_POINT = 0x10FFFF
@@ -71,6 +71,11 @@ class Rule:
     text: str  # canonical ABNF, "name = ...", in lines of at most 76 columns if it can
     origin: str | None = None  # the imported grammar that it is borrowed from
 
+    @property
+    def title(self) -> str:
+        """The key as spelled."""
+        return f"{self.origin}.{self.name}" if self.origin else self.name
+
 
 @dataclass(frozen=True)
 class Grammar:
@@ -101,6 +106,18 @@ def walk(expr: Expr) -> Iterator[Expr]:
         expr = stack.pop()
         yield expr
         stack.extend(reversed(parts(expr)))
+
+
+def with_leaves(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`expr` with `change` applied to each terminal, unknown and call."""
+    match expr:
+        case Concatenation(items):
+            return Concatenation(tuple(with_leaves(each, change) for each in items))
+        case Alternation(branches):
+            return Alternation(tuple(with_leaves(each, change) for each in branches))
+        case Repetition(body, low, high):
+            return Repetition(with_leaves(body, change), low, high)
+    return change(expr)
 
 
 def merged(ranges: "Ranges | list[tuple[int, int]]") -> Ranges:

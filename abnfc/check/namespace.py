@@ -22,6 +22,11 @@ class Entry:
         return [each for each in self.definitions if not each.incremental]
 
     @property
+    def increments(self) -> list[tree.Node]:
+        """The branches that `=/` adds."""
+        return [b for d in self.definitions if d.incremental for b in d.branches]
+
+    @property
     def head(self) -> tree.Definition:
         return (self.bases or self.definitions)[0]
 
@@ -34,7 +39,7 @@ class Entry:
     def branches(self) -> list[tree.Node]:
         """A document's appendix may restate an increment, or fold it into the base."""
         branches = [branch for base in self.bases[:1] for branch in base.branches]
-        increments = [b for d in self.definitions if d.incremental for b in d.branches]
+        increments = self.increments
         known = set(branches) if increments else set()
         return branches + [b for b in dict.fromkeys(increments) if b not in known]
 
@@ -72,7 +77,7 @@ def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
     if found or len(entry.bases) < 2:
         return found
     first, *others = entry.bases
-    increments = [b for d in entry.definitions if d.incremental for b in d.branches]
+    increments = entry.increments
     meaning = _meaning([*first.branches, *increments])
     for other in others:
         here, there = other.span.section, first.span.section

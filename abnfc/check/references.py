@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from abnfc.check.core import CORE
+
 _POINTER = r"(?:as\s+)?(?:see|per|from|imported|defined|specified|described|given)\b"
 _NAMED = re.compile(
     rf"(?:the\s+)?([a-z][\w-]*)(?:\s+(?:rule|production))?"
@@ -15,12 +17,16 @@ _QUALIFIED = re.compile(
     r"\b(?:except|excluding|but|without|not|only|unless|minus|plus|restricted|limited|encoded)\b",
     re.IGNORECASE,
 )
-CORE_LABELS = frozenset({"5234", "4234", "2234", "abnf", "std68"})
+_CORE_LABELS = frozenset({"5234", "4234", "2234", "abnf", "std68"})
 
 
 class Reference(NamedTuple):
     name: str
     cites: frozenset[str]  # RFC numbers and bracketed labels, in lower case
+
+    @property
+    def is_core(self) -> bool:
+        return self.name.lower() in CORE and bool(self.cites & _CORE_LABELS)
 
 
 def reference(prose: str, whole_of: str | None) -> Reference | None:

@@ -17,7 +17,7 @@ from abnfc.tools.compare import (
     Witness,
     compare,
 )
-from abnfc.tools.pruning import some
+from abnfc.tools.showing import some
 
 
 @click.command("compare")

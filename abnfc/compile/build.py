@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from abnfc._files import replacing
+from abnfc._progress import Progress, no_progress
 from abnfc.check import Options, check_files
 from abnfc.compile import emit
 from abnfc.compile.report import BuildReport
@@ -16,7 +17,7 @@ def build(
     output: str,
     options: Options,
     check: bool = False,
-    progress: emit.Progress = emit.no_progress,
+    progress: Progress = no_progress,
 ) -> BuildReport:
     checked = check_files(paths, options)
     grammar = checked.narrowed

@@ -1,24 +1,18 @@
 """Render a plan as Python source."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePath
 
 import jinja2
 
+from abnfc._progress import Progress, no_progress
 from abnfc._resources import folder
 from abnfc.check.model import Grammar
 from abnfc.compile import quoting, runtime
 from abnfc.compile.plan import Plan, plan
 from abnfc.options import Options
-
-# Wraps a long job: (items, what is being done) -> the same items.
-Progress = Callable[[list[str], str], Iterable[str]]
-
-
-def no_progress(items: list[str], label: str) -> Iterable[str]:
-    return items
 
 
 @cache

@@ -42,14 +42,12 @@ def plan(grammar: Grammar) -> Plan:
         lowered = places.lower(rule.body, matches)
         tests.update(_tests(lowered))
         lines = generators.lines(rule.body, names, is_nullable)
-        title, text = rule.name, rule.text
-        if rule.origin:
-            title, text = f"{rule.origin}.{title}", f"; from {rule.origin}\n{text}"
+        text = f"; from {rule.origin}\n{rule.text}" if rule.origin else rule.text
         cases = recognizers.cases(lowered, grammar.rules, names)
         rules.append(
             RulePlan(
                 names[key],
-                quoting.string(title),
+                quoting.string(rule.title),
                 quoting.docstring(text),
                 cases,
                 lines,

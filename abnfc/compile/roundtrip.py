@@ -3,8 +3,8 @@
 from pathlib import Path
 from types import ModuleType
 
+from abnfc._progress import Progress
 from abnfc.check.model import Grammar
-from abnfc.compile.emit import Progress
 from abnfc.compile.plan import python_names
 from abnfc.compile.report import BuildError
 
@@ -29,7 +29,6 @@ def round_trip(
     trips, untried = 0, {}
     for key in progress(list(grammar.rules), "Round trips"):
         rule, made, length = grammar.rules[key], 0, 0
-        title = f"{rule.origin}.{rule.name}" if rule.origin else rule.name
         try:
             while (made < _SAMPLES and length < _LENGTH) or generator.uncovered(key):
                 text = generator.generate(key)
@@ -41,7 +40,9 @@ def round_trip(
         except Exception as error:
             past_limit = isinstance(error, module.Undecided) and error._past_limit
             if not past_limit and not isinstance(error, module.CannotGenerate):
-                raise BuildError(f"round trip failed for {title}: {error}") from error
-            untried[title] = str(error)
+                raise BuildError(
+                    f"round trip failed for {rule.title}: {error}"
+                ) from error
+            untried[rule.title] = str(error)
         trips += made
     return trips, untried

@@ -5,9 +5,9 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from abnfc._progress import Progress
 from abnfc.check.model import Grammar
 from abnfc.compile import module
-from abnfc.compile.emit import Progress
 
 _SIZES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
 _SAMPLES_PER_SIZE = 12

@@ -25,7 +25,7 @@ from abnfc.check.model import (
     Unknown,
 )
 from abnfc.compile import module
-from abnfc.tools.pruning import printable
+from abnfc.tools.showing import printable
 
 _WIDTH = 760  # in pixels; a longer sequence is folded
 _EXAMPLES = 3

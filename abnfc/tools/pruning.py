@@ -1,6 +1,6 @@
 """The part of a grammar that can take part in a match of one rule."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
@@ -17,6 +17,7 @@ from abnfc.check.model import (
     walk,
 )
 from abnfc.compile.places import is_surrogate
+from abnfc.tools.showing import printable
 
 NOTHING = Alternation(())
 
@@ -53,18 +54,6 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
     return reachable(Grammar(rules), [key])
 
 
-def with_leaves(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """`expr` with `change` applied to each terminal, unknown and call."""
-    match expr:
-        case Concatenation(items):
-            return Concatenation(tuple(with_leaves(each, change) for each in items))
-        case Alternation(branches):
-            return Alternation(tuple(with_leaves(each, change) for each in branches))
-        case Repetition(body, low, high):
-            return Repetition(with_leaves(body, change), low, high)
-    return change(expr)
-
-
 def call_order(grammar: Grammar, cut: Collection[str] = ()) -> "TopologicalSorter[str]":
     """Sorts rules after those that they call, leaving out calls of those in `cut`."""
     return TopologicalSorter(
@@ -84,12 +73,3 @@ def unknowns(grammar: Grammar) -> list[str]:
         if isinstance(expr, Unknown)
     )
     return list(dict.fromkeys(map(printable, found)))
-
-
-def printable(text: str) -> str:
-    """Control characters from a grammar must not reach a terminal or a page."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)

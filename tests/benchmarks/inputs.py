@@ -4,7 +4,7 @@ import json
 import random
 import string
 
-from tests.shared_data import DATA
+from tests.shared_data import read_jsonl
 
 
 def _word(rng, longest=10):
@@ -111,18 +111,13 @@ def toml(size):
     return "\n\n".join(_pieces(table, size)) + "\n"
 
 
-def _suite(name):
-    with (DATA / "suites" / name).open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def address_lists():
-    cases = _suite("abnfgen.jsonl")
+    cases = read_jsonl("suites/abnfgen.jsonl")
     return list(dict.fromkeys(c["input"] for c in cases if c["rule"] == "address-list"))
 
 
 def dhall_prelude():
-    cases = _suite("dhall.jsonl")
+    cases = read_jsonl("suites/dhall.jsonl")
     return list(
         dict.fromkeys(c["input"] for c in cases if "prelude" in c["name"].lower())
     )

@@ -3,9 +3,10 @@ import statistics
 import pytest
 
 import abnfc
-from tests.shared_data import ROOT, data_path
+from abnfc.syntax import bundled
+from tests.shared_data import data_path
 
-BUNDLED = sorted(path.stem for path in (ROOT / "grammars").glob("*.abnf"))
+BUNDLED = bundled.names()
 
 
 def samples(grammar, count=200, **options):

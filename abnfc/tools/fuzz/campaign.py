@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from abnfc._progress import Progress, no_progress
 from abnfc.tools.fuzz.grouping import Group, Grouper
 from abnfc.tools.fuzz.inputs import Inputs
 from abnfc.tools.fuzz.known import Known, read_known
@@ -29,8 +30,6 @@ _MAX_FINDINGS = 50
 _DONORS = 60
 _ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
 
-Progress = Callable[[list[Any], str], Iterable[Any]]
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -45,7 +44,7 @@ def run(
     oracle: Oracle,
     subject: Subject,
     settings: Settings,
-    progress: Progress = lambda items, label: items,
+    progress: Progress = no_progress,
 ) -> Report:
     if not 0 <= settings.count <= _MAX_COUNT:
         raise FuzzError(f"the count must be from 0 to {_MAX_COUNT:,}")

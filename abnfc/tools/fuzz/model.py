@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal
 
+from abnfc.tools.showing import printable
+
 Kind = Literal["crashed", "timed-out", "valid-refused", "invalid-accepted"]
 
 TITLES: dict[Kind, str] = {
@@ -101,5 +103,4 @@ class Oracle:
 
 def one_line(text: str, width: int = 200) -> str:
     """A subject's words, short and safe for a terminal."""
-    text = text if len(text) <= width else text[:width] + "..."
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return printable(text if len(text) <= width else text[:width] + "...")

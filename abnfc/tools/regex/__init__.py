@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from graphlib import CycleError
 
 from abnfc.check.model import Grammar
-from abnfc.tools.pruning import call_order, pruned, some, unknowns
+from abnfc.tools.pruning import call_order, pruned, unknowns
 from abnfc.tools.regex.backtracking import hazard
 from abnfc.tools.regex.pieces import Pieces
+from abnfc.tools.showing import some
 
 MAX_LENGTH = 1_000_000
 MAX_NESTING = 200  # `re` compiles by recursion, with two frames for each group
