@@ -61,11 +61,8 @@ def _key(paths: tuple[str, ...], options: Options) -> bytes | None:
 
 
 def _own_files() -> Iterator[tuple[str, int, int]]:
-    todo = [
-        str(Path(__file__).parents[1]),
-        str(folder("templates")),
-        str(folder("grammars")),
-    ]
+    package, data = Path(__file__).parents[1], map(folder, ("templates", "grammars"))
+    todo = [str(package), *(str(each) for each in data if each.parent != package)]
     while todo:
         for item in os.scandir(todo.pop()):
             if item.is_file():

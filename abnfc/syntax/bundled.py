@@ -5,6 +5,7 @@ Each opens with its title in a comment. Among the comments that follow may be
 """
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +20,12 @@ class Bundled(NamedTuple):
     labels: list[str]
 
 
+@cache
 def names() -> list[str]:
     return sorted(path.stem for path in folder("grammars").glob("*.abnf"))
 
 
+@cache
 def named(name: str) -> Bundled:
     path = folder("grammars") / f"{name}.abnf"
     text = path.read_text("utf-8")
