@@ -1,6 +1,7 @@
 """Compile ABNF grammars to standalone Python modules.
 
-The names in `__all__` and `abnfc.hypothesis` are public; other modules are not.
+The names in `__all__`, `abnfc.hypothesis` and `abnfc.testing` are public; other modules
+are not.
 """
 
 from __future__ import annotations

@@ -4,6 +4,6 @@ These files are never imported by abnfc. `abnfc.compile.runtime` splices them in
 their imports and with each docstring as a heading, so they share one namespace.
 """
 
-# What templates/module.py.j2 defines for each grammar.
+# What templates/head.py.j2 defines for each grammar.
 _RANGE_STARTS: str
 _RANGE_CLASSES: str

@@ -21,14 +21,12 @@ from abnfc.tools.fuzz.structure import (
     sort_of,
 )
 
-_TRIES = (
-    3  # how many cases that look alike are shrunk before the rest are taken on trust
-)
+# How many cases that look alike are shrunk before the rest are taken on trust.
+_TRIES = 3
 _STRANGERS = "^|~!<\\\x01"
 
-_Part = tuple[
-    str, frozenset[str]
-]  # a rule, and the sorts of characters that it matched
+# A rule, and the sorts of characters that it matched.
+_Part = tuple[str, frozenset[str]]
 
 
 @dataclass(eq=False)
