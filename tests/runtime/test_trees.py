@@ -4,6 +4,8 @@ import pickle
 import pytest
 
 import abnfc
+from tests.benchmarks import inputs
+from tests.shared_data import data_path
 
 
 def shape(node):
@@ -94,6 +96,14 @@ def test_work_is_linear_on_json():
         assert json.parse("JSON-text", text, max_steps=200 * len(text)).end == len(text)
     with pytest.raises(json.Undecided, match="max_steps"):
         json.parse("JSON-text", text, max_steps=2 * len(text))
+
+
+@pytest.mark.parametrize("size", [5_000, 50_000])
+def test_work_is_linear_on_toml(size):
+    toml, text = abnfc.load(data_path("grammars/toml.abnf")), inputs.toml(size)
+    assert toml.parse("toml", text, max_steps=100 * len(text)).end == len(text)
+    with pytest.raises(toml.Undecided, match="max_steps"):
+        toml.parse("toml", text, max_steps=50 * len(text))
 
 
 def test_work_is_linear_on_right_recursive_lists():
