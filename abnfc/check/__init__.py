@@ -42,7 +42,8 @@ class Checked:
 
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        return _in_order([*self._found, *lint(self._main, self.grammar, self._start)])
+        linted = lint(self._main, self.grammar, self.start, self._start, self.narrowed)
+        return _in_order([*self._found, *linted])
 
 
 def check_files(paths: Sequence[str], options: Options) -> Checked:

@@ -2,16 +2,10 @@
 
 from collections.abc import Iterator
 
-from abnfc.check.analysis import calls, min_length, min_lengths, reachable
+from abnfc.check.analysis import calls, min_length, min_lengths
 from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import lower
-from abnfc.check.model import (
-    Call,
-    Expr,
-    Grammar,
-    Unknown,
-    with_leaves,
-)
+from abnfc.check.model import Call, Expr, Grammar, Rule, Unknown, with_leaves
 from abnfc.check.namespace import Entry, Namespace
 from abnfc.check.shapes import shape
 from abnfc.diagnostics import Diagnostic, warning
@@ -19,10 +13,12 @@ from abnfc.syntax import tree
 
 
 def lint(
-    main: Namespace, grammar: Grammar, start: tuple[str, ...]
+    main: Namespace,
+    grammar: Grammar,
+    start: list[Rule],
+    start_as_typed: tuple[str, ...],
+    reached: Grammar,
 ) -> Iterator[Diagnostic]:
-    starts = [rule.key for name in start if (rule := grammar.find(name))]
-    reached = reachable(grammar, starts).rules if starts else grammar.rules
     used = {
         callee
         for key, rule in grammar.rules.items()
@@ -30,14 +26,16 @@ def lint(
         if callee != key
     }
     # Without --start, the first rule is taken for the one that the grammar is about.
-    used.update(starts or list(main.entries)[:1])
+    used.update([rule.key for rule in start] or list(main.entries)[:1])
     lengths = min_lengths(grammar, unknown=0)
     for key, entry in main.entries.items():
         name, span = entry.head.name, entry.head.span
         if key not in used:
             yield warning(span, f"unreferenced rule {name}")
-        elif key not in reached:
-            yield warning(span, f"rule {name} is unreachable from {', '.join(start)}")
+        elif key not in reached.rules:
+            yield warning(
+                span, f"rule {name} is unreachable from {', '.join(start_as_typed)}"
+            )
         if key in CORE and entry.bases and not _restates(key, grammar):
             yield warning(
                 span,
