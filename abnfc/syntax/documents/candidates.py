@@ -33,6 +33,10 @@ class Candidate:
         return Block(lines, self.head.indent, self.head.section)
 
     @property
+    def code(self) -> str:
+        return " ".join(self.body)
+
+    @property
     def in_prose_value(self) -> bool:
         return bool(self.body) and self.body[-1].endswith("<")
 

@@ -19,12 +19,13 @@ _ANNOUNCES_EXAMPLE = re.compile(
 )
 _POINTS_AHEAD = re.compile(r"\b(?:follow\w*|below|this|here)\b|[^.]$", re.IGNORECASE)
 _CALL = re.compile(r"\w[(\[]")
+_TERMINAL = re.compile('["%<\u201c]')
 _ALTERNATIVE_STRING = re.compile('"" ?[/|]|[/|] ?""')
 
 
 class _Evidence:
     def __init__(self, candidate: Candidate, known: Set[str]) -> None:
-        self.code = " ".join(candidate.body)
+        self.code = candidate.code
         self.names = set(looks.names(self.code)) - {candidate.name}
         definitions, found = parse(Source("", [candidate.block]))
         self.parses = all(each.branches for each in definitions) and not any(
@@ -47,7 +48,7 @@ class _Evidence:
 
 def _is_formula(candidate: Candidate, known: Set[str]) -> bool:
     """Whether it has the marks of a program or an equation, whatever names it uses."""
-    code = " ".join(candidate.body)
+    code = candidate.code
     if "||" in code:
         return True
     if looks.ONLY_ABNF.search(code) or candidate.operator == "=/":
@@ -76,7 +77,7 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
     for each in candidates:
         if _can_join(each, evidence[each], sound):
             by_name[each.name].append(each)
-        if (other := each.previous) in evidence and other and _are_alike(each, other):
+        if (other := each.previous) and other in evidence and _are_alike(each, other):
             neighbours[each].append(other)
             neighbours[other].append(each)
     queue = [
@@ -110,7 +111,7 @@ def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
 
 def resembles_rule(candidate: Candidate) -> bool:
     """Whether leaving it out deserves a warning. `q=0.5`, a message's lines and ASN.1 do not."""
-    code = " ".join(candidate.body)
+    code = candidate.code
     if candidate.operator.endswith(":="):
         return '""' in code or looks.has_abnf(code)
     if candidate.is_tight:
@@ -171,7 +172,7 @@ def _can_join(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> boo
     if evidence.parses:
         return True
     return candidate.name not in sound and bool(
-        evidence.names or re.search('["%<\u201c]', evidence.code)
+        evidence.names or _TERMINAL.search(evidence.code)
     )
 
 
@@ -186,4 +187,4 @@ def _fits_in(evidence: _Evidence, sound: Set[str]) -> bool:
     """Whether it is a rule, given that it is in a list of rules."""
     if evidence.parses:
         return True
-    return bool(evidence.names & sound or re.search('["%<\u201c]', evidence.code))
+    return bool(evidence.names & sound or _TERMINAL.search(evidence.code))
