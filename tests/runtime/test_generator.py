@@ -1,4 +1,5 @@
 import statistics
+from unittest import mock
 
 import pytest
 
@@ -198,6 +199,16 @@ def test_no_near_miss_of_a_rule_that_accepts_everything():
     assert not module.match_s(module.Generator().near_miss("s"))
     with pytest.raises(module.CannotGenerate, match="accept everything"):
         module.Generator(octets=True).near_miss("s")
+
+
+def test_one_long_undecided_slip_is_enough_for_a_string():
+    module = abnfc.loads('r = 200"a" / <more>')
+    generator = module.Generator()
+    verdict = generator._verdict = mock.Mock(wraps=generator._verdict)
+    with pytest.raises(module.CannotGenerate):
+        generator.near_miss("r")
+    texts = [call.args[1] for call in verdict.call_args_list]
+    assert 0 < sum(len(t) > 100 and t.lower() != "a" * 200 for t in texts) <= 200
 
 
 @pytest.mark.parametrize("grammar", ['s = 1*DIGIT *("," s)', 's = s s s / s s / "a"'])
