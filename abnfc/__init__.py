@@ -7,14 +7,13 @@ are not.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING
 
 from abnfc._version import __version__
 from abnfc.compile.report import BuildError, BuildReport
 from abnfc.diagnostics import Diagnostic, GrammarError
-from abnfc.options import Options
+from abnfc.options import AnyPath, Keywords, from_keywords, strings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,37 +29,25 @@ __all__ = [
     "loads",
 ]
 
-_Path = str | os.PathLike[str]
 
-
-class _Options(TypedDict, total=False):
-    start: str | Iterable[str]
-    strict: bool
-    imports: _Path | Iterable[_Path]
-    overrides: _Path | Iterable[_Path]
-    allow_undefined: bool
-    lists: Literal["sender", "recipient"]
-    sections: str | int | Iterable[str | int]
-
-
-def load(*paths: _Path, **options: Unpack[_Options]) -> ModuleType:
+def load(*paths: AnyPath, **options: Unpack[Keywords]) -> ModuleType:
     """Compile grammar files, documents or bundled grammars to a module in memory."""
     from abnfc.check import check_files
     from abnfc.compile import module
 
-    return module.load(check_files(_strings(paths), _settings(options)).narrowed)
+    return module.load(check_files(strings(paths), from_keywords(options)).narrowed)
 
 
-def loads(text: str, **options: Unpack[_Options]) -> ModuleType:
+def loads(text: str, **options: Unpack[Keywords]) -> ModuleType:
     """Compile the text of a grammar to a module in memory."""
     from abnfc.check import check_text
     from abnfc.compile import module
 
-    return module.load(check_text(text, _settings(options)).narrowed)
+    return module.load(check_text(text, from_keywords(options)).narrowed)
 
 
 def build(
-    *paths: _Path, output: _Path, check: bool = False, **options: Unpack[_Options]
+    *paths: AnyPath, output: AnyPath, check: bool = False, **options: Unpack[Keywords]
 ) -> BuildReport:
     """Write the module to `output` if it passes its round trip, else raise `BuildError`.
 
@@ -68,19 +55,4 @@ def build(
     """
     from abnfc.compile.build import build
 
-    return build(_strings(paths), os.fspath(output), _settings(options), check)
-
-
-def _strings(values: Any) -> tuple[str, ...]:
-    if isinstance(values, (str, int, os.PathLike)):
-        values = [values]
-    return tuple(
-        os.fspath(v) if isinstance(v, os.PathLike) else str(v) for v in values or ()
-    )
-
-
-def _settings(options: _Options) -> Options:
-    values: dict[str, Any] = dict(options)
-    for name in values.keys() & {"start", "imports", "overrides", "sections"}:
-        values[name] = _strings(values[name])
-    return Options(**values)
+    return build(strings(paths), os.fspath(output), from_keywords(options), check)

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterable
 from functools import cache
-from pathlib import PurePath
 
 import jinja2
 
@@ -12,7 +11,7 @@ from abnfc._resources import folder
 from abnfc.check.model import Grammar
 from abnfc.compile import quoting, runtime
 from abnfc.compile.plan import Plan, plan
-from abnfc.options import Options
+from abnfc.options import Options, as_flags, file_names
 
 
 @cache
@@ -57,13 +56,13 @@ def source(
     import black
 
     planned = plan(grammar)
-    files = _file_names(paths)
+    files = file_names(paths)
     main = grammar.find(options.start[0]) if options.start else None
     index = list(grammar.rules).index(main.key) if main else 0
     about = _render(
         "about.txt.j2",
         source=", ".join(files),
-        command=shlex.join(["abnfc", "build", *files, *_flags(options)]),
+        command=shlex.join(["abnfc", "build", *files, *as_flags(options)]),
         name=planned.rules[index].name,
         rule=list(grammar.rules.values())[index].name,
     )
@@ -72,25 +71,3 @@ def source(
     pieces = progress(_pieces(planned, about), "Formatting")
     formatted = _joined(*(black.format_str(piece, mode=mode) for piece in pieces))
     return f"{formatted}\n\n{runtime.after_rules()}"
-
-
-def _file_names(paths: Iterable[str]) -> list[str]:
-    """Without folders, so that the bytes do not depend on where a build runs."""
-    names = (PurePath(path).name for path in paths)
-    return ["".join(c if c.isprintable() else "?" for c in name) for name in names]
-
-
-def _flags(options: Options) -> list[str]:
-    values = {
-        "--start": options.start,
-        "--import": _file_names(options.imports),
-        "--override": _file_names(options.overrides),
-        "--section": options.sections,
-        "--lists": [] if options.lists == "sender" else [options.lists],
-    }
-    switches = {
-        "--strict": options.strict,
-        "--allow-undefined": options.allow_undefined,
-    }
-    flags = [word for flag, each in values.items() for v in each for word in (flag, v)]
-    return flags + [flag for flag, is_on in switches.items() if is_on]
