@@ -27,6 +27,7 @@ class Diagnostic:
     message: str
     _span: Span
     _notes: tuple[tuple[Span, str], ...] = ()
+    code: str = ""  # a warning's kind, such as "unreferenced"; it never changes
 
     @property
     def file(self) -> str:
@@ -63,8 +64,11 @@ def error(span: Span, message: str, *notes: tuple[Span, str]) -> Diagnostic:
     return Diagnostic("error", message, span, notes)
 
 
-def warning(span: Span, message: str, *notes: tuple[Span, str]) -> Diagnostic:
-    return Diagnostic("warning", message, span, notes)
+def warning(
+    span: Span, message: str, *notes: tuple[Span, str], code: str = ""
+) -> Diagnostic:
+    """`code` is one of those in docs/checking.md."""
+    return Diagnostic("warning", message, span, notes, code)
 
 
 def refusal(span: Span, message: str) -> GrammarError:
