@@ -2,43 +2,37 @@
 
 from collections.abc import Sequence
 
-from abnfc._resources import MAX_FILE_SIZE
 from abnfc.diagnostics import Span, refusal
-from abnfc.syntax import bundled
+from abnfc.syntax import bundled, files
 from abnfc.syntax.source import Source, document_format, plain
 
 
-def read_file(argument: str, sections: Sequence[str] = ()) -> Source:
-    """A grammar file, a document or the name of a bundled grammar."""
+def read_file(
+    argument: str, sections: Sequence[str] = (), follow: bool = False
+) -> Source:
+    """A grammar file, a document, the name of a bundled grammar, or `-`."""
+    return read_text(files.name_of(argument), file_text(argument), sections, follow)
+
+
+def file_text(argument: str) -> str:
+    """All the text of what `read_file` reads."""
     standard = bundled.find(argument)
     try:
-        with open(standard.path if standard else argument, "rb") as file:
-            data = file.read(MAX_FILE_SIZE + 1)
+        return files.text_of(str(standard.path) if standard else argument)
     except OSError as failure:
         message = f"cannot read it: {failure.strerror}"
         if argument.lower().startswith("rfc") and "." not in argument:
             message += f"; the bundled grammars are {', '.join(bundled.names())}"
         raise refusal(Span(argument), message) from None
-    _check_size(argument, len(data))
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as failure:
-        *before, last = (failure.object[: failure.start] + b".").splitlines()
-        message = f"the file is not UTF-8 (byte 0x{failure.object[failure.start]:02X}): save it as UTF-8"
-        raise refusal(Span(argument, len(before) + 1, len(last)), message) from None
-    return read_text(argument, text, sections)
 
 
-def read_text(name: str, text: str, sections: Sequence[str] = ()) -> Source:
-    _check_size(name, len(text))
+def read_text(
+    name: str, text: str, sections: Sequence[str] = (), follow: bool = False
+) -> Source:
+    files.check_size(name, len(text))
     text = text.removeprefix("\ufeff")
-    if form := document_format(name, text):
+    if form := document_format(name.removesuffix(".gz"), text):
         from abnfc.syntax import documents
 
         return documents.read(name, text, form, sections) or plain(name, text)
     return plain(name, text)
-
-
-def _check_size(name: str, size: int) -> None:
-    if size > MAX_FILE_SIZE:
-        raise refusal(Span(name), f"too large: the limit is {MAX_FILE_SIZE >> 20} MB")
