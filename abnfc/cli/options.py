@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from abnfc.options import Options
+from abnfc.options import DEFAULTS, FLAGS, Options
 
 
 class Failure(click.ClickException):
@@ -22,42 +22,7 @@ grammar_argument = click.argument(
     "paths", nargs=-1, required=True, metavar="GRAMMAR..."
 )
 
-_FLAGS = [
-    click.option(
-        "--strict", is_flag=True, help="Take only RFC 5234 and RFC 7405 notation."
-    ),
-    click.option(
-        "--import",
-        "imports",
-        multiple=True,
-        metavar="GRAMMAR",
-        help="Supply undefined names and prose references.",
-    ),
-    click.option(
-        "--override",
-        "overrides",
-        multiple=True,
-        metavar="FILE",
-        help="Replace rules with those of this file.",
-    ),
-    click.option(
-        "--allow-undefined", is_flag=True, help="Take an undefined rule as an unknown."
-    ),
-    click.option(
-        "--lists",
-        type=click.Choice(["sender", "recipient"]),
-        default="sender",
-        show_default=True,
-        help="Which form of HTTP's # lists.",
-    ),
-    click.option(
-        "--section",
-        "sections",
-        multiple=True,
-        metavar="N",
-        help="Read only this section of a document.",
-    ),
-]
+_SHARED = [name for name, flag in FLAGS.items() if flag.help]
 
 
 def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,11 +30,23 @@ def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**values: Any) -> None:
-        names = "strict", "imports", "overrides", "allow_undefined", "lists", "sections"
-        options = Options(**{name: values.pop(name) for name in names})
+        options = Options(**{name: values.pop(name) for name in _SHARED})
         command(options=options, **values)
 
     result: Callable[..., None] = gathered
-    for flag in reversed(_FLAGS):
-        result = flag(result)
+    for name in reversed(_SHARED):
+        flag = FLAGS[name]
+        result = click.option(flag.spelling, name, help=flag.help, **_kind(name))(
+            result
+        )
     return result
+
+
+def _kind(name: str) -> dict[str, Any]:
+    flag, default = FLAGS[name], DEFAULTS[name]
+    if flag.choices:
+        choice = click.Choice(flag.choices)
+        return {"type": choice, "default": default, "show_default": True}
+    if isinstance(default, bool):
+        return {"is_flag": True}
+    return {"multiple": True, "metavar": flag.metavar}
