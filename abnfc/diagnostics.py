@@ -60,8 +60,10 @@ class GrammarError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def error(span: Span, message: str, *notes: tuple[Span, str]) -> Diagnostic:
-    return Diagnostic("error", message, span, notes)
+def error(
+    span: Span, message: str, *notes: tuple[Span, str], code: str = ""
+) -> Diagnostic:
+    return Diagnostic("error", message, span, notes, code)
 
 
 def warning(
