@@ -55,7 +55,8 @@ class _Liberties:
         ]
 
 
-def parse(source: Source, strict: bool = False) -> Parsed:
+def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
+    """With `follow`, a source in an older notation is read in that notation."""
     liberties = _Liberties(strict)
     parsed = Parsed([], list(source.warnings))
     for block in source.blocks:

@@ -57,12 +57,13 @@ def defined(lines: list[Line]) -> set[str]:
     return {head[1].lower() for head in heads if head} | looks.CORE_NAMES
 
 
-def scan(lines: list[Line], known: Set[str]) -> Iterator[Candidate | Line]:
+def scan(
+    lines: list[Line], known: Set[str], introduction: str = ""
+) -> Iterator[Candidate | Line]:
     """The candidates, and the lines of other text."""
     current: Candidate | None = None
     pending: list[Line] = []  # blank lines and comments
-    paragraph: list[str] = []
-    introduction, skip = "", -1
+    paragraph, skip = [introduction], -1
     for index, line in enumerate(lines):
         if index == skip:
             continue

@@ -1,6 +1,8 @@
 """The rules in the plain text of an RFC or a draft."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from abnfc.syntax.documents import candidates, judging, looks, pages
 from abnfc.syntax.documents.candidates import Candidate
@@ -32,13 +34,30 @@ def is_document(text: str) -> bool:
     return False
 
 
-def read(file: str, text: str) -> Found:
-    return among(file, pages.lines(text))
+class CodeBlock(NamedTuple):
+    """Lines that a document sets apart as code, without saying that they are ABNF."""
+
+    lines: list[Line]
+    introduction: str = ""  # the paragraph before them
 
 
-def among(file: str, lines: list[Line]) -> Found:
+def read(file: str, text: str, follow: bool = False) -> Found:
+    return among(file, pages.lines(text), follow)
+
+
+def among(file: str, lines: list[Line], follow: bool = False) -> Found:
+    return among_blocks(file, [CodeBlock(lines)], follow)
+
+
+def among_blocks(file: str, blocks: Sequence[CodeBlock], follow: bool = False) -> Found:
+    """The blocks are judged together, but no rule goes on from one to the next."""
+    lines = [line for block in blocks for line in block.lines]
     known = candidates.defined(lines)
-    items = list(candidates.scan(lines, known))
+    items = [
+        item
+        for block in blocks
+        for item in candidates.scan(block.lines, known, block.introduction)
+    ]
     rules = judging.rules_among([c for c in items if isinstance(c, Candidate)], known)
     found = Found(sections={line.section for line in lines})
     doubts: dict[Line, str] = {}
