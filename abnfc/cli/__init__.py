@@ -1,22 +1,25 @@
 """The `abnfc` command: flags and printing only."""
 
 import importlib
-import os
-import sys
+import importlib.util
 from typing import Any
 
 import click
 
 from abnfc._version import __version__
-from abnfc.diagnostics import GrammarError
+from abnfc.cli import process
 
 # Each is `command` in the module of that name, imported only when it is used.
 _COMMANDS = (
     "build",
     "check",
+    "test",
+    "fmt",
     "rules",
+    "origins",
     "match",
     "gen",
+    "suite",
     "parse",
     "fuzz",
     "compare",
@@ -29,33 +32,30 @@ _COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_COMMANDS]
+        return [n for n in _COMMANDS if importlib.util.find_spec(f"abnfc.cli.{n}")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(
             f"abnfc.cli.{cmd_name}"
         ).command
         return command
 
+    def main(self, *args: Any, **settings: Any) -> Any:
+        process.prepare_streams()
+        # Or click would replace `--input '*'` with the names of files.
+        settings["windows_expand_args"] = False
+        with process.unwinding_on_sigterm(), process.plain_warnings():
+            return super().main(*args, **settings)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with process.failures_exit_2():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Exit 1 means "no", so whatever stops a command has to leave with 2."""
-        try:
+        with process.failures_exit_2():
             return super().invoke(ctx)
-        except GrammarError as error:
-            click.echo(error, err=True)
-        except BrokenPipeError:
-            # The reader has gone; keep Python from complaining again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            click.echo(f"error: {where}{error.strerror or error}", err=True)
-        except MemoryError:
-            click.echo("error: out of memory", err=True)
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-        ctx.exit(2)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,12 +1,5 @@
-"""Users' text in messages and pages."""
+"""Moved to `abnfc._showing`."""
 
-from collections.abc import Sequence
+from abnfc._showing import printable, some
 
-
-def printable(text: str) -> str:
-    """Control characters must not reach a terminal or a page."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+__all__ = ["printable", "some"]

@@ -1,0 +1,12 @@
+"""Users' text in messages and pages."""
+
+from collections.abc import Sequence
+
+
+def printable(text: str) -> str:
+    """Control characters must not reach a terminal or a page."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
