@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
 from abnfc.syntax import foreign, terminals
+from abnfc.syntax.excerpts import located
 from abnfc.syntax.source import Block, Source
 from abnfc.syntax.tokens import Token, rules, tokens
 from abnfc.syntax.tree import (
@@ -49,7 +50,9 @@ class _Liberties:
             (error, "; --strict refuses it") if self.strict else (warning, "")
         )
         return [
-            report(first, f"not standard ABNF: {what}{more}{suffix}")
+            report(
+                first, f"not standard ABNF: {what}{more}{suffix}", code="non-standard"
+            )
             for what, (first, *rest) in self.places.items()
             for more in [f" (here and {len(rest)} more)" if rest else ""]
         ]
@@ -84,7 +87,7 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
 def _check_characters(file: str, block: Block, liberties: _Liberties) -> None:
     for number, line in block.lines:
         if odd := re.search(r"[^\t -~]", line):
-            span = Span(file, number, odd.start() + 1, 1, line)
+            span = located(Span(file, number, odd.start() + 1, 1, line))
             liberties.layout(span, f"the character {foreign.character(odd[0])}")
 
 
@@ -130,7 +133,7 @@ class _Parser:
                 " indent a line that continues a rule, and start a comment with ';'"
             )
             raise refusal(self.next.span, message)
-        if name.span.column > self.margin + 1:
+        if (name.indent or 0) > self.margin:
             self.liberties.layout(name.span, "an indented rule")
         self.check_name(name)
         incremental = self.take().text == "=/"

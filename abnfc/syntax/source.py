@@ -30,6 +30,7 @@ class Source(NamedTuple):
     blocks: Sequence[Block]
     is_document: bool = False
     warnings: Sequence[Diagnostic] = ()
+    included: Sequence[str] = ()  # the other files that were read for it
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

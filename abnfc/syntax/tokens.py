@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span
+from abnfc.syntax.excerpts import located
 from abnfc.syntax.source import Block
 
 # An unclosed string or prose value is a token too, so that nothing is scanned twice.
@@ -49,7 +50,9 @@ def tokens(file: str, block: Block) -> list[Token]:
         if "\n" in gap or not found:
             indent = len(re.sub("[\f\ufeff\u200b]", "", line[:column]).expandtabs())
         kind = match[0] if match.lastgroup == "mark" else str(match.lastgroup)
-        span = Span(file, number, column + 1, len(match[0]), line, block.section)
+        span = located(
+            Span(file, number, column + 1, len(match[0]), line, block.section)
+        )
         found.append(Token(kind, match[0], span, gap, indent))
         last_start, last_end = match.span()
     return [*found, Token("end", "", Span(file), text[last_end:], None)]

@@ -70,6 +70,8 @@ class Definition(_Located):
     branches: tuple[Node, ...]  # none after a syntax error
     # They stay with their rule, because an override may yet replace it.
     errors: tuple[Diagnostic, ...] = ()
+    # Its text, read as ABNF, would be an error or mean something else.
+    rewritten: bool = field(default=False, compare=False)
 
 
 def walk(node: Node) -> Iterator[Node]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from abnfc.diagnostics import Span
 from abnfc.syntax.documents import looks
+from abnfc.syntax.excerpts import located
 from abnfc.syntax.source import FOOTER, numbered_lines
 
 _HEADER = re.compile(
@@ -37,7 +38,7 @@ class Line(NamedTuple):
     def span(self, file: str) -> Span:
         width = len(self.text.strip())
         column = len(self.text) - len(self.text.lstrip()) + 1
-        return Span(file, self.number, column, width, self.text, self.section)
+        return located(Span(file, self.number, column, width, self.text, self.section))
 
 
 def lines(text: str) -> list[Line]:

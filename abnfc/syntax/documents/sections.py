@@ -3,20 +3,35 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
 from abnfc.syntax.source import Block
+
+_MAX_NOTES = 5
+
+
+class Doubt(NamedTuple):
+    span: Span
+    message: str
+    code: str = "left-out"  # of its warning
 
 
 @dataclass
 class Found:
     blocks: list[Block] = field(default_factory=list)
-    doubts: list[tuple[Span, str]] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
     sections: set[str] = field(default_factory=set)  # with rules or without
 
     def warnings(self) -> list[Diagnostic]:
         doubts = sorted(self.doubts, key=lambda doubt: doubt[0].line)
-        return [warning(*doubt) for doubt in doubts]
+        return [
+            warning(d.span, d.message, code=d.code) for d in (Doubt(*d) for d in doubts)
+        ]
+
+    def notes(self) -> list[tuple[Span, str]]:
+        """The first doubts, to explain why no rules were found."""
+        return [doubt[:2] for doubt in self.doubts[:_MAX_NOTES]]
 
 
 class Numbering:
@@ -50,7 +65,11 @@ def select(file: str, found: Found, wanted: Sequence[str]) -> Found:
         return found
     labels = [label(each) for each in wanted]
     if errors := [
-        error(Span(file), _missing(found, each), *_doubts(found, [each])[:5])
+        error(
+            Span(file),
+            _missing(found, each),
+            *Found(doubts=_doubts(found, [each])).notes(),
+        )
         for each in labels
         if not any(_within(block.section, [each]) for block in found.blocks)
     ]:
@@ -63,7 +82,7 @@ def _within(section: str, labels: list[str]) -> bool:
     return any(each and f"{section}.".startswith(f"{each}.") for each in labels)
 
 
-def _doubts(found: Found, labels: list[str]) -> list[tuple[Span, str]]:
+def _doubts(found: Found, labels: list[str]) -> list[Doubt]:
     return [doubt for doubt in found.doubts if _within(doubt[0].section, labels)]
 
 
