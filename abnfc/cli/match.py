@@ -1,9 +1,11 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
 import click
 
+from abnfc._showing import printable
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import (
     chosen,
@@ -23,6 +25,12 @@ from abnfc.options import Options
 @click.option(
     "--dir", "folder", metavar="DIR", help="A folder of inputs, one per file."
 )
+@click.option(
+    "--avoid",
+    multiple=True,
+    metavar="GLOB",
+    help="Let these rules match nothing, such as a catch-all or 'obs-*'.",
+)
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -33,6 +41,7 @@ def command(
     octets: bool,
     max_steps: int | None,
     max_depth: int | None,
+    avoid: tuple[str, ...],
     options: Options,
 ) -> None:
     """Decide whether input matches a rule.
@@ -42,7 +51,7 @@ def command(
     """
     if [given, file, folder].count(None) != 2:
         raise click.UsageError("give exactly one of --input, --file and --dir")
-    oracle = load_rule(paths, rule, options)
+    oracle = _load(paths, rule, avoid, options)
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
     if folder is not None:
         sys.exit(_match_folder(oracle, rule, Path(folder), octets, limits))
@@ -51,6 +60,19 @@ def command(
     if mismatch:
         click.echo(f"rejected at {mismatch}", err=True)
         sys.exit(1)
+
+
+def _load(
+    paths: tuple[str, ...], rule: str, avoid: tuple[str, ...], options: Options
+) -> ModuleType:
+    if not avoid:
+        return load_rule(paths, rule, options)
+    from abnfc.check import check_files
+    from abnfc.compile import module
+    from abnfc.tools.avoiding import avoiding
+
+    checked = check_files(paths, replace(options, start=(rule,)))
+    return module.load(avoiding(checked.grammar, avoid, checked.start))
 
 
 def _match_folder(
@@ -67,7 +89,6 @@ def _match_folder(
             verdict = ("ACCEPT", "REJECT")[code]
         except (oracle.Undecided, Failure, OSError) as error:
             code, verdict = 2, f"ERROR {error}"
-        shown = name if name.isprintable() else ascii(name)[1:-1]
-        click.echo(f"{shown:{width}}  {verdict}")
+        click.echo(f"{printable(name):{width}}  {verdict}")
         status = max(status, code)
     return status

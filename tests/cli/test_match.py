@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def grammar(run):
+    Path("g").write_text(
+        'line = date / X-Other / 1*2"#" [note]\n'
+        'date = "D:" 8DIGIT\n'
+        'X-Other = 1*ALPHA ":" *VCHAR\n'
+        "note = <any remark>\n"
+        'link = "<" host ">"\n'
+    )
+
+
+@pytest.mark.parametrize(
+    "flags, status",
+    [
+        ("--rule line --input D:banana", 0),
+        ("--rule line --input D:banana --avoid x-OTHER", 1),
+        ("--rule line --input D:20240229 --avoid x-*", 0),
+        ("--rule line --input D:20240229 --avoid x-* --avoid date", 1),
+        ("--rule line --input #hm", 2),
+        ("--rule line --input #hm --avoid note", 1),
+        ("--rule line --input # --avoid note", 0),
+        ("--rule line --input # --avoid *", 1),
+        ("--rule date --input D:20240229 --avoid note", 0),
+        ("--rule link --input <999.1.1.1>", 0),
+        ("--rule link --input <999.1.1.1> --avoid reg-name", 1),
+        ("--rule link --input <999.1.1.1> --avoid rfc3986.reg-*", 1),
+        ("--rule link --input <9.1.1.1> --avoid reg-name", 0),
+    ],
+)
+def test_an_avoided_rule_matches_nothing(run, flags, status):
+    result = run("match", "g", "--import", "rfc3986", *flags.split())
+    assert result.exit_code == status and "warning" not in result.stderr
+
+
+def test_a_glob_that_names_no_rule_gets_a_warning_each_time(run):
+    for _ in range(2):
+        result = run("match", "rfc3339", "--rule=date-mday", "--input=01", "--avoid=y*")
+        assert result.exit_code == 0
+        assert result.stderr == "warning: --avoid y* matches no rule\n"
