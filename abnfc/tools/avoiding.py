@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from abnfc.check.analysis import reachable
-from abnfc.check.model import Alternation, Grammar, Rule
+from abnfc.check.model import Call, Grammar, Rule
 
 
 def avoiding(
@@ -22,7 +22,8 @@ def avoiding(
         named = [rule for rule in grammar.rules.values() if _is_named(rule, glob)]
         if not named:
             warnings.warn(f"--avoid {glob} matches no rule", stacklevel=2)
-        rules |= {rule.key: replace(rule, body=Alternation(())) for rule in named}
+        # A rule that only calls itself has no match.
+        rules |= {rule.key: replace(rule, body=Call(rule.key)) for rule in named}
     keys = [rule.key for rule in start]
     return reachable(Grammar(rules), keys) if keys else Grammar(rules)
 
