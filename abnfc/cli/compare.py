@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import click
 
+from abnfc._showing import some
 from abnfc.check import Options, check_files
 from abnfc.cli.options import grammar_options
 from abnfc.cli.oracle import count_option, rule_option
@@ -17,7 +18,6 @@ from abnfc.tools.compare import (
     Witness,
     compare,
 )
-from abnfc.tools.showing import some
 
 
 @click.command("compare")

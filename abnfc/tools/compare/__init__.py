@@ -7,11 +7,11 @@ from types import ModuleType
 
 from abnfc.check.analysis import reachable
 from abnfc.check.model import Grammar
+from abnfc.check.pruning import pruned, unknowns
 from abnfc.compile import module
 from abnfc.tools.compare import proofs, sampling
 from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
 from abnfc.tools.compare.search import Explored, explore
-from abnfc.tools.pruning import pruned, unknowns
 
 MAX_STEPS = 1_000_000
 COUNT = 1000

@@ -8,11 +8,11 @@ from types import ModuleType
 
 from abnfc.check.analysis import calls
 from abnfc.check.model import Alternation, Call, Chars, Expr, Grammar, with_leaves
+from abnfc.check.pruning import NOTHING, call_order, unknowns
 from abnfc.check.shapes import shape
 from abnfc.compile import module
 from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
 from abnfc.tools.compare.search import explore
-from abnfc.tools.pruning import NOTHING, call_order, unknowns
 
 # No witness holds a surrogate, so those are free to stand for whole rules.
 _MARKS = range(0xD800, 0xE000)

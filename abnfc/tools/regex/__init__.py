@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from graphlib import CycleError
 
+from abnfc._showing import some
 from abnfc.check.model import Grammar
-from abnfc.tools.pruning import call_order, pruned, unknowns
+from abnfc.check.pruning import call_order, pruned, unknowns
 from abnfc.tools.regex.backtracking import hazard
 from abnfc.tools.regex.pieces import Pieces
-from abnfc.tools.showing import some
 
 MAX_LENGTH = 1_000_000
 MAX_NESTING = 200  # `re` compiles by recursion, with two frames for each group

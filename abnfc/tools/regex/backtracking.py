@@ -6,16 +6,18 @@ two paths through the repetition in step.
 """
 
 import json
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
+from abnfc.check.characters import Partition
 from abnfc.tools.regex.pieces import Piece
 
 MANY_ROUNDS = 20  # 2^20 ways take a noticeable time; so does a bounded repetition
 _WIDE = 64  # a count with more leeway than this is taken as unbounded
 _MAX_STEPS = 1_000_000
+# Stretches start at "!" and "a", so that a large set can be shown by one of those.
+_VISIBLE = [((0x21, 0x60),)]
 
 # A position is what is left to match in this round: by number, a piece, how many of
 # its parts or rounds are done, and the position after it.
@@ -60,24 +62,15 @@ def hazard(pattern: Piece) -> str | None:
 
 class _Paths:
     def __init__(self, pieces: list[Piece]) -> None:
-        ranges = [each for piece in pieces for each in piece.ranges]
-        visible = [0x21, 0x61]  # so that a large set can be shown by such a character
-        self.edges = sorted({*visible, *(e for a, b in ranges for e in (a, b + 1))})
-        self.masks = {piece: self.mask(piece) for piece in pieces}
+        partition = Partition([*_VISIBLE, *(piece.ranges for piece in pieces)])
+        self.starts = partition.starts
+        self.masks = {piece: partition.mask(piece.ranges) for piece in pieces}
         self.positions = [(pieces[0], 0, _ROUND_END)]
         self.numbers: dict[tuple[Piece, int, int], int] = {}
         self.steps = 0
 
-    def mask(self, piece: Piece) -> int:
-        """One bit for each stretch between two edges."""
-        return sum(
-            (1 << bisect_left(self.edges, high + 1))
-            - (1 << bisect_left(self.edges, low))
-            for low, high in piece.ranges
-        )
-
     def sample(self, mask: int) -> str:
-        chars = [chr(edge) for bit, edge in enumerate(self.edges) if mask >> bit & 1]
+        chars = [chr(code) for bit, code in enumerate(self.starts) if mask >> bit & 1]
         return max(chars, key=lambda c: ("a" <= c <= "z", "!" <= c <= "~"))
 
     def spend(self, steps: int) -> None:

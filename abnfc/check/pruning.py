@@ -1,12 +1,15 @@
 """The part of a grammar that can take part in a match of one rule."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
+from abnfc._showing import printable
 from abnfc.check.analysis import calls, min_length, min_lengths, reachable
+from abnfc.check.characters import is_surrogate
 from abnfc.check.model import (
     Alternation,
+    Call,
     Chars,
     Concatenation,
     Expr,
@@ -16,10 +19,14 @@ from abnfc.check.model import (
     Unknown,
     walk,
 )
-from abnfc.compile.places import is_surrogate
-from abnfc.tools.showing import printable
 
 NOTHING = Alternation(())
+
+
+def can_match(grammar: Grammar) -> Callable[[Expr], bool]:
+    """A test of whether an expression matches any text. An unknown may."""
+    lengths = min_lengths(grammar, unknown=0)
+    return lambda expr: min_length(expr, lengths, unknown=0) is not None
 
 
 def pruned(grammar: Grammar, key: str) -> Grammar:
@@ -28,10 +35,7 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
     Surrogate terminals become the unknowns that they are.
     """
     grammar = reachable(grammar, [key])
-    lengths = min_lengths(grammar, unknown=0)
-
-    def matches(expr: Expr) -> bool:
-        return min_length(expr, lengths, unknown=0) is not None
+    matches = can_match(grammar)
 
     def live(expr: Expr) -> Expr:
         match expr:
@@ -48,7 +52,7 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
         return expr
 
     rules = {
-        each: replace(rule, body=live(rule.body) if each in lengths else NOTHING)
+        each: replace(rule, body=live(rule.body) if matches(Call(each)) else NOTHING)
         for each, rule in grammar.rules.items()
     }
     return reachable(Grammar(rules), [key])
