@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from abnfc.check.analysis import reachable
+from abnfc.check.analysis import reachable, reaching_unknowns
 from abnfc.check.linking import Linker
 from abnfc.check.lint import lint
 from abnfc.check.model import Grammar, Rule
 from abnfc.check.namespace import Namespace
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error
 from abnfc.options import Options
-from abnfc.syntax import bundled
+from abnfc.rfcs.provenance import Document
+from abnfc.syntax import bundled, files
 from abnfc.syntax.parser import parse
-from abnfc.syntax.reading import read_file, read_text
+from abnfc.syntax.reading import file_text, read_text
 from abnfc.syntax.source import Source
 from abnfc.syntax.tree import Definition
 
@@ -25,9 +26,10 @@ __all__ = ["Checked", "Options", "check_files", "check_text"]
 @dataclass(frozen=True)
 class Checked:
     grammar: Grammar
-    _main: Namespace
+    main: Namespace
     _start: tuple[str, ...]
     _found: list[Diagnostic]
+    documents: tuple[Document, ...]  # every file that was read
 
     @cached_property
     def start(self) -> list[Rule]:
@@ -40,19 +42,34 @@ class Checked:
         keys = [rule.key for rule in self.start]
         return reachable(self.grammar, keys) if keys else self.grammar
 
+    @property
+    def unknowns_sentence(self) -> str:
+        """How many of the rules that are kept depend on an unknown; "" if none does."""
+        count = len(reaching_unknowns(self.narrowed))
+        verb = "depends" if count == 1 else "depend"
+        total = len(self.narrowed.rules)
+        return f"{count} of {total} rules {verb} on an unknown" if count else ""
+
     @cached_property
     def warnings(self) -> tuple[Diagnostic, ...]:
-        linted = lint(self._main, self.grammar, self.start, self._start, self.narrowed)
+        linted = lint(self.main, self.grammar, self.start, self._start, self.narrowed)
         return _in_order([*self._found, *linted])
 
 
-def check_files(paths: Sequence[str], options: Options) -> Checked:
+def check_files(
+    paths: Sequence[str],
+    options: Options,
+    *,
+    every_fault: bool = False,
+    allow_empty: bool = False,
+) -> Checked:
     """Files given together are one namespace."""
     if not paths:
         raise TypeError("name at least one grammar")
-    sources = [read_file(path, options.sections) for path in dict.fromkeys(paths)]
+    checker = _Checker(options)
+    sources = [checker.read(path, options.sections) for path in dict.fromkeys(paths)]
     own = [name for path in paths if (b := bundled.find(path)) for name in b.imports]
-    return _Checker(options).check(sources, own)
+    return checker.check(sources, own)
 
 
 def check_text(text: str, options: Options) -> Checked:
@@ -64,6 +81,13 @@ class _Checker:
         self.options = options
         self.diagnostics: list[Diagnostic] = []
         self.imported: dict[Path, Namespace] = {}
+        self.documents: list[Document] = []
+
+    def read(self, argument: str, sections: Sequence[str] = ()) -> Source:
+        standard, text = bundled.find(argument), file_text(argument)
+        path = str(standard.path) if standard else argument
+        self.documents.append(Document(path, text, bool(standard)))
+        return read_text(files.name_of(argument), text, sections, self.options.follow)
 
     def check(self, sources: list[Source], standards: list[str]) -> Checked:
         main, file = Namespace(), sources[0].file
@@ -84,7 +108,7 @@ class _Checker:
                 space.imports = [other for other in given if other is not space]
         for path in self.options.overrides:
             main.override(
-                self.definitions(read_file(path), self.options.strict),
+                self.definitions(self.read(path), self.options.strict),
                 self.imported.values(),
             )
         linker = Linker(main, self.options)
@@ -94,12 +118,12 @@ class _Checker:
             # What was left out of a document may be why a rule is undefined.
             errors += [each for source in sources for each in source.warnings]
             raise GrammarError(_in_order(errors))
-        return Checked(grammar, main, self.options.start, found)
+        return Checked(grammar, main, self.options.start, found, tuple(self.documents))
 
     def definitions(
         self, source: Source, strict: bool, quiet: bool = False
     ) -> list[Definition]:
-        definitions, found = parse(source, strict)
+        definitions, found = parse(source, strict, self.options.follow)
         if not definitions and not any(each.severity == "error" for each in found):
             found.append(error(Span(source.file), "it has no rules"))
         self.diagnostics += [d for d in found if d.severity == "error" or not quiet]
@@ -125,7 +149,7 @@ class _Checker:
                 origin, frozenset(map(str.lower, labels))
             )
             strict = self.options.strict and not standard
-            space.add(self.definitions(read_file(argument), strict, quiet=True))
+            space.add(self.definitions(self.read(argument), strict, quiet=True))
             space.imports = (
                 [self.standard(name) for name in standard.imports] if standard else []
             )

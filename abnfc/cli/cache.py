@@ -49,6 +49,8 @@ def _key(paths: tuple[str, ...], options: Options) -> bytes | None:
     facts: list[object] = [sys.version, paths, options, *_own_files()]
     for path in map(Path, (*paths, *options.imports, *options.overrides)):
         try:
+            if str(path) == "-" or options.follow:
+                return None
             if not path.exists():
                 facts.append(None)  # a bundled grammar
             elif path.is_file() and path.stat().st_size <= MAX_FILE_SIZE:

@@ -22,7 +22,7 @@ grammar_argument = click.argument(
     "paths", nargs=-1, required=True, metavar="GRAMMAR..."
 )
 
-_SHARED = [name for name, flag in FLAGS.items() if flag.help]
+SHARED = [name for name, flag in FLAGS.items() if flag.help]
 
 
 def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,19 +30,20 @@ def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**values: Any) -> None:
-        options = Options(**{name: values.pop(name) for name in _SHARED})
+        options = Options(**{name: values.pop(name) for name in SHARED})
         command(options=options, **values)
 
     result: Callable[..., None] = gathered
-    for name in reversed(_SHARED):
+    for name in reversed(SHARED):
         flag = FLAGS[name]
-        result = click.option(flag.spelling, name, help=flag.help, **_kind(name))(
+        result = click.option(flag.spelling, name, help=flag.help, **settings(name))(
             result
         )
     return result
 
 
-def _kind(name: str) -> dict[str, Any]:
+def settings(name: str) -> dict[str, Any]:
+    """What click needs to know of the flag for this field of `Options`."""
     flag, default = FLAGS[name], DEFAULTS[name]
     if flag.choices:
         choice = click.Choice(flag.choices)

@@ -1,0 +1,1 @@
+"""Finding and fetching RFCs; their citations and errata."""
