@@ -18,7 +18,7 @@ def name_of(path: str) -> str:
 
 def text_of(path: str) -> str:
     """`-` is standard input, and a `.gz` file is unpacked. Raises `OSError`."""
-    name, data = name_of(path), _bytes_of(path)
+    name, data = name_of(path), bytes_of(path)
     check_size(name, len(data))
     try:
         return data.decode("utf-8-sig")
@@ -33,7 +33,7 @@ def check_size(name: str, size: int) -> None:
         raise refusal(Span(name), f"too large: the limit is {MAX_FILE_SIZE >> 20} MB")
 
 
-def _bytes_of(path: str) -> bytes:
+def bytes_of(path: str) -> bytes:
     if path == STDIN:
         return _drained(sys.stdin.buffer)
     if not path.lower().endswith(".gz"):
