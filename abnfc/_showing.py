@@ -8,5 +8,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def masked(text: str) -> str:
+    """Like `printable`, but one character for each, so that columns stay."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
