@@ -37,6 +37,12 @@ SOURCES = {
 DIFFERENCES = {
     "rfc3261": {
         "digest-uri-value": (["sip:bob@example.com", "tel:+1"], ["*", "/index"]),
+        "srvr": (["u@[::1]", "a.b:5060", ""], ["u@@[::1]"]),
+        "IPv4address": (["192.0.2.255"], ["444.555.666.777", "192.0.2.01"]),
+        "IPv6address": (["2001:db8::192.0.2.1", "::"], ["2001:db8:::192.0.2.1", "1"]),
+        "dec-octet": (["0", "199", "255"], ["256", "00"]),
+        "h16": (["0", "fFfF"], ["", "12345"]),
+        "ls32": (["a:b", "192.0.2.1"], ["a", "a:b:c"]),
         "telephone-subscriber": (
             ["+1-212-555-0101;ext=7", "*31%23;phone-context=example.com"],
             ["5550101", "*31#;phone-context=example.com", "bob"],
@@ -44,6 +50,7 @@ DIFFERENCES = {
         "tel-local-digits": (["555-01AB", "%2331"], ["-", "#31", "%41"]),
         "tel-par": ([";isub=a/b", ";x=%5B", ";x"], [";isub=a@b", ";x=[", ";x=a:b"]),
     },
+    "rfc3966": {"isdn-subaddress": ([";isub=a/b"], [";isub=a@b", ";isub=a;ext=1"])},
     "rfc5234": {
         "rulelist": (["a = b\r\n ; note\r\n\r\n"], ["a = b", "a = b\n", " a = b\r\n"]),
         "elements": (["a / b \t"], ["a\r\n ", "a ; note\r\n "]),
@@ -52,12 +59,28 @@ DIFFERENCES = {
         "case-sensitive-string": (['%s"a"'], ['"a"', '%s "a"']),
         "quoted-string": (['""', '"a b"'], ['"""', '"\t"']),
     },
+    "rfc5322": {
+        "obs-unstruct": (["a\r\n b", "\n\ra\r", "\0"], ["a\r\nb", "\r\n"]),
+        "obs-FWS": (["\r\n \r\n ", " \r\n\t"], ["", " \r\n", "\r\n\r\n "]),
+        "received": (
+            [
+                f"Received:{x}; 1 May 2024 12:00 GMT\r\n"
+                for x in ("", " ", " (a)", " b")
+            ],
+            ["Received: (a)\r\n"],
+        ),
+        "obs-received": (["Received : (a)\r\n", "Received:\r\n"], ["Received: ;\r\n"]),
+        "zone": ([" GMT", "GMT", " +0100"], ["+0100", " J"]),
+    },
     "rfc9051": {
         "ATOM-CHAR": (["a", "[", "}"], ["]", "{", " "]),
         "TEXT-CHAR": (["\t", "\x7f"], ["\r", "\0", "\x80"]),
         "QUOTED-CHAR": (["a", '\\"', "é".encode()], ['"', "\\a", b"\xe9"]),
         "resp-text-code": (["X-NEW a [b"], ["X-NEW a]", "X-NEW "]),
         "tag": (["A001", "a]"], ["a+", "*", ""]),
+    },
+    "rfc9110": {
+        "ranges-specifier": (["bytes= 0-999, 4500-5499, -1000"], ["bytes =0-1"]),
     },
 }
 
@@ -108,6 +131,7 @@ EXAMPLES = {
     "rfc5234": {"rulelist": (['a = 1*b\r\n  / %s"c"\r\n'], ["a = b | c\r\n"])},
     "rfc5322": {
         "message": (["From: a@example.com\r\n\r\nHello\r\n"], ["Hello\r\n"]),
+        "subject": (["Subject: a\r\n b\r\n"], ["Subject: a\r\nb\r\n"]),
         "addr-spec": (['"a b"@[192.0.2.1]', "a(x(y))@b"], ["a..b@c", "a@", "a b@c"]),
         "date-time": (["Thu, 29 Feb 2024 12:00 +0100"], ["2024-02-29T12:00:00Z"]),
     },
@@ -196,6 +220,20 @@ def test_only_the_named_rules_differ_from_the_source(name):
     ours, theirs = rules_of(name), published(name)
     differing = {rule for rule in ours | theirs if ours.get(rule) != theirs.get(rule)}
     assert differing == set(DIFFERENCES.get(name, ()))
+
+
+def test_sip_addresses_are_those_of_rfc3986():
+    sip, uri = rules_of("rfc3261"), rules_of("rfc3986")
+    for rule in "IPv4address", "IPv6address", "dec-octet", "h16", "ls32":
+        assert sip[rule] == uri[rule]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_grammar_has_a_notice_and_terms_for_each_of_its_rfcs(name):
+    text = bundled.named(name).path.read_text("utf-8")
+    notices = re.findall(r"^; Copyright \([cC]\) ", text.partition("\n\n")[0], re.M)
+    terms = re.findall(r"^; The terms of RFC (\d+)$", text, re.M)
+    assert f"rfc{terms[0]}" == name and len(notices) == len(terms)
 
 
 def test_strings_are_those_of_rfc7405():
