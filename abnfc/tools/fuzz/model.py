@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal
 
-from abnfc.tools.showing import printable
+from abnfc._showing import printable
 
 Kind = Literal["crashed", "timed-out", "valid-refused", "invalid-accepted"]
 

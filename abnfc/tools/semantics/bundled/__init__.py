@@ -1,0 +1,1 @@
+"""Semantics that come with abnfc, each named after its grammar."""

@@ -1,0 +1,108 @@
+"""HTTP/1.1: a body has the length that its message or its chunks declare.
+
+RFC 9112, sections 6 and 7.1, as they bind a sender. A character counts as one octet.
+A chunk's data may hold anything, so trees do not show where chunks end; the checks
+read the text.
+"""
+
+import re
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+_Generate = Callable[[str], str]
+
+_TOKEN = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
+_QUOTED = r'"(?:[\t !#-\[\]-~\x80-\xff]|\\[\t -~\x80-\xff])*"'
+_EXTENSION = rf"[ \t]*;[ \t]*{_TOKEN}(?:[ \t]*=[ \t]*(?:{_TOKEN}|{_QUOTED}))?"
+_SIZE_LINE = re.compile(rf"([0-9A-Fa-f]+)(?:{_EXTENSION})*\r\n")
+_TRAILERS = re.compile(rf"(?:{_TOKEN}:[\t -~\x80-\xff]*\r\n)*\r\n")
+_NO_CONTENT = re.compile(r"HTTP/\d\.\d (1..|204|304)")
+# With what a parser might take for the end of a chunk or of the body.
+_CONTENTS = ["a", "hello", "a=1&b=2", "\r\n", "0\r\n\r\n", "\0", "a" * 26, "a" * 300]
+
+
+def _chunk_end(text: str, start: int) -> int | None:
+    line = _SIZE_LINE.match(text, start)
+    if not line or not (size := int(line[1], 16)):
+        return None
+    end = line.end() + size
+    return end + 2 if text[end : end + 2] == "\r\n" else None
+
+
+def _is_chunked(body: str) -> bool:
+    offset = 0
+    while end := _chunk_end(body, offset):
+        offset = end
+    last = _SIZE_LINE.match(body, offset)
+    return bool(last and not int(last[1], 16) and _TRAILERS.fullmatch(body, last.end()))
+
+
+def _is_one_chunk(node: Any, root: Any) -> bool:
+    """Within a body, the first chunk's node takes in the chunks that follow it."""
+    return root.rule.lower() != "chunk" or _chunk_end(node.text, 0) == len(node.text)
+
+
+def _field_values(lines: list[str], name: str) -> list[str]:
+    fields = (line.partition(":") for line in lines)
+    return [value.strip(" \t") for key, _, value in fields if key.lower() == name]
+
+
+def _is_framed(node: Any) -> bool:
+    head, _, body = node.text.partition("\r\n\r\n")
+    start_line, *lines = head.split("\r\n")
+    lengths = _field_values(lines, "content-length")
+    codings = _field_values(lines, "transfer-encoding")
+    if lengths and (codings or not re.fullmatch("[0-9]+", ",".join(lengths))):
+        return False
+    is_response = start_line.startswith("HTTP/")
+    if is_response and (not body or _NO_CONTENT.match(start_line)):
+        return not body  # the answer to HEAD declares a body and has none
+    if lengths:
+        return bool(lengths[0].lstrip("0") == str(len(body)).lstrip("0"))
+    if ",".join(codings).rpartition(",")[2].strip(" \t").lower() == "chunked":
+        return _is_chunked(body)
+    return is_response or not (codings or body)
+
+
+def _sized(random: Random, extensions: str = "") -> str:
+    content = random.choice(_CONTENTS)
+    size = format(len(content), random.choice(["x", "X", "04x"]))
+    return f"{size}{extensions}\r\n{content}\r\n"
+
+
+def _chunk(random: Random, generate: _Generate) -> str:
+    return _sized(random, generate("chunk-ext") if random.random() > 0.7 else "")
+
+
+def _message(random: Random, generate: _Generate) -> str:
+    start_line = generate("start-line")
+    lines = [generate("field-line") for _ in range(random.randrange(4))]
+    if not start_line.startswith("HTTP/"):
+        lines.insert(0, "Host: example.com")
+    framings = ["none", "length", *["chunks"] * ("HTTP/1.1" in start_line)]
+    body = ""
+    match "none" if _NO_CONTENT.match(start_line) else random.choice(framings):
+        case "length":
+            body = random.choice(["", *_CONTENTS])
+            lines.append(f"Content-Length: {len(body)}")
+        case "chunks":
+            # HTTP-message does not call the rules for chunks, so they may be absent.
+            chunks = [_sized(random) for _ in range(random.randrange(3))]
+            body = "".join([*chunks, "0\r\n\r\n"])
+            lines.append("Transfer-Encoding: chunked")
+    return "\r\n".join([start_line, *lines, "", body])
+
+
+VALUES = {
+    "HTTP-message": _message,
+    "HTTP-version": ["HTTP/1.1", "HTTP/1.0"],
+    "status-code": ["100", "200", "204", "301", "304", "404", "500", "599"],
+    "chunk": _chunk,
+}
+
+CHECKS = {
+    "HTTP-message": _is_framed,
+    "chunked-body": lambda node: _is_chunked(node.text),
+    "chunk": _is_one_chunk,
+}

@@ -1,0 +1,132 @@
+"""Generate texts that keep to the values and pass the checks, and their near misses."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from abnfc.tools.semantics.model import Values
+from abnfc.tools.semantics.slips import NearMiss, Slips
+from abnfc.tools.semantics.violations import Violation, violations
+
+if TYPE_CHECKING:
+    from abnfc.tools.semantics.specification import Specification
+
+_STARTS = 40  # texts that are begun before giving up
+_MENDINGS = 50  # for each of them, rounds of drawing its failing parts again
+_BASES = 50  # valid texts that are tried for one near miss
+
+
+class Generator:
+    """The options are those of the module's `Generator`; its `overrides` outrank values."""
+
+    def __init__(
+        self,
+        specification: "Specification",
+        seed: int | Random | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        self._specification, self._module = specification, specification.module
+        self._checks = specification.semantics.checks
+        self._random = seed if isinstance(seed, Random) else Random(seed)
+        self._octets = bool(options.get("octets"))
+        given = options.get("overrides") or {}
+        overrides = {
+            values.rule: self._override(values)
+            for values in specification.semantics.values
+            if values.rule.lower() not in map(str.lower, given)
+        }
+        self._options = {**options, "overrides": overrides | dict(given)}
+        self._wholes = self._module.Generator(self._random, **self._options)
+
+    @cached_property
+    def _parts(self) -> Any:
+        """The size is that of a whole text."""
+        return self._module.Generator(self._random, **self._options | {"size": None})
+
+    @cached_property
+    def _slips(self) -> Slips:
+        return Slips(self._specification, self._random, self._options)
+
+    def _override(self, values: Values) -> Callable[[Random], str] | tuple[str, ...]:
+        function = values.function
+        if function is None:
+            return tuple(self._sendable(values, each) for each in values.strings)
+
+        def draw(random: Random) -> str:
+            doing = f"the function for {values.rule}"
+            with values.origin.running(doing, self._module.CannotGenerate):
+                value = function(*(random, self._part)[: values.arguments])
+            return self._sendable(values, self._specification.value(values, value))
+
+        return draw
+
+    def _sendable(self, values: Values, value: str) -> str:
+        try:
+            value.encode("latin-1" if self._octets else "utf-8")
+        except UnicodeEncodeError:
+            what = "octets" if self._octets else "Unicode text"
+            message = f"the value {value!r} of {values.rule} is not {what}"
+            raise values.origin.error(message) from None
+        return value
+
+    def _part(self, rule: str) -> str:
+        return str(self._parts.generate(rule))
+
+    def generate(self, rule: str) -> str:
+        """A valid text. May raise the module's `CannotGenerate`."""
+        for _ in range(_STARTS):
+            text: str = self._wholes.generate(rule)
+            for _ in range(_MENDINGS):
+                if not (failures := self._failures(rule, text)):
+                    return text
+                text = self._mended(text, failures)
+        check = failures[0].check
+        raise self._module.CannotGenerate(
+            f"cannot generate {rule}: nothing passed the check of {check.rule}"
+            f" ({check.origin}) in {_STARTS * _MENDINGS:,} tries; give it VALUES"
+        )
+
+    def _failures(self, rule: str, text: str) -> list[Violation]:
+        if not self._checks:
+            return []
+        try:
+            return list(violations(self._checks, self._module.parse(rule, text)))
+        except self._module.Undecided as error:
+            message = f"cannot generate {rule}: its checks need a tree: {error}"
+            raise self._module.CannotGenerate(message) from None
+
+    def _mended(self, text: str, failures: list[Violation]) -> str:
+        """Draw each failing node again, or only one of its children."""
+        valued = {name.lower() for name in self._options["overrides"]}
+        pieces, done = [], 0
+        for failure in failures:
+            rule, node = failure.rule, failure.node
+            children = [] if rule.lower() in valued else node.children
+            if children and self._random.random() < 0.5:
+                node = children[int(self._random.random() * len(children))]
+                rule = node.rule
+            try:
+                new = self._part(rule)
+            except (KeyError, self._module.CannotGenerate):
+                continue  # the tree has a rule that is avoided, or shares its name
+            pieces += [text[done : node.start], new]
+            done = node.end
+        return "".join([*pieces, text[done:]])
+
+    def near_miss(self, rule: str) -> str:
+        """An invalid text, close to a valid one. It may fail only a check."""
+        if not self._specification.semantics:
+            return str(self._wholes.near_miss(rule))
+        for _ in range(_BASES):
+            if miss := self.near_miss_of(rule, self.generate(rule)):
+                return miss.text
+        return str(self._wholes.near_miss(rule))
+
+    def near_miss_of(self, rule: str, text: str) -> NearMiss | None:
+        """An invalid text that is one slip away from this valid one, if one is found."""
+        self._specification.require("parse")
+        return self._slips.near_miss(rule, text)
+
+    def uncovered(self, rule: str) -> int:
+        return int(self._wholes.uncovered(rule))

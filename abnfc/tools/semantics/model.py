@@ -1,0 +1,114 @@
+"""The entries of semantics files, each with the place where it is written."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from abnfc._showing import printable
+
+
+class SemanticsError(ValueError):
+    """A semantics file is faulty. The message starts with its name and line."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    file: str
+    line: int | None = None
+    bundled: bool = False
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+    def error(self, message: str) -> SemanticsError:
+        return SemanticsError(printable(f"{self}: {message}"))
+
+    def blamed(self, doing: str, error: BaseException) -> SemanticsError:
+        """The error, at the last line of this file that it passed through."""
+        lines = [
+            line
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename == self.file
+        ]
+        said = f"{type(error).__name__}: {error}".removesuffix(": ")
+        place = Origin(self.file, lines[-1]) if lines else self
+        return place.error(f"{doing} raised {said}")
+
+    @contextmanager
+    def running(self, doing: str, *passed: type[Exception]) -> Iterator[None]:
+        """Around the file's own code. Exceptions in `passed` are not its fault."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            if isinstance(error, (SemanticsError, *passed)):
+                raise
+            raise self.blamed(doing, error) from error
+
+
+@dataclass(frozen=True)
+class Entry:
+    rule: str
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Values(Entry):
+    """How to generate a rule: from `strings`, or else by calling `function`."""
+
+    strings: tuple[str, ...] = ()
+    function: Callable[..., object] | None = None
+    arguments: int = 0  # how many of (random, generate) the function takes
+
+    @property
+    def composed(self) -> bool:
+        """Whether they are put together from other rules' texts."""
+        return self.arguments == 2
+
+
+@dataclass(frozen=True)
+class Check(Entry):
+    function: Callable[..., object]
+    arguments: int  # how many of (node, root) it takes
+
+    def passes(self, node: Any, root: Any) -> bool:
+        try:
+            return bool(self.function(*(node, root)[: self.arguments]))
+        except (Exception, SystemExit) as error:
+            doing = f"on {node.text[:60]!r}, the check of {self.rule}"
+            raise self.origin.blamed(doing, error) from error
+
+
+@dataclass(frozen=True)
+class Field(Entry):
+    get: Callable[[Any], object]  # from what the subject returned
+    read: Callable[[str], object]  # from the rule's text
+
+
+@dataclass(frozen=True)
+class Semantics:
+    values: tuple[Values, ...] = ()
+    checks: tuple[Check, ...] = ()
+    fields: tuple[Field, ...] = ()
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return *self.values, *self.checks, *self.fields
+
+    def __bool__(self) -> bool:
+        return bool(self.entries)
+
+    def __or__(self, later: "Semantics") -> "Semantics":
+        """All checks hold; a rule's later values and field replace its earlier ones."""
+        values = {each.rule.lower(): each for each in self.values + later.values}
+        fields = {each.rule.lower(): each for each in self.fields + later.fields}
+        checks = self.checks + later.checks
+        return Semantics((*values.values(),), checks, (*fields.values(),))
+
+    def without(self, rules: set[str]) -> "Semantics":
+        return Semantics(
+            tuple(each for each in self.values if each.rule not in rules),
+            tuple(each for each in self.checks if each.rule not in rules),
+            tuple(each for each in self.fields if each.rule not in rules),
+        )
