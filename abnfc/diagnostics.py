@@ -1,10 +1,38 @@
 """Places in a grammar's text, and messages about them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from abnfc._showing import masked, some
 
 _CONTEXT = 100  # characters of a long line to show on each side of the caret
+
+# The kinds of warning. Users name them in their CI, so none is renamed or removed.
+CODES = (
+    "bare-concatenation",
+    "covered-alternative",
+    "defined-again",
+    "faulty-rule",
+    "left-out",
+    "matches-nothing",
+    "name-case",
+    "nested-repetition",
+    "non-standard",
+    "other-rfc",
+    "shadows-core",
+    "undefined",
+    "unreachable",
+    "unreferenced",
+)
+
+# Warnings at a rule's name that a sound grammar can have by the dozen.
+_FOLDED = {
+    "defined-again": "rules are defined again, identically",
+    "unreachable": "rules are unreachable from the start",
+    "unreferenced": "unreferenced rules",
+}
+_MAX_UNFOLDED = 3
 
 
 class Span(NamedTuple):
@@ -14,6 +42,11 @@ class Span(NamedTuple):
     width: int = 1
     text: str = ""  # the whole line
     section: str = ""  # of a document
+
+    @property
+    def marked(self) -> str:
+        """The text above the caret."""
+        return self.text[self.column - 1 :][: self.width]
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
@@ -69,7 +102,7 @@ def error(
 def warning(
     span: Span, message: str, *notes: tuple[Span, str], code: str = ""
 ) -> Diagnostic:
-    """`code` is one of those in docs/checking.md."""
+    """`code` is one of `CODES`."""
     return Diagnostic("warning", message, span, notes, code)
 
 
@@ -77,17 +110,70 @@ def refusal(span: Span, message: str) -> GrammarError:
     return GrammarError([error(span, message)])
 
 
-def _printable(text: str) -> str:
-    """Control characters from a file must not reach a terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Each once, by line; files come in the order of their first diagnostics."""
+    distinct = dict.fromkeys(diagnostics)
+    files = {file: n for n, file in enumerate(dict.fromkeys(d.file for d in distinct))}
+    return tuple(sorted(distinct, key=lambda d: (files[d.file], d.line, d.column)))
+
+
+def folded(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """With one line in place of a file's many warnings of a harmless kind."""
+    groups: dict[object, list[Diagnostic]] = {}
+    for each in (diagnostics := list(diagnostics)):
+        if each.severity == "warning" and each.code in _FOLDED:
+            groups.setdefault((each.file, each.code), []).append(each)
+    lines = {
+        each: line
+        for group in groups.values()
+        if len(group) > _MAX_UNFOLDED
+        for line in [_as_one(group)]
+        for each in group
+    }
+    return list(dict.fromkeys(lines.get(each, each) for each in diagnostics))
+
+
+def _as_one(group: list[Diagnostic]) -> Diagnostic:
+    first = group[0]
+    names = [each._span.marked for each in group]
+    message = f"{len(group):,} {_FOLDED[first.code]}: {some(names)}"
+    return warning(first._span._replace(text=""), message, code=first.code)
+
+
+def with_code(diagnostic: Diagnostic) -> str:
+    """As `str()`, with the code by which a warning can be ignored."""
+    if diagnostic.severity == "warning":
+        message = f"{diagnostic.message} [{diagnostic.code}]"
+        return str(replace(diagnostic, message=message))
+    return str(diagnostic)
+
+
+def as_record(diagnostic: Diagnostic) -> dict[str, Any]:
+    """For JSON. What is not known is None."""
+
+    def located(span: Span, message: str) -> dict[str, Any]:
+        return {
+            "file": span.file,
+            "line": span.line or None,
+            "column": span.column or None,
+            "end_column": span.column + span.width - 1 if span.column else None,
+            "message": message,
+        }
+
+    return {
+        "severity": diagnostic.severity,
+        "code": diagnostic.code or None,
+        **located(diagnostic._span, diagnostic.message),
+        "notes": [located(*note) for note in diagnostic._notes],
+    }
 
 
 def _shown(span: Span, message: str) -> str:
-    heading = _printable(f"{span}: {message}")
+    heading = masked(f"{span}: {message}")
     if not span.text:
         return heading
     at = span.column - 1
     before = "..." * (at > _CONTEXT) + span.text[max(at - _CONTEXT, 0) : at]
     after = span.text[at : at + _CONTEXT] + "..." * (len(span.text) > at + _CONTEXT)
     caret = " " * len(before) + "^" * max(min(span.width, len(after)), 1)
-    return f"{heading}\n  {_printable(before + after).rstrip()}\n  {caret}"
+    return f"{heading}\n  {masked(before + after).rstrip()}\n  {caret}"

@@ -1,11 +1,14 @@
+import sys
 from dataclasses import replace
 
 import click
 
-from abnfc.check import Options, check_files
-from abnfc.check.model import Grammar
+from abnfc.check import Checked, Options, check_files
+from abnfc.check.analysis import reaching_unknowns
+from abnfc.cli.check_formats import FORMATS, Outcome
 from abnfc.cli.options import grammar_argument, grammar_options
 from abnfc.cli.progress import progress
+from abnfc.diagnostics import CODES, Diagnostic, GrammarError, folded, in_order
 
 
 @click.command("check")
@@ -19,33 +22,90 @@ from abnfc.cli.progress import progress
 @click.option(
     "--ambiguity", is_flag=True, help="Search for short strings with two trees."
 )
+@click.option(
+    "--pedantic",
+    is_flag=True,
+    help="Also warn of what is easy to misread, and list every warning singly.",
+)
+@click.option(
+    "--ignore",
+    multiple=True,
+    type=click.Choice(CODES),
+    metavar="CODE",
+    help="Leave out the warnings with this code.",
+)
+@click.option("--fail-on-warning", is_flag=True, help="Exit 1 if there is a warning.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*FORMATS]),
+    default="text",
+    show_default=True,
+    help="For people, for programs, or as GitHub annotations.",
+)
+@click.option("--allow-empty", is_flag=True, help="A file without rules is no error.")
+@click.option("--each", is_flag=True, help="Take each file as a grammar of its own.")
 @grammar_options
 def command(
-    paths: tuple[str, ...], start: tuple[str, ...], ambiguity: bool, options: Options
+    paths: tuple[str, ...],
+    start: tuple[str, ...],
+    ambiguity: bool,
+    pedantic: bool,
+    ignore: tuple[str, ...],
+    fail_on_warning: bool,
+    form: str,
+    allow_empty: bool,
+    each: bool,
+    options: Options,
 ) -> None:
     """Report a grammar's errors and warnings.
 
-    Ambiguity is legal, so finding some does not change the exit status.
+    Exit status: 0 sound, 1 a warning under --fail-on-warning, 2 an error. Ambiguity is
+    legal, so finding some does not change it.
     """
-    checked = check_files(paths, replace(options, start=start))
-    for warning in checked.warnings:
-        click.echo(warning)
-    if ambiguity:
-        _report_ambiguity(checked.narrowed)
+    options = replace(options, start=start)
+    outcome, found = Outcome(), list[Diagnostic]()
+    for files in [(path,) for path in dict.fromkeys(paths)] if each else [paths]:
+        try:
+            checked = check_files(
+                files, options, every_fault=True, allow_empty=allow_empty
+            )
+        except GrammarError as failure:
+            found += failure.diagnostics
+            continue
+        found += checked.warnings
+        found += _pedantic(checked, ignore) if pedantic else []
+        _count(checked, outcome)
+        if ambiguity:
+            _search(checked, outcome)
+    found = [
+        d for d in in_order(found) if d.severity == "error" or d.code not in ignore
+    ]
+    outcome.diagnostics = found if pedantic else folded(found)
+    FORMATS[form](outcome)
+    sys.exit(2 if outcome.errors else 1 if fail_on_warning and found else 0)
+
+
+def _pedantic(checked: Checked, ignore: tuple[str, ...]) -> list[Diagnostic]:
+    from abnfc.check.pedantic import pedantic
+    from abnfc.tools.covering import covered
+
+    found = list(pedantic(checked.main))
+    if "covered-alternative" not in ignore:  # the only one that takes time
+        found += covered(checked.main, checked.grammar, progress)
+    return found
+
+
+def _count(checked: Checked, outcome: Outcome) -> None:
     own = [rule for rule in checked.grammar.rules.values() if not rule.origin]
-    click.echo(f"{len(own)} rules, {len(checked.warnings)} warnings")
+    open_ended = reaching_unknowns(checked.grammar)
+    outcome.rules += len(own)
+    outcome.depend_on_unknown += [rule.name for rule in own if rule.key in open_ended]
 
 
-def _report_ambiguity(grammar: Grammar) -> None:
-    from abnfc.tools import ambiguity, trees
+def _search(checked: Checked, outcome: Outcome) -> None:
+    from abnfc.tools import ambiguity
 
-    found, tried = ambiguity.search(grammar, progress)
-    for each in found:
-        click.echo(f"ambiguous: {each.rule} matches {each.text!r} in two ways")
-        for number, tree in enumerate(each.trees, 1):
-            for index, line in enumerate(trees.indented(tree)):
-                click.echo(f"     {line}" if index else f"  {number}. {line}")
-    click.echo(
-        f"{'no other' if found else 'no'} ambiguity found in {tried:,} short strings;"
-        " that is no proof that there is none"
-    )
+    found, tried = ambiguity.search(checked.narrowed, progress)
+    outcome.ambiguities += found
+    outcome.strings_tried = (outcome.strings_tried or 0) + tried

@@ -43,16 +43,19 @@ Finding = Witness | Proof | Open
 
 
 class Side:
-    """One of the two rules."""
+    """One of the two rules. Rules of one grammar can share its `compiled` module."""
 
-    def __init__(self, grammar: Grammar, key: str) -> None:
+    def __init__(
+        self, grammar: Grammar, key: str, compiled: ModuleType | None = None
+    ) -> None:
         self.grammar, self.key = reachable(grammar, [key]), key
+        self._compiled = compiled
         self.live = pruned(grammar, key)
         self.unknowns = unknowns(self.live)
 
     @cached_property
     def module(self) -> ModuleType:
-        return module.load(self.grammar)
+        return self._compiled or module.load(self.grammar)
 
     def verdict(self, text: str) -> bool | None:
         with suppress(self.module.Undecided):
@@ -72,6 +75,11 @@ def compare(
         _Direction(old, new, steps).finding(count),
         _Direction(new, old, steps).finding(count),
     )
+
+
+def is_included(one: Side, other: Side, max_steps: int) -> bool:
+    """Whether it can be proved that `other` accepts all that `one` does."""
+    return isinstance(_Direction(one, other, max_steps).finding(count=0), Proof)
 
 
 class _Direction:
