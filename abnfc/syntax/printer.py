@@ -33,13 +33,13 @@ def rule(name: str, branches: Iterable[Node], incremental: bool = False) -> str:
             lines[-1] += f" / {first}"
         else:
             lines.append(f"{hang}/ {first}")
-        count = len(lines)
+        lines_before = len(lines)
         for word in rest:
             if len(lines[-1]) + 1 + len(word) <= _WIDTH:
                 lines[-1] += f" {word}"
             else:
                 lines.append(f"{hang}  {word}")
-        was_short = len(lines) == count
+        was_short = len(lines) == lines_before
     return "\n".join(lines)
 
 
@@ -65,7 +65,7 @@ def _words(node: Node) -> list[str]:
             opening, closing = "[]" if node.optional else "()"
             return _wrapped(opening, _words(node.body), closing)
         case Repeat():
-            return _wrapped(_count(node), _words(node.body))
+            return _wrapped(count(node), _words(node.body))
         case Sequence():
             return [word for item in node.items for word in _words(item)]
         case Choice():
@@ -81,8 +81,9 @@ def _wrapped(before: str, words: list[str], after: str = "") -> list[str]:
     return words
 
 
-def _count(node: Repeat) -> str:
+def count(node: Repeat) -> str:
     if node.low == node.high and not node.is_list:
         return str(node.low)
+    """What stands before the element: `2`, `1*` or `#`."""
     high = "" if node.high is None else node.high
     return f"{node.low or ''}{'#' if node.is_list else '*'}{high}"
