@@ -15,6 +15,7 @@ from abnfc.cli.oracle import (
     rule_option,
     undecided_fails,
 )
+from abnfc.cli.semantics import semantics_option, with_semantics
 from abnfc.options import Options
 
 
@@ -31,6 +32,7 @@ from abnfc.options import Options
     metavar="GLOB",
     help="Let these rules match nothing, such as a catch-all or 'obs-*'.",
 )
+@semantics_option
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -42,6 +44,7 @@ def command(
     max_steps: int | None,
     max_depth: int | None,
     avoid: tuple[str, ...],
+    semantics: tuple[str, ...],
     options: Options,
 ) -> None:
     """Decide whether input matches a rule.
@@ -51,7 +54,8 @@ def command(
     """
     if [given, file, folder].count(None) != 2:
         raise click.UsageError("give exactly one of --input, --file and --dir")
-    oracle = _load(paths, rule, avoid, options)
+    module = _load(paths, rule, avoid, options)
+    oracle = with_semantics(module, semantics, paths, rule, options)
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
     if folder is not None:
         sys.exit(_match_folder(oracle, rule, Path(folder), octets, limits))

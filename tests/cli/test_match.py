@@ -42,3 +42,26 @@ def test_a_glob_that_names_no_rule_gets_a_warning_each_time(run):
         result = run("match", "rfc3339", "--rule=date-mday", "--input=01", "--avoid=y*")
         assert result.exit_code == 0
         assert result.stderr == "warning: --avoid y* matches no rule\n"
+
+
+def test_semantics_reject_what_the_words_forbid(run):
+    command = "match", "rfc3339", "--rule", "full-date", "--semantics", "rfc3339"
+    Path("in").mkdir()
+    for day, status in ("2024-02-29", 0), ("2023-02-29", 1), ("today", 1):
+        Path("in", day).write_text(day)
+        for flags in ("--input", day), ("--file", f"in/{day}"):
+            result = run(*command, *flags)
+            assert result.exit_code == status
+            assert result.stderr.startswith("rejected at line 1") == bool(status)
+    assert run(*command, "--dir", "in").stdout.split()[1::2] == [
+        "REJECT",
+        "ACCEPT",
+        "REJECT",
+    ]
+
+
+def test_semantics_and_avoid_go_together(run):
+    Path("s.py").write_text('CHECKS = {"date": lambda node: node.text < "D:3"}')
+    command = "match g --import rfc3986 --rule line --semantics s.py --input D:99999999"
+    assert run(*command.split()).exit_code == 2  # it may yet be an X-Other
+    assert run(*command.split(), "--avoid", "x-*").exit_code == 1
