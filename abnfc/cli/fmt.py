@@ -7,7 +7,9 @@ import click
 
 from abnfc._files import replacing
 from abnfc._showing import printable
+from abnfc.cli.options import settings
 from abnfc.diagnostics import GrammarError, Span, refusal
+from abnfc.options import FLAGS
 from abnfc.syntax import files
 from abnfc.syntax.reading import file_text, read_text
 from abnfc.tools.fmt import Style, formatted
@@ -28,19 +30,9 @@ from abnfc.tools.fmt import Style, formatted
 )
 @click.option("--sort", is_flag=True, help="Put the rules in order of name.")
 @click.option("--expand-lists", is_flag=True, help="Write HTTP's # lists out.")
+@click.option("--lists", help="Which form --expand-lists writes.", **settings("lists"))
 @click.option(
-    "--lists",
-    type=click.Choice(["sender", "recipient"]),
-    default="sender",
-    show_default=True,
-    help="Which form --expand-lists writes.",
-)
-@click.option(
-    "--section",
-    "sections",
-    multiple=True,
-    metavar="N",
-    help="Read only this section of a document.",
+    "--section", "sections", help=FLAGS["sections"].help, **settings("sections")
 )
 def command(
     paths: tuple[str, ...],
