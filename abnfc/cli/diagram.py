@@ -6,24 +6,48 @@ import click
 from abnfc._files import replacing
 from abnfc.check import Options, check_files
 from abnfc.cli.options import grammar_argument, grammar_options
-from abnfc.tools.diagram import page
+from abnfc.tools.diagram import page, picture
 
 
 @click.command("diagram")
 @grammar_argument
 @click.option(
-    "-o", "--output", required=True, metavar="FILE", help="The page to write."
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    help="The page to write, or with .svg the picture.",
+)
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="RULE",
+    help="Draw these rules; on a page, with what they reach.",
 )
 @click.option(
     "--start", multiple=True, metavar="RULE", help="Show only what these rules reach."
 )
 @grammar_options
 def command(
-    paths: tuple[str, ...], output: str, start: tuple[str, ...], options: Options
+    paths: tuple[str, ...],
+    output: str,
+    rules: tuple[str, ...],
+    start: tuple[str, ...],
+    options: Options,
 ) -> None:
-    """Draw a grammar as one self-contained HTML page of railroad diagrams."""
-    grammar = check_files(paths, replace(options, start=start)).narrowed
-    html = page(grammar, ", ".join(PurePath(path).name for path in paths))
-    with replacing(output, html, [*paths, *options.imports, *options.overrides]):
+    """Draw railroad diagrams, as one self-contained HTML page or an SVG picture."""
+    if rules and start:
+        raise click.UsageError("give only one of --rule and --start")
+    checked = check_files(paths, replace(options, start=rules or start))
+    grammar = checked.narrowed
+    shown = list(grammar.rules.values())
+    if output.lower().endswith(".svg"):
+        shown = checked.start if rules else shown
+        text = picture(grammar, shown)
+    else:
+        text = page(grammar, ", ".join(PurePath(path).name for path in paths))
+    with replacing(output, text, [document.path for document in checked.documents]):
         pass
-    click.echo(f"wrote {click.format_filename(output)}: {len(grammar.rules)} rules")
+    count = "1 rule" if len(shown) == 1 else f"{len(shown)} rules"
+    click.echo(f"wrote {click.format_filename(output)}: {count}")

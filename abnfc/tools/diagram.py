@@ -1,16 +1,19 @@
-"""One self-contained HTML page of railroad diagrams."""
+"""Railroad diagrams: one self-contained HTML page, or an SVG picture."""
 
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 import jinja2
 import railroad
 
 from abnfc._resources import folder
+from abnfc._showing import printable
 from abnfc.check.analysis import calls
 from abnfc.check.model import (
     Alternation,
@@ -25,13 +28,20 @@ from abnfc.check.model import (
     Unknown,
 )
 from abnfc.compile import module
-from abnfc.tools.showing import printable
 
 _WIDTH = 760  # in pixels; a longer sequence is folded
 _EXAMPLES = 3
 _TRIES = 12
 _EXAMPLE_SIZE = 40
 _MAX_EXAMPLE = 200
+
+_HEADING = 22  # the height of a rule's name in a picture
+# RFC 7996 allows a picture in an RFC no style sheet, and no colour but black and white.
+_LOOKS = {
+    "path": {"fill": "none", "stroke": "black", "stroke-width": "1.5"},
+    "rect": {"fill": "white", "stroke": "black"},
+    "text": {"font-family": "monospace", "font-size": "14", "text-anchor": "middle"},
+}
 
 _Item = Any  # of `railroad`, which has no type information
 
@@ -73,6 +83,47 @@ def page(grammar: Grammar, title: str) -> str:
     )
     template = templates.get_template("diagram.html.j2")
     return template.render(title=printable(title), sections=sections)
+
+
+def picture(grammar: Grammar, rules: Iterable[Rule]) -> str:
+    """An SVG file with the diagrams of these rules, each under its name."""
+    root = Element("svg", xmlns="http://www.w3.org/2000/svg", version="1.2")
+    root.set("baseProfile", "tiny")
+    title = SubElement(root, "title")
+    paper = SubElement(root, "rect", fill="white")
+    texts, width, height = [], 0.0, 0.0
+    for rule in rules:
+        drawing = _in_black_and_white(fromstring(_svg(rule.body, grammar)))
+        group = SubElement(root, "g", transform=f"translate(0 {height + _HEADING})")
+        name = SubElement(group, "text", _LOOKS["text"], x="10", y="-4")
+        name.attrib |= {"text-anchor": "start", "font-weight": "bold"}
+        name.text = rule.title
+        group.extend(drawing)
+        name_width = len(rule.title) * railroad.CHAR_WIDTH + 20
+        width = max(width, float(drawing.attrib["width"]), name_width)
+        height += _HEADING + float(drawing.attrib["height"])
+        texts.append(printable(" ".join(map(str.strip, rule.text.split("\n")))))
+    title.text = "\n".join(texts)
+    size = {"width": str(math.ceil(width)), "height": str(math.ceil(height))}
+    paper.attrib |= size
+    root.attrib |= size | {"viewBox": f"0 0 {size['width']} {size['height']}"}
+    return tostring(root, encoding="unicode") + "\n"
+
+
+def _in_black_and_white(drawing: Element) -> Element:
+    """Attributes in place of the page's classes and links."""
+    for element in drawing.iter():
+        classes = element.attrib.pop("class", "").split()
+        element.attrib |= _LOOKS.get(element.tag, {})
+        if element.attrib.pop("href", None):
+            element.tag = "g"
+        if "comment" in classes:
+            element.attrib |= {"font-size": "11.5", "font-style": "italic"}
+        if "unknown" in classes:
+            element.findall("rect")[0].set("stroke-dasharray", "4 3")
+        if element.tag == "text" and element.text:  # or SVG would join blanks into one
+            element.text = element.text.replace("  ", "\xa0\xa0")
+    return drawing
 
 
 def _examples(oracle: ModuleType, key: str) -> list[str]:

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 
 def test_the_page_is_the_same_wherever_it_is_made(run):
@@ -23,3 +24,32 @@ def test_a_failure_damages_no_file(run):
     assert run("diagram", "good.abnf", "-o", "good.abnf").exit_code == 2
     assert Path("g.html").read_text() == "before"
     assert Path("good.abnf").read_text() == 'r = "a"\n'
+
+
+def texts_of(path):
+    return [each.text for each in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_an_svg_shows_the_rules_that_are_named(run):
+    Path("g.abnf").write_text('r = 2s "<&  >" <a\x1bb>\ns = ALPHA\nt = r\n')
+    result = run("diagram", "g.abnf", "--rule", "R", "-o", "r.svg")
+    assert result.stdout == "wrote r.svg: 1 rule\n"
+    assert texts_of("r.svg") == ["r", "s", "2 times", '"<&\xa0\xa0>"', r"<a\x1bb>"]
+    run("diagram", "g.abnf", "--rule", "t", "--rule", "s", "-o", "r.SVG")
+    assert texts_of("r.SVG") == ["t", "r", "s", "ALPHA"]
+    run("diagram", "g.abnf", "--start", "r", "-o", "r.svg")
+    assert texts_of("r.svg")[-2:] == ["s", "ALPHA"]
+    assert run("diagram", "g.abnf", "--rule", "u", "-o", "u.svg").exit_code == 2
+
+
+def test_an_svg_needs_no_style_sheet(run):
+    run("diagram", "rfc3986", "--rule", "URI", "-o", "r.svg")
+    root = ElementTree.parse("r.svg").getroot()
+    assert root.tag == "{http://www.w3.org/2000/svg}svg"
+    assert {path.get("fill") for path in root.iterfind(".//{*}path")} == {"none"}
+    assert not {"class", "style", "href"} & {a for e in root.iter() for a in e.attrib}
+
+
+def test_a_page_of_one_rule_has_what_it_links_to(run):
+    result = run("diagram", "rfc3986", "--rule", "ls32", "-o", "g.html")
+    assert result.stdout == "wrote g.html: 4 rules\n"
