@@ -2,7 +2,8 @@
 
 A `console` block is commands with their output, where `...` stands for any text. A `pycon`
 block is a doctest. A block with `file=NAME` is written to that file. `data=PATH` links a
-file of the public data, and `python=VERSION` runs a block on that version alone.
+file of the public data, and `python=VERSION` runs a block on that version alone. Each
+example that cannot be run is reported as a skip.
 """
 
 import doctest
@@ -18,7 +19,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from abnfc.cli import main
-from tests.shared_data import ROOT, data_path
+from tests.shared_data import DATA, ROOT, data_path
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 DOCTEST = "import doctest, sys; sys.exit(doctest.testfile('page.txt', False, optionflags=doctest.ELLIPSIS).failed)"
@@ -52,31 +53,43 @@ def trimmed(text):
     [p for p in PAGES if any(b[0] in ("console", "pycon") for b in blocks(p))],
     ids=lambda page: page.stem,
 )
-def test_examples(page, tmp_path):
+def test_examples(page, tmp_path, subtests):
     (tmp_path / "grammars").symlink_to(ROOT / "grammars")
     if build := re.search(r"&& \.venv/bin/(abnfc build .*)", page.read_text("utf-8")):
         assert shell(build[1], tmp_path).returncode == 0
-    session = ""
+    session, lacks_data = "", False
     for language, settings, content in blocks(page):
-        if name := settings.get("data"):
+        lacks_data |= "data" in settings and not DATA.is_dir()
+        if (name := settings.get("data")) and not lacks_data:
             (tmp_path / Path(name).name).symlink_to(data_path(name))
         if name := settings.get("file"):
             (tmp_path / name).write_text(content, "utf-8")
-        if settings.get("python") not in (None, platform.python_version()):
+        if language not in ("console", "pycon"):
             continue
-        if language == "pycon":
+        version = settings.get("python", platform.python_version())
+        if lacks_data or version != platform.python_version():
+            with subtests.test(content.partition("\n")[0]):
+                if lacks_data:
+                    data_path("")  # which skips, or fails in CI
+                pytest.skip(f"{page.name} shows what Python {version} prints")
+        elif language == "pycon":
             session += content + "\n"
-        elif language == "console":
-            for command, shown in re.findall(r"\$ (.*)\n((?:(?!\$ ).*\n)*)", content):
-                done = shell(command, tmp_path)
-                assert doctest.OutputChecker().check_output(
-                    shown, trimmed(done.stdout), doctest.ELLIPSIS
-                ), f"{command}\n{done.stdout}"
-                assert shown or done.returncode == 0, command
+        else:
+            run_console(content, tmp_path)
     if session:
         (tmp_path / "page.txt").write_text(session, "utf-8")
         done = shell(f'"{sys.executable}" -c "{DOCTEST}"', tmp_path)
         assert done.returncode == 0, done.stdout
+
+
+def run_console(content, folder):
+    assert content.startswith("$ "), f"no command comes before this output:\n{content}"
+    for command, shown in re.findall(r"\$ (.*)\n((?:(?!\$ ).*\n)*)", content):
+        done = shell(command, folder)
+        assert doctest.OutputChecker().check_output(
+            shown, trimmed(done.stdout), doctest.ELLIPSIS
+        ), f"{command}\n{done.stdout}"
+        assert shown or done.returncode == 0, command
 
 
 def test_links_lead_somewhere_and_every_page_is_listed():
