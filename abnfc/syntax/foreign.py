@@ -15,10 +15,11 @@ _ADVICE = {
     "|": (
         "'|' is the notation of RFC 2616 and BNF: write '/' between alternatives."
         " A grammar in RFC 2616's notation also implies white space between words,"
-        " which ABNF has to spell out"
+        " which ABNF has to spell out; --follow reads it so"
     ),
     "::=": f"'::=': {_BNF}",
-    ":=": f"':=': {_BNF}",
+    ":=": "':=' is the notation of MIME and BNF: write '=', or pass --follow",
+    "/=": "to add alternatives to a rule, write '=/', not '/='",
     "{": _BRACES,
     "}": _BRACES,
     "+": "ABNF has no '+': write 1*x for one or more",
@@ -28,6 +29,12 @@ _ADVICE = {
     **dict.fromkeys("\u2018\u2019\u201a\u201c\u201d\u201e\xab\xbb", _QUOTES),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", _DASHES),
 }
+
+
+def bracketed_name(name: Token, operator: Token) -> str:
+    if name.text == '<">':
+        return "<\"> is the older notations' name for DQUOTE: remove its rule, or pass --follow"
+    return advice(operator.text) or "a rule's name has no < > around it in ABNF"
 
 
 def character(char: str) -> str:

@@ -1,13 +1,16 @@
 """Parse RFC 5234 with RFC 7405, and the liberties that published grammars take."""
 
 import re
+from collections.abc import Iterator, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
-from abnfc.syntax import foreign, terminals
+from abnfc.syntax import foreign, notations, repairs, terminals
 from abnfc.syntax.excerpts import located
-from abnfc.syntax.source import Block, Source
-from abnfc.syntax.tokens import Token, rules, tokens
+from abnfc.syntax.source import Block, Source, plain
+from abnfc.syntax.spacing import SPACE_RULES
+from abnfc.syntax.tokens import PROSE_COMMENT, Token, rules, tokens
 from abnfc.syntax.tree import (
     Choice,
     Definition,
@@ -24,6 +27,9 @@ MAX_NESTING = 64
 # A list names its element twice, so each level doubles the size of a rule.
 MAX_LIST_NESTING = 4
 _STARTS_ELEMENT = ("name", "string", "number", "prose", "(", "[")
+_BROKEN_OFF = re.compile(
+    r"(?:,|\b(?:an?|and|as|by|except|for|from|in|is|match\w*|of|or|rule|that|the|to|with))$"
+)
 
 
 class Parsed(NamedTuple):
@@ -45,6 +51,10 @@ class _Liberties:
         if self.strict:
             self.notation(span, what)
 
+    def add(self, other: "_Liberties") -> None:
+        for what, spans in other.places.items():
+            self.places.setdefault(what, []).extend(spans)
+
     def diagnostics(self) -> list[Diagnostic]:
         report, suffix = (
             (error, "; --strict refuses it") if self.strict else (warning, "")
@@ -58,30 +68,111 @@ class _Liberties:
         ]
 
 
+class _Rule(NamedTuple):
+    tokens: list[Token]
+    after: str  # the white space and comments that follow it
+    block: Block
+
+    @property
+    def has_head(self) -> bool:
+        kinds = [token.kind for token in self.tokens[:2]]
+        return kinds in (["name", "defined"], ["name", "foreign"])
+
+
 def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
-    """With `follow`, a source in an older notation is read in that notation."""
-    liberties = _Liberties(strict)
-    parsed = Parsed([], list(source.warnings))
-    for block in source.blocks:
-        if strict:
-            _check_characters(source.file, block, liberties)
-        for rule in rules(tokens(source.file, block)):
-            parser = _Parser(rule, block.margin, liberties)
-            try:
-                parsed.definitions.append(parser.definition())
-            except GrammarError as failure:
-                errors = (*parser.errors, *failure.diagnostics)
-                if (
-                    rule[0].kind == "name"
-                    and rule[1:]
-                    and rule[1].kind in ("defined", "foreign")
-                ):
-                    head = rule[0].span, rule[0].text, rule[1].text == "=/"
-                    parsed.definitions.append(Definition(*head, (), errors))
-                else:
-                    parsed.diagnostics.extend(errors)
-    parsed.diagnostics.extend(liberties.diagnostics())
-    return parsed
+    """With `follow`, older notations and slips that have one meaning are read too."""
+    liberties, diagnostics = _Liberties(strict), list(source.warnings)
+    found = [rule for block in source.blocks for rule in _rules(source, block, follow)]
+    for block in source.blocks if strict else ():
+        _check_characters(source.file, block, liberties)
+    defined = {rule.tokens[0].text.lower() for rule in found if rule.has_head}
+    definitions: list[Definition] = []
+    headed: list[_Rule] = []
+    for rule in found:
+        if follow and rule.tokens[0].text == '<">':
+            continue  # the notation's own name for the double quote
+        definition, taken = _attempt(rule.tokens, rule.block, strict)
+        if follow and rule.has_head:
+            definition, taken = _as_meant(rule, defined, definition, taken)
+        liberties.add(taken)
+        if rule.has_head:
+            definitions.append(definition)
+            headed.append(rule)
+            diagnostics += definition.warnings
+        elif (
+            headed and headed[-1].block is rule.block and rule.tokens[0].kind == "name"
+        ):
+            # It may be the rest of the rule above, so that rule is the faulty one.
+            errors = definitions[-1].errors + definition.errors
+            definitions[-1] = replace(definitions[-1], branches=(), errors=errors)
+        else:
+            diagnostics += definition.errors
+    if follow:
+        definitions = _translated(headed, definitions, liberties)
+    return Parsed(definitions, diagnostics + liberties.diagnostics())
+
+
+def _rules(source: Source, block: Block, follow: bool) -> Iterator[_Rule]:
+    found, end = tokens(source.file, block, follow), 0
+    for rule in rules(found):
+        end += len(rule)
+        yield _Rule(rule, found[end].gap, block)
+
+
+def _attempt(
+    rule: list[Token], block: Block, strict: bool
+) -> tuple[Definition, _Liberties]:
+    parser = _Parser(rule, block.margin, _Liberties(strict))
+    try:
+        return parser.definition(), parser.liberties
+    except GrammarError as failure:
+        errors = (*parser.errors, *failure.diagnostics)
+        incremental = any(token.text in ("=/", "/=") for token in rule[1:2])
+        faulty = Definition(rule[0].span, rule[0].text, incremental, (), errors)
+        return faulty, parser.liberties
+
+
+def _as_meant(
+    rule: _Rule, defined: Set[str], definition: Definition, taken: _Liberties
+) -> tuple[Definition, _Liberties]:
+    """The rule as its author meant it, given what came of reading it as ABNF."""
+    respelt = repairs.respelt(rule.tokens) if definition.errors else rule.tokens
+    mended = repairs.as_prose(respelt, rule.after, defined)
+    if not mended and definition.errors:
+        mended = repairs.mended(respelt)
+    if not mended:
+        is_nested = any(">" in t.text[:-1] for t in rule.tokens if t.kind == "prose")
+        return replace(definition, rewritten=True) if is_nested else definition, taken
+    definition, taken = _attempt(mended.tokens, rule.block, taken.strict)
+    for old, new in zip(rule.tokens, respelt, strict=True):
+        if old is not new:
+            taken.notation(old.span, f"'{old.text}', read as '{new.text}'")
+    report = error if taken.strict else warning
+    warnings = tuple(
+        report(span, f"not ABNF: {what}", code="repaired")
+        for span, what in mended.repairs
+        if not definition.errors
+    )
+    return replace(definition, warnings=warnings, rewritten=True), taken
+
+
+def _translated(
+    found: list[_Rule], definitions: list[Definition], liberties: _Liberties
+) -> list[Definition]:
+    written = [
+        notations.Written(
+            definition,
+            {token.text for token in rule.tokens} & {"/", "|", ":="},
+            rule.block.conventions,
+        )
+        for rule, definition in zip(found, definitions, strict=True)
+    ]
+    definitions, first_uses = notations.translated(written)
+    for notation, first in first_uses.items():
+        liberties.notation(first.span, f"white space is implied, as in {notation}")
+        added = parse(plain(first.span.file, SPACE_RULES[notation])).definitions
+        definitions += [replace(d, span=first.span, rewritten=True) for d in added]
+    return definitions
 
 
 def _check_characters(file: str, block: Block, liberties: _Liberties) -> None:
@@ -125,7 +216,7 @@ class _Parser:
         name = self.rest.pop()
         if name.kind != "name":
             if name.kind == "prose" and self.next.kind in ("defined", "foreign"):
-                raise refusal(self.next.span, str(foreign.advice("::=")))
+                raise refusal(self.next.span, foreign.bracketed_name(name, self.next))
             raise refusal(name.span, foreign.unexpected(name, "a rule name"))
         if self.next.kind != "defined":
             message = foreign.advice(self.next.text) or (
@@ -175,6 +266,8 @@ class _Parser:
                     )
                 self.liberties.notation(self.next.span, "no space between elements")
             items.append(self.repetition())
+            if joined := _one_sentence(*items[-2:]):
+                items[-2:] = [joined]
         return Sequence(items[0].span, tuple(items)) if items[1:] else items[0]
 
     def repetition(self) -> Node:
@@ -250,7 +343,8 @@ class _Parser:
             self.liberties.notation(token.span, "a prose value over several lines")
         if "\t" in token.text:
             self.liberties.layout(token.span, "a tab in a prose value")
-        return Prose(token.span, " ".join(token.text[1:-1].split()))
+        text = re.sub(PROSE_COMMENT, "", token.text)[1:-1]
+        return Prose(token.span, " ".join(text.split()))
 
     def group(self, opening: Token) -> Group:
         self.depth += 1
@@ -270,6 +364,14 @@ class _Parser:
         self.depth -= 1
         body = Choice(branches[0].span, branches) if branches[1:] else branches[0]
         return Group(opening.span, body, opening.kind == "[")
+
+
+def _one_sentence(one: Node, other: Node) -> Prose | None:
+    """Two prose values, if the first breaks off: neither means anything alone."""
+    if isinstance(one, Prose) and isinstance(other, Prose):
+        is_broken = _BROKEN_OFF.search(one.text[-40:]) and " " in one.text
+        return Prose(one.span, f"{one.text} {other.text}") if is_broken else None
+    return None
 
 
 def _list_nesting(node: Repeat) -> int:

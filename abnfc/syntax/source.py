@@ -17,12 +17,24 @@ _XML = re.compile(r"\s*<(?:\?xml|\?rfc|!DOCTYPE|!--|rfc[\s>])")
 _FENCE = re.compile(r"^[ >]*(?:```+|~~~+) *abnf", re.MULTILINE | re.IGNORECASE)
 
 
+Notation = Literal["RFC 822", "RFC 2616"]  # those before ABNF
+
+
+class Conventions(NamedTuple):
+    """What the sentences of a document say about its notation."""
+
+    basis: Notation | None = None  # what it builds on, if not on ABNF
+    implies_space: bool = False  # it says that all its rules imply white space
+    limits_space: bool = False  # this section forbids white space somewhere
+
+
 class Block(NamedTuple):
     """Lines that hold whole rules: all of a grammar file, or a piece of a document."""
 
     lines: Sequence[tuple[int, str]]  # each with its number in the file
     margin: int = 0  # columns of indentation that belong to the document
     section: str = ""  # such as "3.2" or "A"
+    conventions: Conventions = Conventions()
 
 
 class Source(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span
@@ -9,37 +10,49 @@ from abnfc.syntax.excerpts import located
 from abnfc.syntax.source import Block
 
 # An unclosed string or prose value is a token too, so that nothing is scanned twice.
-_TOKEN = re.compile(
-    r"""
+_NOT_A_RULE = r"(?![^\S\n]*[\w-]+[^\S\n]*:?=)"
+_PATTERN = r"""
       (?P<gap>     [\s\ufeff\u200b]+ | ;.* )
     | (?P<name>    [A-Za-z_][A-Za-z0-9_-]* )
     | (?P<defined> =/ | = )
-    | (?P<foreign> ::?= )
+    | (?P<foreign> ::?= | /= )
     | (?P<repeat>  [0-9]*[*\#][0-9]* | [0-9]+ )
     | (?P<string>  (?:%[siSI])? (?: "[^"\n]*"? | '[^'\n]*'? ) )
     | (?P<number>  %[A-Za-z0-9.-]* )
-    | (?P<prose>   <[^>\n]* (?: \n (?![^\S\n]*[\w-]+[^\S\n]*=) [^>\n]* ){0,20} >? )
+    | (?P<prose>   {prose} <[^>\n]* (?: \n {not_a_rule} [^>\n]* ){{0,20}} >? )
     | (?P<mark>    [/()\[\]] )
+    | (?P<backquoted> `[^"\n]' )
     | (?P<other>   . )
-    """,
-    re.VERBOSE,
-)
+    """
+# In the older notations, prose may hold <names>, <">, ">" and, at a line's end, comments.
+PROSE_COMMENT = r"(?<=[^\S\n]{2});.*(?=\n)"
+_NESTED_PROSE = rf"""
+    <"> | < (?: "[<>]" | <[^<>\n]*> | {PROSE_COMMENT} | \n {_NOT_A_RULE}
+              | (?! "[<>]" | {PROSE_COMMENT} ) [^<>\n] ){{0,1000}} > |
+    """
+_TOKEN = re.compile(_PATTERN.format(prose="", not_a_rule=_NOT_A_RULE), re.VERBOSE)
+
+
+@cache
+def _older_token() -> re.Pattern[str]:
+    pattern = _PATTERN.format(prose=_NESTED_PROSE, not_a_rule=_NOT_A_RULE)
+    return re.compile(pattern, re.VERBOSE)
 
 
 class Token(NamedTuple):
-    kind: str  # a group of _TOKEN, the mark itself, or "end"
+    kind: str  # a group of _PATTERN, the mark itself, or "end"
     text: str
     span: Span
     gap: str  # the white space and comments before it
     indent: int | None  # if it is the first on its line
 
 
-def tokens(file: str, block: Block) -> list[Token]:
+def tokens(file: str, block: Block, follow: bool = False) -> list[Token]:
     """The last is of the kind "end"."""
     text = "\n".join(line for _, line in block.lines)
     found: list[Token] = []
     row = line_start = last_start = last_end = 0
-    for match in _TOKEN.finditer(text):
+    for match in (_older_token() if follow else _TOKEN).finditer(text):
         if match.lastgroup == "gap":
             continue
         start, gap = match.start(), text[last_end : match.start()]

@@ -1,7 +1,7 @@
 """The syntax tree: a grammar as it was written. Equality ignores where."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 from abnfc.diagnostics import Diagnostic, Span
 
@@ -70,6 +70,7 @@ class Definition(_Located):
     branches: tuple[Node, ...]  # none after a syntax error
     # They stay with their rule, because an override may yet replace it.
     errors: tuple[Diagnostic, ...] = ()
+    warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)  # of repairs
     # Its text, read as ABNF, would be an error or mean something else.
     rewritten: bool = field(default=False, compare=False)
 
@@ -83,3 +84,15 @@ def walk(node: Node) -> Iterator[Node]:
                 stack.append(body)
             case Sequence(items=parts) | Choice(branches=parts):
                 stack.extend(reversed(parts))
+
+
+def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
+    """`node` with `change` applied to each name, terminal and prose value."""
+    match node:
+        case Group(body=body) | Repeat(body=body):
+            return replace(node, body=rebuilt(body, change))
+        case Sequence(items=items):
+            return replace(node, items=tuple(rebuilt(i, change) for i in items))
+        case Choice(branches=branches):
+            return replace(node, branches=tuple(rebuilt(b, change) for b in branches))
+    return change(node)

@@ -1,0 +1,213 @@
+"""Older spellings and published typos that have one possible meaning, as ABNF.
+
+Each repair takes the tokens of a rule that is not ABNF, and changes only tokens that
+could not stand so in ABNF. What could mean two things is left for the parser to refuse.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Set
+from itertools import pairwise
+from typing import NamedTuple
+
+from abnfc.diagnostics import Span
+from abnfc.syntax.tokens import Token
+
+_OLDER = {"|": ("/", "/"), ":=": ("defined", "="), "::=": ("defined", "=")}
+_ENGLISH = re.compile(r"a|an|any|as|by|from|in|is|of|see|that|the|to|which")
+_CITATION = re.compile(r"\b(?:from|in|by|see) (?:[Ss]ection \d|RFC ?\d|\[)")
+_COMMENT = re.compile(r";.*")
+_DECIMAL_RANGE = re.compile(r"\d+\.\.\d+")
+_MIN_CHARACTER_LIST = 8
+
+
+class Repair(NamedTuple):
+    span: Span
+    what: str  # such as "'/=' is read as '=/'"
+
+
+class Mended(NamedTuple):
+    tokens: list[Token]
+    repairs: list[Repair]
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    tokens: list[Token]  # to stand in place of rule[start:end]
+    what: str
+
+
+def respelt(rule: list[Token]) -> list[Token]:
+    """With ABNF's own operators in place of `|`, `:=` and `::=`."""
+    return [
+        _as(token, *_OLDER[token.text]) if token.text in _OLDER else token
+        for token in rule
+    ]
+
+
+def mended(rule: list[Token]) -> Mended:
+    repairs = []
+    for find in _REPAIRS:
+        kept, done = [], 0
+        for edit in find(rule):
+            if edit.start >= done:
+                repairs.append(Repair(rule[edit.start].span, edit.what))
+                kept += rule[done : edit.start] + edit.tokens
+                done = edit.end
+        rule = kept + rule[done:]
+    return Mended(rule, repairs)
+
+
+def as_prose(rule: list[Token], after: str, defined: Set[str]) -> Mended | None:
+    """The rule with a prose value, if it is defined in words that have no `< >`.
+
+    `after` is the white space and comments that follow it.
+    """
+    head, body = rule[:2], rule[2:]
+    if not body:
+        comments = _COMMENT.findall(re.split(r"\n\s*\n", after)[0])
+        text = " ".join(each.lstrip("; ") for each in comments)
+        what = "a rule with nothing but a comment is read as that prose"
+    elif _is_words(body, defined):
+        text, what = _text(body).strip("/{}. "), "these words are read as a prose value"
+    else:
+        return None
+    if not text.strip():
+        return None
+    place = (body or head)[0]
+    prose = Token("prose", f"<{re.sub('[<>]', '', text)}>", place.span, " ", None)
+    return Mended([*head, prose], [Repair(place.span, what)])
+
+
+def _is_words(body: list[Token], defined: Set[str]) -> bool:
+    if any(token.kind in ("string", "number") for token in body):
+        return False
+    names = [token.text for token in body if token.kind == "name"]
+    english = [n for n in names if _ENGLISH.fullmatch(n) and n not in defined]
+    if not english:
+        return len(body) == 4 and bool(_DECIMAL_RANGE.fullmatch(_text(body)))
+    if any(token.kind == "repeat" and not token.text.isdigit() for token in body):
+        return False
+    is_long = len(names) > 3 and sum(n.lower() in defined for n in names) < 2
+    return is_long or body[0].text == "{" or bool(_CITATION.search(_text(body)))
+
+
+def _text(tokens: list[Token]) -> str:
+    return " ".join("".join(" " * bool(t.gap) + t.text for t in tokens).split())
+
+
+def _as(token: Token, kind: str, text: str) -> Token:
+    return token._replace(kind=kind, text=text)
+
+
+def _reread(rule: list[Token], start: int, end: int, kind: str, text: str) -> _Edit:
+    what = f"{_text(rule[start:end])} is read as {text}"
+    return _Edit(start, end, [_as(rule[start], kind, text)], what)
+
+
+def _swapped_operator(rule: list[Token]) -> Iterator[_Edit]:
+    """`verb /= "PUT"`"""
+    if rule[1].text == "/=":
+        yield _reread(rule, 1, 2, "defined", "=/")
+
+
+def _increment_without_name(rule: list[Token]) -> Iterator[_Edit]:
+    """A further line that starts with `=/`."""
+    for index, token in enumerate(rule[3:], 3):
+        if token.text == "=/" and token.indent is not None:
+            yield _reread(rule, index, index + 1, "/", "/")
+
+
+def _backquoted_string(rule: list[Token]) -> Iterator[_Edit]:
+    """A character that is quoted as in TeX."""
+    for index, token in enumerate(rule):
+        if token.kind == "backquoted":
+            yield _reread(rule, index, index + 1, "string", f'"{token.text[1]}"')
+
+
+def _range_with_two_bases(rule: list[Token]) -> Iterator[_Edit]:
+    """`%x21-%x2D` and `%x01..%xFF`"""
+    for index, (low, high) in enumerate(pairwise(rule)):
+        both = re.fullmatch(r"(%[bdx])(\w+)(?:-|\.\.)\1(\w+)", low.text + high.text)
+        if both and low.kind == high.kind == "number" and not high.gap:
+            text = f"{both[1]}{both[2]}-{both[3]}"
+            yield _reread(rule, index, index + 2, "number", text)
+
+
+def _value_without_base(rule: list[Token]) -> Iterator[_Edit]:
+    """`%0A`, which only base 16 can have."""
+    for index, token in enumerate(rule):
+        digits = token.text[1:].upper()
+        is_value = re.fullmatch(r"\d[\dA-F](?:-[\dA-F]{2})?", digits)
+        if token.kind == "number" and is_value and re.search("[A-F]", digits):
+            yield _reread(rule, index, index + 1, "number", f"%x{digits}")
+
+
+def _spaced_one_or_more(rule: list[Token]) -> Iterator[_Edit]:
+    """`1 * x`. With another number it may be meant as a product."""
+    for index, (count, star) in enumerate(pairwise(rule)):
+        if (count.text, star.text) == ("1", "*") and star.indent is None:
+            yield _reread(rule, index, index + 2, "repeat", "1*")
+
+
+def _spaced_count(rule: list[Token]) -> Iterator[_Edit]:
+    """`year = 4 DIGIT`. Elsewhere, and for 0 or 1, it may be a digit without quotes."""
+    match rule[2:]:
+        case [count, element, *rest] if count.text.isdigit() and element.gap:
+            is_alone = not rest or element.kind == "(" and len(rest) == 2
+            if is_alone and count.text.lstrip("0") not in ("", "1"):
+                what = f"{count.text} is read as a repeat count"
+                yield _Edit(2, 4, [count, element._replace(gap="")], what)
+
+
+def _full_stop(rule: list[Token]) -> Iterator[_Edit]:
+    """A rule that ends a sentence."""
+    if rule[-1].text == "." and rule[-2].kind in (")", "]"):
+        yield _Edit(len(rule) - 1, len(rule), [], "the full stop is left out")
+
+
+def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
+    """`"a" / "b")`, which means the same wherever the `(` was to stand."""
+    if rule[-1].kind != ")":
+        return
+    outer, depth = "", 0
+    for token in rule[2:-1]:
+        if not depth and token.kind != "repeat":
+            outer += "/" if token.kind == "/" else "e"
+        depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
+        if depth < 0:
+            return
+    if not depth and re.fullmatch("e(/e)*", outer):
+        what = "the ')' that closes nothing is left out"
+        yield _Edit(len(rule) - 1, len(rule), [], what)
+
+
+def _lost_slash(rule: list[Token]) -> Iterator[_Edit]:
+    """A long list of punctuation marks that has no `/` where its line breaks."""
+    marks = [token for token in rule[2:] if token.kind != "/"]
+    if len(marks) < _MIN_CHARACTER_LIST or not all(
+        re.fullmatch(r'"\W"|<">', token.text) for token in marks
+    ):
+        return
+    joints = [
+        index
+        for index, (one, other) in enumerate(pairwise(rule[2:]), 3)
+        if "/" not in (one.kind, other.kind)
+    ]
+    if len(joints) == 1 and (token := rule[joints[0]]).indent is not None:
+        what = f"a '/' is taken to be missing before {token.text}"
+        yield _Edit(joints[0], joints[0] + 1, [_as(token, "/", "/"), token], what)
+
+
+_REPAIRS: tuple[Callable[[list[Token]], Iterator[_Edit]], ...] = (
+    _swapped_operator,
+    _increment_without_name,
+    _backquoted_string,
+    _range_with_two_bases,
+    _value_without_base,
+    _spaced_one_or_more,
+    _spaced_count,
+    _full_stop,
+    _spare_parenthesis,
+    _lost_slash,
+)

@@ -1,0 +1,371 @@
+"""Write out the white space that RFC 822 and RFC 2616 imply.
+
+Both let it stand between words and separators, and not within a word, but their rules
+do not say which is which. That is told from the elements on either side of each gap.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from abnfc.diagnostics import Span
+from abnfc.syntax.source import Notation
+from abnfc.syntax.tree import (
+    Choice,
+    Definition,
+    Group,
+    Name,
+    Node,
+    Number,
+    Prose,
+    Repeat,
+    Sequence,
+    String,
+    walk,
+)
+
+SPACE_RULES: dict[Notation, str] = {
+    "RFC 2616": "implied-LWS = 1*([%x0D.0A] (%x20 / %x09))",
+    "RFC 822": """\
+implied-CFWS = 1*([%x0D.0A] (%x20 / %x09) / implied-comment)
+implied-comment = "(" *(%x00-0C / %x0E-27 / %x2A-5B / %x5D-7F / %x0D.0A (%x20 / %x09)
+    / "\\" %x00-7F / implied-comment) ")"
+""",
+}
+_SEPARATORS: dict[Notation, str] = {
+    "RFC 2616": "()<>@\\[]?={}",
+    "RFC 822": "()<>@\\[]?=.",
+}
+_DOUBT = "white space, which may not be allowed here"
+_FIELD_NAME = re.compile(r"[A-Z][A-Za-z0-9-]+")
+# Writing out a repetition names its element twice, so each level doubles a rule's size.
+_MAX_UNROLLING = 4
+
+
+class _Kind(Enum):
+    """What an element starts or ends with, if not with a punctuation mark."""
+
+    TOKEN = auto()  # a word that would run into the next one
+    WORD = auto()  # a quoted one, or one that another document defines
+    CHARACTER = auto()  # such as a digit, of which words are made
+    SPACE = auto()
+    LINE_END = auto()
+
+
+_Edge = _Kind | str
+_WORDS = {_Kind.TOKEN, _Kind.WORD}
+# The notations' own vocabulary. No white space is implied within these.
+_LEXICAL = {
+    name: kind
+    for kind, names in {
+        _Kind.TOKEN: "token atom",
+        _Kind.WORD: "quoted-string comment domain-literal",
+        _Kind.CHARACTER: "alpha digit hex hexdig char octet text quoted-pair",
+        _Kind.SPACE: "sp space ht htab tab wsp lws lwsp lwsp-char linear-white-space"
+        " ows fws cfws cr lf",
+        _Kind.LINE_END: "crlf",
+    }.items()
+    for name in names.split()
+}
+
+
+class _Gap(IntEnum):
+    NONE = auto()
+    DOUBTFUL = auto()
+    OPTIONAL = auto()
+    REQUIRED = auto()
+
+
+class Policy(NamedTuple):
+    notation: Notation
+    is_certain: bool  # that the rule is made of words at all
+    is_limited: bool  # its section forbids white space somewhere
+
+
+class _Ends(NamedTuple):
+    first: frozenset[_Edge] = frozenset()
+    last: frozenset[_Edge] = frozenset()
+    is_nullable: bool = False
+
+
+def _both(edge: _Edge) -> _Ends:
+    return _Ends(frozenset([edge]), frozenset([edge]))
+
+
+def _either(parts: Iterable[_Ends]) -> _Ends:
+    firsts, lasts, nullable = zip(_Ends(), *parts, strict=True)
+    return _Ends(frozenset().union(*firsts), frozenset().union(*lasts), any(nullable))
+
+
+def _then(one: _Ends, other: _Ends) -> _Ends:
+    return _Ends(
+        one.first | other.first if one.is_nullable else one.first,
+        one.last | other.last if other.is_nullable else other.last,
+        one.is_nullable and other.is_nullable,
+    )
+
+
+class Edges:
+    """What the elements of a grammar start and end with."""
+
+    def __init__(self, definitions: list[Definition]) -> None:
+        bodies: dict[str, list[Node]] = defaultdict(list)
+        users: dict[str, set[str]] = defaultdict(set)
+        for each in definitions:
+            bodies[each.name.lower()] += each.branches
+            for node in (node for branch in each.branches for node in walk(branch)):
+                if isinstance(node, Name):
+                    users[node.name.lower()].add(each.name.lower())
+        self.rules = {name: _Ends() for name in bodies if bodies[name]}
+        self.rules |= {name: _both(kind) for name, kind in _LEXICAL.items()}
+        stale = {name for name in self.rules if name not in _LEXICAL}
+        while stale:
+            name = stale.pop()
+            ends = _either([self.rules[name], self.of_choice(bodies[name])])
+            if ends != self.rules[name]:
+                self.rules[name] = ends
+                stale |= users[name] - _LEXICAL.keys()
+
+    def of(self, node: Node) -> _Ends:
+        match node:
+            case Name(name=name):
+                return self.rules.get(name.lower(), _both(_Kind.WORD))
+            case Prose(text=text):
+                is_set = re.match(r"any\b|[A-Z]+,? ex", text)
+                other = _both(_Kind.CHARACTER if is_set else _Kind.WORD)
+                return self.rules.get(text.lower(), other)
+            case String(value=value):
+                return _ends_of_text(value)
+            case Number():
+                return _both(_Kind.WORD if _is_quote(node) else _Kind.CHARACTER)
+            case Group(body=body, optional=optional):
+                return _either([self.of(body), _Ends(is_nullable=optional)])
+            case Repeat(body=body, low=low):
+                return _either([self.of(body), _Ends(is_nullable=not low)])
+            case Sequence(items=items):
+                ends = _Ends(is_nullable=True)
+                for item in items:
+                    ends = _then(ends, self.of(item))
+                return ends
+            case Choice(branches=branches):
+                return self.of_choice(branches)
+
+    def of_choice(self, branches: Iterable[Node]) -> _Ends:
+        """A choice among characters is a character, though separators be among them."""
+        branches = list(branches)
+        ends = _either(map(self.of, branches))
+        is_single = not any(isinstance(each, Sequence) for each in branches)
+        marks = sum(isinstance(b, String) and len(b.value) == 1 for b in branches)
+        if is_single and marks > 2:
+            return _both(_Kind.CHARACTER)
+        return ends
+
+
+def _ends_of_text(text: str) -> _Ends:
+    def edge(char: str) -> frozenset[_Edge]:
+        if char.isalnum():
+            return frozenset([_Kind.TOKEN if text[1:] else _Kind.CHARACTER])
+        return frozenset([_Kind.SPACE if char == " " else char])
+
+    if text == "*":  # it stands for a word
+        return _both(_Kind.CHARACTER)
+    return _Ends(edge(text[0]), edge(text[-1])) if text else _Ends(is_nullable=True)
+
+
+def _is_quote(node: Node) -> bool:
+    return isinstance(node, Number) and node.values == (0x22,)
+
+
+def field_name(branch: Node) -> int:
+    """How many elements spell `"Name" ":"`, if they open it and no white space follows."""
+    match branch:
+        case Sequence(items=[String(value=name), String(value=":"), first, *_]):
+            count = 2
+        case Sequence(items=[String(value=name), first, *_]) if name.endswith(":"):
+            name, count = name[:-1], 1
+        case _:
+            return 0
+    leaf = next(n for n in walk(first) if isinstance(n, Name | String | Number | Prose))
+    is_spaced = (
+        isinstance(leaf, Name) and _LEXICAL.get(leaf.name.lower()) is _Kind.SPACE
+    )
+    return count if _FIELD_NAME.fullmatch(name) and not is_spaced else 0
+
+
+def spaced(definition: Definition, edges: Edges, policy: Policy) -> tuple[Node, ...]:
+    if definition.name.lower() in _LEXICAL:
+        return definition.branches
+    writer = _Writer(definition.span, edges, policy)
+    return tuple(map(writer.branch, definition.branches))
+
+
+class _Writer:
+    def __init__(self, span: Span, edges: Edges, policy: Policy) -> None:
+        self.span, self.edges, self.policy = span, edges, policy
+        self.space = Name(span, SPACE_RULES[policy.notation].split()[0])
+        self.is_mail = policy.notation == "RFC 822"
+        self.unrolling = 0
+
+    def gap(self, before: Iterable[_Edge], after: Iterable[_Edge]) -> _Gap:
+        """The most that any two of them allow; required only if all require it."""
+        gaps = {self.between(left, right) for left in before for right in after}
+        if len(gaps) > 1:
+            return min(max(gaps), _Gap.OPTIONAL)
+        return gaps.pop() if gaps else _Gap.NONE
+
+    def between(self, left: _Edge, right: _Edge) -> _Gap:
+        pair = {left, right}
+        marks = {edge for edge in pair if isinstance(edge, str)}
+        separators = set(_SEPARATORS[self.policy.notation] + ",;:/")
+        if pair & {_Kind.SPACE, _Kind.LINE_END} or marks and not marks & separators:
+            return _Gap.NONE
+        if pair == {_Kind.CHARACTER}:
+            return _Gap.NONE
+        if not self.policy.is_certain:
+            return _Gap.DOUBTFUL if pair & _WORDS else _Gap.NONE
+        if marks & {",", ";"}:
+            return _Gap.OPTIONAL
+        if pair == {_Kind.TOKEN}:
+            return _Gap.REQUIRED
+        # RFC 2616 leaves open whether 08:12 and HTTP/1.1 are one word or three.
+        is_numeral = _Kind.CHARACTER in pair and marks <= {":", "/"}
+        if self.policy.is_limited or is_numeral and not self.is_mail:
+            return _Gap.DOUBTFUL
+        return _Gap.OPTIONAL
+
+    def filler(self, gap: _Gap) -> list[Node]:
+        match gap:
+            case _Gap.DOUBTFUL:
+                return [self.option([self.space, Prose(self.span, _DOUBT)])]
+            case _Gap.OPTIONAL:
+                return [self.option([self.space])]
+        return [self.space] if gap is _Gap.REQUIRED else []
+
+    def joined(self, items: list[Node]) -> Node:
+        flat = [
+            part
+            for item in items
+            for part in (item.items if isinstance(item, Sequence) else [item])
+        ]
+        return Sequence(self.span, tuple(flat)) if flat[1:] else flat[0]
+
+    def option(self, items: list[Node]) -> Node:
+        return Group(self.span, self.joined(items), True)
+
+    def loop(self, items: list[Node], low: int, high: int | None) -> Node:
+        body = Group(self.span, self.joined(items), False)
+        return Repeat(self.span, body, low, high, False)
+
+    def branch(self, node: Node) -> Node:
+        """A header field also has white space around its colon and at its end."""
+        count = field_name(node)
+        if not count or not isinstance(node, Sequence):
+            return self.written(node)
+        name, value = list(node.items[:count]), list(node.items[count:])
+        ends_line = value[1:] and self.edges.of(value[-1]) == _both(_Kind.LINE_END)
+        end = [value.pop()] if ends_line else []
+        space = self.filler(_Gap.OPTIONAL)
+        if count == 2:
+            blanks = Choice(self.span, (self.value(0x20), self.value(0x09)))
+            name.insert(1, self.loop([blanks], 0, None))
+        return self.joined([*name, *space, *self.sequence(value), *space, *end])
+
+    def value(self, code: int) -> Node:
+        return Number(self.span, "x", (code,), False)
+
+    def written(self, node: Node) -> Node:
+        match node:
+            case Group(body=body):
+                return replace(node, body=self.written(body))
+            case Choice(branches=branches):
+                return replace(node, branches=tuple(map(self.branch, branches)))
+            case Sequence(items=items):
+                return self.joined(self.sequence(list(items)))
+            case Repeat(high=0):
+                return node
+            case Repeat():
+                return self.comma_list(node) if node.is_list else self.repeat(node)
+        return node
+
+    def sequence(self, items: list[Node]) -> list[Node]:
+        """An element that may be absent takes its gap with it."""
+        ends = [self.edges.of(item) for item in items]
+        pivot = next((i for i, each in enumerate(ends) if not each.is_nullable), 0)
+        result: list[Node] = []
+        before = ends[pivot]
+        for index in reversed(range(pivot)):
+            gap = self.gap(ends[index].last, before.first)
+            result[:0] = self.with_gap(items[index], gap, is_before=False)
+            before = _then(ends[index], before)
+        result.append(self.written(items[pivot]))
+        in_quotes = _is_quote(items[pivot])
+        for item, after in zip(items[pivot + 1 :], ends[pivot + 1 :], strict=True):
+            gap = _Gap.NONE if in_quotes else self.gap(before.last, after.first)
+            result += self.with_gap(item, gap, is_before=True)
+            before, in_quotes = _then(before, after), in_quotes != _is_quote(item)
+        return result
+
+    def with_gap(self, node: Node, gap: _Gap, is_before: bool) -> list[Node]:
+        def beside(inner: Node) -> list[Node]:
+            if isinstance(inner, Choice):
+                inner = Group(self.span, inner, False)
+            filler = self.filler(gap)
+            return [*filler, inner] if is_before else [inner, *filler]
+
+        if gap is _Gap.NONE:
+            return [self.written(node)]
+        match node:
+            case Group(body=body, optional=True):
+                return [self.option(beside(self.written(body)))]
+            case Repeat(is_list=False) if self.gap_within(node) is gap:
+                body = self.written(_ungrouped(node.body))
+                return [self.loop(beside(body), node.low, node.high)]
+            case Repeat(low=0) if node.high != 0:
+                return [self.option(beside(self.written(replace(node, low=1))))]
+        if self.edges.of(node).is_nullable:
+            gap = min(gap, _Gap.OPTIONAL)
+        return beside(self.written(node))
+
+    def gap_within(self, node: Repeat) -> _Gap:
+        ends = self.edges.of(node.body)
+        return _Gap.NONE if node.high == 1 else self.gap(ends.last, ends.first)
+
+    def repeat(self, node: Repeat) -> Node:
+        """`1*x` is `x *(space x)`."""
+        gap = self.gap_within(node)
+        if gap is _Gap.NONE:
+            return replace(node, body=self.written(node.body))
+        self.unrolling += 1
+        body = self.written(node.body)
+        self.unrolling -= 1
+        if self.unrolling >= _MAX_UNROLLING:
+            return self.loop([*self.filler(_Gap.DOUBTFUL), body], node.low, node.high)
+        return self.unrolled(node, [body, self.more(node, [*self.filler(gap), body])])
+
+    def comma_list(self, node: Repeat) -> Node:
+        """Both notations allow empty elements, which do not count."""
+        item, comma = self.written(node.body), String(self.span, ",", False)
+        space = self.filler(_Gap.OPTIONAL)
+        leading = self.loop([comma, *space], 0, None)
+        if node.low <= 1 and node.high is None:
+            rest = [self.loop([*space, comma, self.option([*space, item])], 0, None)]
+        else:
+            commas = self.loop([*space, comma], 1, None)
+            trailing = self.loop([*space, comma], 0, None)
+            rest = [self.more(node, [commas, *space, item]), trailing]
+        items = self.unrolled(node, [item, *rest])
+        return Group(self.span, self.joined([leading, _ungrouped(items)]), False)
+
+    def more(self, node: Repeat, items: list[Node]) -> Node:
+        """The repetitions after the first."""
+        return self.loop(items, max(node.low - 1, 0), node.high and node.high - 1)
+
+    def unrolled(self, node: Repeat, items: list[Node]) -> Node:
+        return Group(self.span, self.joined(items), optional=not node.low)
+
+
+def _ungrouped(node: Node) -> Node:
+    return node.body if isinstance(node, Group) and not node.optional else node
