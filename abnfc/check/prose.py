@@ -1,28 +1,100 @@
 """Prose values that have one meaning, such as `<CRLF>` or `<any CHAR except ";">`."""
 
-from collections.abc import Callable, Sequence
+import re
 from typing import NamedTuple
 
 from abnfc.check.core import CORE
+from abnfc.check.described import CITES_ABNF, Defined, Scope, described
 from abnfc.syntax import tree
+from abnfc.syntax.parser import parse
+from abnfc.syntax.source import plain
 
-# What a name means where the prose stands; None for a core rule or an undefined name.
-Scope = Callable[[str], "Defined | None"]
+__all__ = ["Defined", "Meaning", "Scope", "meaning"]
 
-
-class Defined(NamedTuple):
-    branches: Sequence[tree.Node]
-    scope: Scope  # where the names in the branches are looked up
+_NAME = r"[A-Za-z][\w-]*"
+_RESTATED = re.compile(
+    rf"(?:the )?({_NAME}),?(?: core)?(?: definition| rule)?,?(?: as)?(?: defined| imported)?"
+    rf" {CITES_ABNF}",
+    re.IGNORECASE,
+)
+_REGISTERED = re.compile(
+    r"an? (?:publicly-defined |extension )*token[.,]?"
+    r"(?: defined by [\w -]{1,40} and| tokens of this form must be)?"
+    r" registered with IANA(?:,? as specified in [\w ]{1,40})?\.?",
+    re.IGNORECASE,
+)
+_PIECE = rf'(?:the (?:\w+ )?characters (?:in )?|any |an? )?("[ !#-~]+"(?: or "[ !#-~]+")*|{_NAME})'
+_FOLLOWED = re.compile(
+    rf"{_PIECE},? followed(?:, with no intervening white ?space,)? by {_PIECE}",
+    re.IGNORECASE,
+)
+_MAX_LENGTH = 1000  # longer prose describes nothing that is understood here
 
 
 class Meaning(NamedTuple):
-    node: tree.Node  # ABNF without prose, to stand in the prose's place
+    # ABNF to stand in the prose's place. It has prose where a part stays in doubt.
+    node: tree.Node
     evidence: str  # such as "it is the name of a rule"
 
 
 def meaning(prose: tree.Prose, scope: Scope, rule: str) -> Meaning | None:
     """What `prose`, which stands in the rule named `rule`, means, if that is certain."""
-    name = prose.text
-    if name.lower() != rule.lower() and (scope(name) or name.lower() in CORE):
-        return Meaning(tree.Name(prose.span, name), "it is the name of a rule")
+    if len(prose.text) > _MAX_LENGTH:
+        return None
+
+    def others(name: str) -> Defined | None:
+        """`CR = <ASCII CR>` does not speak of itself."""
+        return None if name.lower() == rule.lower() else scope(name)
+
+    for read, evidence in _READINGS:
+        if text := read(prose.text, others):
+            return Meaning(_parsed(text, prose), evidence)
     return None
+
+
+def _parsed(text: str, prose: tree.Prose) -> tree.Node:
+    """The ABNF in `text`, as one element in the place of `prose`."""
+    [definition] = parse(plain("", f"rule = ({text})")).definitions
+    [group] = definition.branches
+    assert isinstance(group, tree.Group)
+    is_compound = isinstance(group.body, tree.Choice | tree.Sequence | tree.Repeat)
+    return tree.placed(group if is_compound else group.body, prose.span)
+
+
+def _name(text: str, scope: Scope) -> str | None:
+    return text if re.fullmatch(_NAME, text) and scope(text) else None
+
+
+def _core_rule(text: str, scope: Scope) -> str | None:
+    """Written out, since the grammar may give the name another meaning."""
+    restated = _RESTATED.fullmatch(text)
+    rule = CORE.get((restated[1] if restated else text).lower())
+    return rule.text.partition(" = ")[2] if rule else None
+
+
+def _registered_token(text: str, scope: Scope) -> str | None:
+    return _name("token", scope) if _REGISTERED.fullmatch(text) else None
+
+
+def _followed_by(text: str, scope: Scope) -> str | None:
+    if not (pieces := _FOLLOWED.fullmatch(text)):
+        return None
+    parts = [
+        _strings(piece) if piece[0] == '"' else _name(piece, scope)
+        for piece in pieces.groups()
+    ]
+    return " ".join(map(str, parts)) if all(parts) else None
+
+
+def _strings(piece: str) -> str:
+    choices = piece.replace('" or "', '" / "')
+    return piece if choices == piece else f"({choices})"
+
+
+_READINGS = (
+    (_name, "it is the name of a rule"),
+    (_core_rule, "it names a core rule of RFC 5234"),
+    (described, "it describes a set of characters"),
+    (_registered_token, "it has the form of a token; the registry is not checked"),
+    (_followed_by, "it names one thing followed by another"),
+)

@@ -96,3 +96,15 @@ def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
         case Choice(branches=branches):
             return replace(node, branches=tuple(rebuilt(b, change) for b in branches))
     return change(node)
+
+
+def placed(node: Node, span: Span) -> Node:
+    """`node` as if all of it stood at `span`."""
+    match node:
+        case Group(body=body) | Repeat(body=body):
+            node = replace(node, body=placed(body, span))
+        case Sequence(items=items):
+            node = replace(node, items=tuple(placed(each, span) for each in items))
+        case Choice(branches=branches):
+            node = replace(node, branches=tuple(placed(b, span) for b in branches))
+    return replace(node, span=span)
