@@ -1,6 +1,6 @@
 """The part of a grammar that can take part in a match of one rule."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
@@ -58,14 +58,9 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
     return reachable(Grammar(rules), [key])
 
 
-def call_order(grammar: Grammar, cut: Collection[str] = ()) -> "TopologicalSorter[str]":
-    """Sorts rules after those that they call, leaving out calls of those in `cut`."""
-    return TopologicalSorter(
-        {
-            key: [callee for callee in calls(rule.body) if callee not in cut]
-            for key, rule in grammar.rules.items()
-        }
-    )
+def call_order(grammar: Grammar) -> "TopologicalSorter[str]":
+    """Sorts rules after those that they call."""
+    return TopologicalSorter({k: calls(rule.body) for k, rule in grammar.rules.items()})
 
 
 def unknowns(grammar: Grammar) -> list[str]:

@@ -1,54 +1,110 @@
 import json
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from abnfc._showing import some
 from abnfc.check import Options, check_files
-from abnfc.cli.options import grammar_options
-from abnfc.cli.oracle import count_option, rule_option
-from abnfc.tools.compare import (
-    COUNT,
-    MAX_STEPS,
-    Finding,
-    Open,
-    Proof,
-    Side,
-    Witness,
-    compare,
-)
+from abnfc.check.model import Grammar
+from abnfc.cli.options import SHARED, grammar_options, settings
+from abnfc.cli.oracle import chosen, count_option
+from abnfc.cli.progress import progress
+from abnfc.options import FLAGS
+from abnfc.tools import compare
+from abnfc.tools.compare import Finding, Open, Proof, Side, Witness, grammars
+
+_SIDES = "old", "new"
+_SIDED = [name for name in SHARED if not FLAGS[name].is_local]
+
+
+def _side_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes `old_imports`, `new_imports` and so on; each is falsy unless given."""
+    for name in reversed(_SIDED):
+        spelling = FLAGS[name].spelling
+        for side in reversed(_SIDES):
+            command = click.option(
+                f"--{side}-{spelling.removeprefix('--')}",
+                f"{side}_{name}",
+                help=f"{spelling} for {side.upper()} only.",
+                **{k: v for k, v in settings(name).items() if k != "default"},
+            )(command)
+    return command
+
+
+def _of_side(side: str, options: Options, given: dict[str, Any]) -> Options:
+    """A repeatable flag adds to what both sides have; another takes its place."""
+    changes = {
+        name: getattr(options, name) + value if isinstance(value, tuple) else value
+        for name in _SIDED
+        if (value := given[f"{side}_{name}"])
+    }
+    return replace(options, **changes)
 
 
 @click.command("compare")
 @click.argument("old")
 @click.argument("new")
-@rule_option
+@click.option("--rule", metavar="RULE", help="Compare this rule, not every rule.")
 @click.option("--new-rule", metavar="RULE", help="Its name in NEW, if that differs.")
 @count_option(
     "--max-steps",
-    "End each search after this much work; 0 is no limit.",
-    default=MAX_STEPS,
+    "End each search after this much work; 0 is no limit."
+    f"  [default: {grammars.MAX_STEPS}; with --rule, {compare.MAX_STEPS}]",
 )
-@count_option("--count", "Strings to generate if a search ends early.", default=COUNT)
+@count_option(
+    "--count",
+    "Strings to generate if a search ends early."
+    f"  [default: {grammars.COUNT}; with --rule, {compare.COUNT}]",
+)
 @grammar_options
+@_side_options
 def command(
     old: str,
     new: str,
-    rule: str,
+    rule: str | None,
     new_rule: str | None,
-    max_steps: int,
-    count: int,
+    max_steps: int | None,
+    count: int | None,
     options: Options,
+    **sided: Any,
 ) -> None:
-    """Find the shortest strings that only one of two grammars accepts.
+    """Show what changed between two grammars, with the shortest strings that tell.
 
     OLD and NEW are each a grammar file, a document or a bundled grammar. Strings are
     printed as JSON. Exit status: 0 proved the same, 1 different, 2 no difference found
     but no proof.
     """
-    sides = _side(old, rule, options), _side(new, new_rule or rule, options)
-    only_old, only_new = compare(*sides, max_steps, count)
+    if rule is None and new_rule is not None:
+        raise click.UsageError("--new-rule needs --rule")
+    old_options, new_options = (_of_side(side, options, sided) for side in _SIDES)
+    limits = chosen(max_steps=max_steps, count=count)
+    if rule is None:
+        editions = _grammar(old, old_options), _grammar(new, new_options)
+        status = _report_grammars(
+            grammars.compare_grammars(*editions, progress, **limits)
+        )
+    else:
+        sides = _side(old, rule, old_options), _side(new, new_rule or rule, new_options)
+        status = _report_rules(*compare.compare(*sides, **limits))
+    sys.exit(status)
+
+
+def _grammar(path: str, options: Options) -> Grammar:
+    return check_files([path], options).grammar
+
+
+def _side(path: str, rule: str, options: Options) -> Side:
+    checked = check_files([path], replace(options, start=(rule,)))
+    return Side(checked.grammar, checked.start[0].key)
+
+
+_UNDECIDED = "undecided: no difference found, and no proof"
+
+
+def _report_rules(only_old: Finding, only_new: Finding) -> int:
     click.echo(f"only old accepts: {_in_words(only_old)}")
     click.echo(f"only new accepts: {_in_words(only_new)}")
     match only_old, only_new:
@@ -61,14 +117,40 @@ def command(
         case (Witness(), _) | (_, Witness()):
             status, verdict = 1, "different"
         case _:
-            status, verdict = 2, "undecided: no difference found, and no proof"
+            status, verdict = 2, _UNDECIDED
     click.echo(verdict)
-    sys.exit(status)
+    return status
 
 
-def _side(path: str, rule: str, options: Options) -> Side:
-    checked = check_files([path], replace(options, start=(rule,)))
-    return Side(checked.grammar, checked.start[0].key)
+def _report_grammars(changes: grammars.Changes) -> int:
+    listed = {
+        "added": [rule.name for rule in changes.added],
+        "removed": [rule.name for rule in changes.removed],
+        "renamed": [f"{old.name} -> {new.name}" for old, new in changes.renamed],
+        "rewritten but equal": [rule.name for rule in changes.rewritten],
+    }
+    explained = {"changed": changes.changed, "undecided": changes.undecided}
+    for kind, names in listed.items():
+        if names:
+            click.echo(f"{kind}: {', '.join(names)}")
+    for kind, group in explained.items():
+        for change in group:
+            click.echo("\n".join(_explained(kind, change)))
+    groups = {**listed, **explained, "unchanged": changes.unchanged}
+    click.echo(", ".join(f"{len(g)} {kind}" for kind, g in groups.items() if len(g)))
+    if changes.changed or changes.has_other_roots:
+        status, verdict = 1, "different"
+    else:
+        status, verdict = (2, _UNDECIDED) if changes.undecided else (0, "same")
+    click.echo(verdict)
+    return status
+
+
+def _explained(kind: str, change: grammars.Change) -> Iterator[str]:
+    yield f"{kind}: {change.new.title}"
+    for side, blamed in zip(_SIDES, (change.only_old, change.only_new), strict=True):
+        because = f", because of {blamed.cause.title}" if blamed.cause else ""
+        yield f"  only {side} accepts: {_in_words(blamed.finding)}{because}"
 
 
 def _in_words(finding: Finding) -> str:

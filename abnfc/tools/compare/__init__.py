@@ -11,6 +11,7 @@ from abnfc.check.pruning import pruned, unknowns
 from abnfc.compile import module
 from abnfc.tools.compare import proofs, sampling
 from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
+from abnfc.tools.compare.proofs import NO_LEMMAS, Lemmas
 from abnfc.tools.compare.search import Explored, explore
 
 MAX_STEPS = 1_000_000
@@ -48,10 +49,15 @@ class Side:
     def __init__(
         self, grammar: Grammar, key: str, compiled: ModuleType | None = None
     ) -> None:
-        self.grammar, self.key = reachable(grammar, [key]), key
-        self._compiled = compiled
-        self.live = pruned(grammar, key)
-        self.unknowns = unknowns(self.live)
+        self._whole, self.key, self._compiled = grammar, key, compiled
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return reachable(self._whole, [self.key])
+
+    @cached_property
+    def live(self) -> Grammar:
+        return pruned(self.grammar, self.key)
 
     @cached_property
     def module(self) -> ModuleType:
@@ -70,25 +76,30 @@ def compare(
     for one, other in (old, new), (new, old):
         if proofs.identical(one.live, one.key, other.live, other.key):
             return (Proof("by identical rules"),) * 2
-    steps = max_steps or 1 << 62
     return (
-        _Direction(old, new, steps).finding(count),
-        _Direction(new, old, steps).finding(count),
+        Direction(old, new, max_steps).finding(count),
+        Direction(new, old, max_steps).finding(count),
     )
 
 
 def is_included(one: Side, other: Side, max_steps: int) -> bool:
     """Whether it can be proved that `other` accepts all that `one` does."""
-    return isinstance(_Direction(one, other, max_steps).finding(count=0), Proof)
+    return isinstance(Direction(one, other, max_steps).finding(count=0), Proof)
 
 
-class _Direction:
+class Direction:
     """The question of what `one` accepts and `other` does not."""
 
-    def __init__(self, one: Side, other: Side, steps: int) -> None:
-        self.one, self.other, self.steps = one, other, steps
-        self.unknowns = tuple(dict.fromkeys(one.unknowns + other.unknowns))
-        self.alphabet = Alphabet(one.module, other.module)
+    def __init__(self, one: Side, other: Side, max_steps: int) -> None:
+        self.one, self.other, self.steps = one, other, max_steps or 1 << 62
+
+    @cached_property
+    def unknowns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(unknowns(self.one.live) + unknowns(self.other.live)))
+
+    @cached_property
+    def alphabet(self) -> Alphabet:
+        return Alphabet(self.one.module, self.other.module)
 
     def automata(self, certain: bool) -> tuple[Automaton, Automaton]:
         """With the unknowns set against a witness if `certain`, else in its favour."""
@@ -100,13 +111,14 @@ class _Direction:
     def is_witness(self, text: str) -> bool:
         return self.other.verdict(text) is False and self.one.verdict(text) is True
 
-    def finding(self, count: int) -> Finding:
+    def finding(self, count: int, lemmas: Lemmas = NO_LEMMAS) -> Finding:
         automata = self.automata(certain=False)
         # Most differences are short, and a glance spares the attempt at a proof.
         possible = explore(*automata, Budget(min(self.steps, MAX_STEPS) // 20))
+        is_open = possible.witness is None or not self.is_witness(possible.witness)
+        if is_open and possible.cleared is not None and self.is_provable(lemmas):
+            return Proof("by induction on the rules")
         if _is_cut_short(possible):
-            if self.is_provable():
-                return Proof("by induction on the rules")
             possible = explore(*automata, Budget(self.steps))
         if possible.cleared is None:
             return Proof("by exploring every state")
@@ -128,10 +140,27 @@ class _Direction:
             return Witness(text, possible.cleared, unknowns)
         return Open(sure.cleared, tried, doubt, unknowns)
 
-    def is_provable(self) -> bool:
+    def improved(self, known: Witness) -> Witness:
+        """A shortest witness if the search reaches one, else `known`, shrunk."""
+        if len(known.text) == known.cleared:
+            return known
+        possible = explore(*self.automata(certain=False), Budget(self.steps))
+        if possible.witness is not None and self.is_witness(possible.witness):
+            return Witness(possible.witness, len(possible.witness))
+        sampler = sampling.Sampler(*self.automata(certain=True), self.steps)
+        text = sampler.shrunk(self.alphabet.spelled(known.text))
+        return Witness(
+            text if self.is_witness(text) else known.text,
+            max(known.cleared, possible.cleared or 0),
+            () if possible.witness is None else self.unknowns,
+        )
+
+    def is_provable(self, lemmas: Lemmas) -> bool:
         one, other = self.one, self.other
         budget = Budget(min(self.steps, 20 * MAX_STEPS))  # the search must get its turn
-        return proofs.by_induction(one.live, one.key, other.live, other.key, budget)
+        return proofs.by_induction(
+            one.live, one.key, other.live, other.key, budget, lemmas
+        )
 
 
 def _is_cut_short(result: Explored) -> bool:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import combinations
 from types import ModuleType
 
 from abnfc.tools.compare.automaton import Automaton, Budget, State
+from abnfc.tools.shortening import shortened
 
 _MAX_LENGTH = 20_000
 _SIZES = (None, None, None, 30, None, None, None, 300)
-_SHORT = 64  # shrinking tries every stretch up to this long
 
 
 def generated(module: ModuleType, key: str, count: int) -> Iterator[str]:
@@ -81,17 +80,12 @@ class Sampler:
     def shrunk(self, word: list[int]) -> str:
         budget, before = Budget(self.steps), None
         while word != before:
-            before, word = word, self.without_stretches(
-                self.inner(word, budget), budget
+            before = word
+            word = shortened(
+                self.inner(word, budget),
+                lambda shorter: self.is_witness(shorter, budget),
+                lambda: budget.steps <= 0,
             )
-            # Brackets go only two at a time.
-            for a, b in combinations(range(len(word)), 2):
-                shorter = word[:a] + word[a + 1 : b] + word[b + 1 :]
-                if budget.steps <= 0:
-                    break
-                if self.is_witness(shorter, budget):
-                    word = shorter
-                    break
         return "".join(self.one.letters[letter] for letter in word)
 
     def inner(self, word: list[int], budget: Budget) -> list[int]:
@@ -106,17 +100,4 @@ class Sampler:
                 if a is None or budget.steps <= 0:
                     break
             budget.steps -= 1 + (end - start) // 8
-        return word
-
-    def without_stretches(self, word: list[int], budget: Budget) -> list[int]:
-        """Cut out stretches, long ones first, wherever a witness is left."""
-        width = len(word)
-        while width:
-            at, is_long = 0, width > _SHORT
-            while at + width <= len(word) and budget.steps > 0:
-                if self.is_witness(shorter := word[:at] + word[at + width :], budget):
-                    word = shorter
-                else:
-                    at += width // 2 if is_long else 1
-            width = max(width // 2, _SHORT) if is_long else width - 1
         return word
