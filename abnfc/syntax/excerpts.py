@@ -12,38 +12,44 @@ from abnfc.diagnostics import Span
 
 
 class Run(NamedTuple):
-    """Characters that follow one another in a file as they do in an excerpt."""
+    """Characters that follow one another in a file."""
 
-    offset: int  # in the excerpt
+    text: str
     start: Span
 
 
 class Excerpt(str):
     """A line that knows where each of its characters came from."""
 
-    runs: tuple[Run, ...]
+    runs: list[Run]
+    offsets: list[int]  # of each run, in the line
 
     @classmethod
-    def of(cls, pieces: Iterable[tuple[str, Span]]) -> "Excerpt":
-        """Pieces of text, at least one, each with the place of its first character."""
-        texts, runs, length = [], [], 0
-        for text, start in pieces:
-            texts.append(text)
-            runs.append(Run(length, start))
-            length += len(text)
-        excerpt = cls("".join(texts))
-        excerpt.runs = tuple(runs)
+    def of(cls, runs: Iterable[Run]) -> "Excerpt":
+        """There must be a run, if only an empty one."""
+        runs = list(runs)
+        excerpt = cls("".join(run.text for run in runs))
+        excerpt.runs, excerpt.offsets = runs, [0]
+        for run in runs[:-1]:
+            excerpt.offsets.append(excerpt.offsets[-1] + len(run.text))
         return excerpt
 
     def place(self, offset: int) -> Span:
-        run = self.runs[bisect_right(self.runs, offset, key=lambda r: r.offset) - 1]
-        return run.start._replace(column=run.start.column + offset - run.offset)
+        index = bisect_right(self.offsets, offset) - 1
+        start = self.runs[index].start
+        return start._replace(column=start.column + offset - self.offsets[index])
 
-    def pieces(self, start: int, end: int) -> list[tuple[str, Span]]:
-        """The text from `start` to `end`, as `of` takes it."""
-        inner = [run.offset for run in self.runs if start < run.offset < end]
-        cuts = zip([start, *inner], [*inner, end], strict=True)
-        return [(self[low:high], self.place(low)) for low, high in cuts]
+    def cut(self, start: int, end: int) -> "Excerpt":
+        inner = [offset for offset in self.offsets if start < offset < end]
+        bounds = zip([start, *inner], [*inner, end], strict=True)
+        return self.of(Run(self[low:high], self.place(low)) for low, high in bounds)
+
+
+def excerpt(file: str, number: int, line: str) -> Excerpt:
+    """A line that is no excerpt yet stands in the file as it is."""
+    if isinstance(line, Excerpt):
+        return line
+    return Excerpt.of([Run(line, Span(file, number, 1, 1, line))])
 
 
 def located(span: Span) -> Span:

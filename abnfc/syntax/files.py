@@ -28,6 +28,11 @@ def text_of(path: str) -> str:
         raise refusal(Span(name, len(before) + 1, len(last)), message) from None
 
 
+def normalized(text: str) -> str:
+    """Without a byte-order mark, and with one kind of line ending."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_SIZE:
         raise refusal(Span(name), f"too large: the limit is {MAX_FILE_SIZE >> 20} MB")

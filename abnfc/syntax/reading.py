@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.syntax import bundled, files
-from abnfc.syntax.source import Source, document_format, plain
+from abnfc.syntax.folding import unfolded
+from abnfc.syntax.formats import document_format
+from abnfc.syntax.source import Block, Source, numbered_lines
 
 
 def read_file(
@@ -30,9 +32,12 @@ def read_text(
     name: str, text: str, sections: Sequence[str] = (), follow: bool = False
 ) -> Source:
     files.check_size(name, len(text))
-    text = text.removeprefix("\ufeff")
-    if form := document_format(name.removesuffix(".gz"), text):
+    text = files.normalized(text)
+    if form := document_format(name, text):
         from abnfc.syntax import documents
 
-        return documents.read(name, text, form, sections) or plain(name, text)
-    return plain(name, text)
+        if source := documents.read(name, text, form, sections, follow):
+            return source
+    lines = numbered_lines(text)
+    whole = [(lines[index][0], line) for index, line in unfolded(name, lines)]
+    return Source(name, [Block(whole)])

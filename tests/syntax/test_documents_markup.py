@@ -106,9 +106,9 @@ def test_xml_bombs_are_refused(entities, body):
         ("<rfc>\n<t></rfc>", "d.xml:2:6: error: not well-formed XML"),
         ("", "not well-formed XML"),
         ("<t>" * 1000, "nest too deep"),
-        ("<rfc><artwork>a = DIGIT</artwork></rfc>", 'does not have type="abnf"'),
+        ("<rfc><artwork>+--+</artwork></rfc>", "found no ABNF rules"),
     ],
-    ids=["mismatched", "empty", "deep", "untyped"],
+    ids=["mismatched", "empty", "deep", "no-rules"],
 )
 def test_xml_errors(text, message):
     assert message in refusal("d.xml", text)

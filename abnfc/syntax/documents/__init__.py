@@ -1,37 +1,73 @@
-"""The grammar in an RFC's plain text, in RFC XML or in Markdown."""
+"""The grammar in a document: an RFC's plain text, or one of the markup languages."""
 
-import re
+import importlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from abnfc.diagnostics import GrammarError, Span, error
-from abnfc.syntax.documents import plaintext, sections
-from abnfc.syntax.source import Format, Source
+from abnfc.syntax.documents import marked, outline, plaintext, sections
+from abnfc.syntax.documents.assembly import NOT_INCLUDED, Assembly
+from abnfc.syntax.documents.parts import File, Reader
+from abnfc.syntax.documents.sections import Found
+from abnfc.syntax.formats import Format
+from abnfc.syntax.source import Source
 
-_WANTED = {
-    "text": "",
-    "xml": ': only <sourcecode> and <artwork> with type="abnf" are read',
-    "markdown": ": only code fences marked abnf are read",
+
+class _Markup(NamedTuple):
+    module: str  # imported when it is needed, as some parsers are slow to load
+    cure: str  # for a block that is not marked as ABNF
+    lone_title: bool = False  # the title is a heading like any other
+
+
+_MARKUP: dict[Format, _Markup] = {
+    "xml": _Markup("rfcxml", 'its element does not have type="abnf"'),
+    "markdown": _Markup("markdown", "it is not in a fence marked abnf", True),
+    "html": _Markup("html", 'it is not in a <pre class="abnf">', True),
+    "bikeshed": _Markup("bikeshed", "it is not in a <pre highlight=abnf>", True),
+    "rst": _Markup("rst", "it is not in a code-block:: abnf", True),
+    "asciidoc": _Markup("asciidoc", "it is not in a [source,abnf] block"),
 }
-_MAX_NOTES = 5
 
 
-def read(file: str, text: str, form: Format, wanted: Sequence[str]) -> Source | None:
+def read(
+    file: str, text: str, form: Format, wanted: Sequence[str], follow: bool = False
+) -> Source | None:
     """None for a text file that holds only a grammar."""
-    text = re.sub("\r\n?", "\n", text)
-    if form == "xml":
-        from abnfc.syntax.documents import rfcxml
-
-        found = rfcxml.read(file, text)
-    elif form == "markdown":
-        from abnfc.syntax.documents import markdown
-
-        found = markdown.read(file, text)
+    included: list[str] = []
+    if markup := _MARKUP.get(form):
+        document = File(file, text)
+        assembly = Assembly(document, follow)
+        parts = list(assembly.parts(_reader(markup)(document)))
+        labelled = outline.in_sections(parts, markup.lone_title)
+        found = marked.rules_in(file, labelled, markup.cure, follow)
+        included = list(assembly.includes.read)
     elif plaintext.is_document(text):
-        found = plaintext.read(file, text)
+        found = plaintext.read(file, text, follow)
     else:
         return None
     found = sections.select(file, found, wanted)
     if not found.blocks:
-        message = f"found no ABNF rules in this document{_WANTED[form]}"
-        raise GrammarError([error(Span(file), message, *found.doubts[:_MAX_NOTES])])
-    return Source(file, found.blocks, True, found.warnings())
+        raise _no_rules(file, found)
+    return Source(file, found.blocks, True, found.warnings(), included)
+
+
+def included_files(document: File, form: Format) -> list[File]:
+    """All that a document includes, code in other languages too."""
+    if form not in _MARKUP:
+        return []
+    assembly = Assembly(document, follow=True, all_code=True)
+    list(assembly.parts(_reader(_MARKUP[form])(document)))
+    return list(assembly.includes.read.values())
+
+
+def _reader(markup: _Markup) -> Reader:
+    reader: Reader = importlib.import_module(f"{__name__}.{markup.module}").parts
+    return reader
+
+
+def _no_rules(file: str, found: Found) -> GrammarError:
+    """A document that was not read whole is not known to be empty."""
+    is_whole = all(each.code != NOT_INCLUDED for each in found.warnings())
+    message = "found no ABNF rules in this document"
+    code = "no-rules" if is_whole else NOT_INCLUDED
+    return GrammarError([error(Span(file), message, *found.notes(), code=code)])

@@ -1,90 +1,231 @@
-"""The rules in Markdown, with the additions of kramdown-rfc."""
+"""The parts of Markdown, with the additions of kramdown-rfc."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from abnfc.syntax.documents import marked
+from abnfc.diagnostics import refusal
+from abnfc.syntax.documents import html, languages
+from abnfc.syntax.documents.includes import line_ranges
 from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.documents.sections import Found, Numbering
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*?\n(?=---|\.\.\.)", re.DOTALL)
-_PART = re.compile(r"^--- (abstract|middle|back|note\w*)[ \t]*$", re.MULTILINE)
-_NUMBER = re.compile(
-    r"(?:Appendix|Annex)\s+([A-Z](?:\.\d+)*)\b"
-    r"|(?:Section\s+)?(\d{1,3}(?:\.\d+)*|[A-Z](?:\.\d+)+|[A-Z](?=\.))[.:)]?\s"
+from abnfc.syntax.documents.parts import (
+    Code,
+    File,
+    Heading,
+    Include,
+    Paragraph,
+    Part,
+    SectionEnd,
 )
+
+MAX_DEPTH = 200  # a list and its item count as two
+_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*?\n(?=---|\.\.\.)", re.DOTALL)
+_MATTER = re.compile(r"--- (abstract|middle|back|note\w*)[ \t]*$")
+_INCLUDE = re.compile(r"\s*\{::include((?:-[\w.]+)*)\s([^}]*)\}")
+_LINES = re.compile(r"-lines(\d{0,9})\.\.(\.?)(\d{0,9})")
+_ATTRIBUTES = re.compile(r"\{:(?![:/]).*\}\s*$")
 _UNNUMBERED = re.compile(r"""numbered=["']?(?:no|false)|unnumbered|\{-\}""")
-_LANGUAGE = re.compile(r"""(?:\.language-|\b(?:type|lang)=["']?)([\w-]+)""")
+_LANGUAGE = re.compile(r"""(?:\.language-|\b(?:type|lang)=["']?|\.(?=abnf))([\w/-]+)""")
+_COMMENT = re.compile(r"\{::comment[^/}]*\}")
+_COMMENT_END = re.compile(r"\{:/(?:comment)?\}")
+_OPAQUE = re.compile(
+    r"<!--|<(sourcecode|artwork|pre|xmp|script|style)(?=[\s>]|$)(?![^<>]*/>)", re.I
+)
+_TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*(?:[\s/>].*)?(?<=>)\s*$")
 
 
-def read(file: str, text: str) -> Found:
-    if front := _FRONT_MATTER.match(text):
-        text = "\n" * front[0].count("\n") + text[front.end() :]
-    rows = text.split("\n")
-    tokens = MarkdownIt("commonmark").disable("inline").parse(text)
-    found = Found()
-    for token, section in _in_sections(tokens, rows):
-        found.sections.add(section)
-        assert token.map
-        first = token.map[0] + 1 + (token.type == "fence")
-        lines = [
-            Line(number, line.rstrip(), section)
-            for number, line in enumerate(token.content.rstrip().split("\n"), first)
-        ]
-        language = token.info.strip().lstrip("{. ")
-        if not language and (given := _LANGUAGE.search(_attributes(token, rows))):
-            language = given[1]
-        if marked.is_abnf(language) and token.type in ("fence", "code_block"):
-            marked.add_abnf(found, file, lines)
-        elif language in ("", "text", "txt") and not token.content.startswith("<!--"):
-            marked.add_unmarked(found, file, lines, "it is not in a fence marked abnf")
-    return found
+def parts(file: File) -> Iterator[Part]:
+    return _Reader().parts(file)
 
 
-def _attributes(token: Token, rows: list[str]) -> str:
-    """kramdown's `{: ...}` on the line before a block, or after it."""
+@dataclass
+class _Reader:
+    matter: str = ""  # the division of a kramdown-rfc draft, such as "back"
+
+    def parts(self, file: File) -> Iterator[Part]:
+        text = file.text
+        if front := _FRONT_MATTER.match(text):
+            text = "\n" * front[0].count("\n") + text[front.end() :]
+        tokens = _parser().parse(text)
+        for index, token in enumerate(tokens):
+            if not token.map:
+                continue
+            first, last = token.map[0] + 1, token.map[1]
+            if token.level >= MAX_DEPTH - 1:
+                message = (
+                    f"lists and quotes nest too deep: the limit is {MAX_DEPTH // 2 - 1}"
+                )
+                raise refusal(file.row_span(first), message)
+            match token.type:
+                case "matter":
+                    self.matter = token.content.split()[1]
+                    yield SectionEnd(0)
+                case "heading_open":
+                    attributes = _attributes(tokens, index, index + 2)
+                    yield self.heading(token, tokens[index + 1].content, attributes)
+                case "fence" | "code_block":
+                    yield _code(file, token, _attributes(tokens, index, index))
+                case "include" if include := _include(file, first, token.content):
+                    yield include._replace(reader=self.parts)
+                case "raw":
+                    start, end = file.row_offsets[first - 1], file.row_offsets[last]
+                    yield from html.embedded(file, start, end - 1)
+                case "inline" if tokens[index - 1].type == "paragraph_open":
+                    lines = (
+                        _lines(file, first, token.content)
+                        if "=" in token.content
+                        else []
+                    )
+                    yield Paragraph(" ".join(token.content.split()), lines)
+
+    def heading(self, token: Token, title: str, attributes: str) -> Heading:
+        is_numbered = not _UNNUMBERED.search(title + attributes)
+        return Heading(
+            int(token.tag[1:]),
+            "" if self.matter else title,  # a draft numbers its sections by position
+            is_numbered and self.matter in ("", "middle", "back"),
+            is_appendix=self.matter == "back",
+        )
+
+
+def _code(file: File, token: Token, attributes: str) -> Code:
     assert token.map
-    start, end = token.map
-    around = rows[max(start - 1, 0) : start] + rows[end : end + 1]
-    return " ".join(row for row in around if row.lstrip().startswith("{:"))
+    # Pandoc writes {.abnf}, and MyST {code-block} abnf.
+    language = re.sub(
+        r"^\{(?:code|code-block|sourcecode)\}|^[{. ]*", "", token.info.strip()
+    )
+    if languages.is_unmarked(language) and (given := _LANGUAGE.search(attributes)):
+        language = given[1]
+    first = token.map[0] + 1 + (token.type == "fence")
+    lines = enumerate(_lines(file, first, token.content), first)
+    return Code([_include(file, n, line.text) or line for n, line in lines], language)
 
 
-def _in_sections(tokens: list[Token], rows: list[str]) -> Iterator[tuple[Token, str]]:
-    """Headings give their own numbers, or else are numbered as they come."""
-    titles = {
-        index: tokens[index + 1].content
-        for index, token in enumerate(tokens)
-        if token.type == "heading_open"
-    }
-    levels = [tokens[index].tag for index in titles]
-    is_draft = any(_PART.search(t.content) for t in tokens if t.type == "inline")
-    numbered = sum(bool(_own_number(title)) for title in titles.values())
-    has_numbers = not is_draft and 4 * numbered >= len(titles)
-    if not is_draft and levels[1:] and levels[0] < min(levels[1:]):
-        del titles[min(titles)]  # the document's title
-    numbering, in_front = Numbering(), False
-    open_: list[tuple[str, str, bool]] = []  # tag, label, and whether that is its own
-    for index, token in enumerate(tokens):
-        if index in titles:
-            open_ = [each for each in open_ if each[0] < token.tag]
-            _, parent, counts = open_[-1] if open_ else ("", "", not in_front)
-            if has_numbers:
-                label = _own_number(titles[index])
-            elif _UNNUMBERED.search(titles[index] + _attributes(token, rows)):
-                label = ""
-            else:
-                label = numbering.next(parent) if counts else ""
-            open_.append((token.tag, label or parent, bool(label)))
-        elif token.content:
-            yield token, open_[-1][1] if open_ else ""
-            for part in _PART.findall(token.content) if token.type == "inline" else ():
-                open_, in_front = [], part not in ("middle", "back")
-                numbering.in_back = part == "back"
+def _lines(file: File, first: int, content: str) -> list[Line]:
+    rows = content.rstrip().split("\n") if content.strip() else []
+    return [file.within_row(number, row) for number, row in enumerate(rows, first)]
 
 
-def _own_number(title: str) -> str:
-    match = _NUMBER.match(title.lstrip("*_"))
-    return match[1] or match[2] if match else ""
+def _include(file: File, number: int, text: str) -> Include | None:
+    if not (found := _INCLUDE.match(text)):
+        return None
+    include = Include(
+        found[2].strip(), file.row_span(number), _includes, from_root=True
+    )
+    if lines := _LINES.search(found[1]):
+        low, is_exclusive, high = lines.groups()
+        high = high and str(int(high) - bool(is_exclusive))
+        return include._replace(selection=line_ranges(f"{low}-{high}"))
+    return include
+
+
+def _includes(file: File) -> Iterator[Include]:
+    """Those in a file of code."""
+    for number, row in enumerate(file.rows, 1):
+        if include := _include(file, number, row):
+            yield include
+
+
+def _attributes(tokens: list[Token], first: int, last: int) -> str:
+    """kramdown's `{: ...}` lines. One between two blocks belongs to the first."""
+
+    def touches(above: Token, below: Token) -> bool:
+        return bool(above.map and below.map and above.map[1] == below.map[0])
+
+    found, below = [], tokens[first]
+    index = first - 1
+    while (
+        index >= 0
+        and tokens[index].type == "attributes"
+        and touches(tokens[index], below)
+    ):
+        below = tokens[index]
+        found.append(below.content)
+        index -= 1
+    if found and not below.meta["stands_apart"]:
+        found = []
+    above, index = tokens[first], last + 1
+    while (
+        index < len(tokens)
+        and tokens[index].type == "attributes"
+        and touches(above, tokens[index])
+    ):
+        above = tokens[index]
+        found.append(above.content)
+        index += 1
+    return " ".join(found)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
+    parser.disable(["inline", "html_block"])
+    for rule in _kramdown_line, _kramdown_comment, _raw_markup:
+        interrupts = ["paragraph", "reference", "blockquote"]
+        parser.block.ruler.before("fence", rule.__name__, rule, {"alt": interrupts})
+    return parser
+
+
+def _row(state: StateBlock, index: int) -> str:
+    return state.src[state.bMarks[index] + state.tShift[index] : state.eMarks[index]]
+
+
+def _push(state: StateBlock, kind: str, start: int, end: int) -> None:
+    token = state.push(kind, "", 0)
+    token.map, token.content, state.line = [start, end], _row(state, start), end
+    token.meta["stands_apart"] = not start or state.isEmpty(start - 1)
+
+
+def _kramdown_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    kinds = {"matter": _MATTER, "include": _INCLUDE, "attributes": _ATTRIBUTES}
+    row = _row(state, start)
+    kind = next((kind for kind, pattern in kinds.items() if pattern.match(row)), None)
+    if kind and not silent:
+        _push(state, kind, start, start + 1)
+    return bool(kind)
+
+
+def _kramdown_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if not _COMMENT.match(_row(state, start)):
+        return False
+    ends = (n for n in range(start, end) if _COMMENT_END.search(_row(state, n)))
+    # Without an end it is text. That is looked for once, however many there are.
+    last = None if state.env.get("unended") == end else next(ends, None)
+    if last is None:
+        state.env["unended"] = end
+    elif not silent:
+        _push(state, "comment", start, last + 1)
+    return last is not None
+
+
+def _raw_markup(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Lines of HTML or RFC XML.
+
+    Unlike CommonMark's, they go on across a blank line in code and end before a fence.
+    """
+    row = _row(state, start)
+    if not (_TAG_LINE.match(row) or row.startswith("<") and _OPAQUE.search(row)):
+        return False
+    if silent:
+        return True
+    index, closer = start, ""
+    while index < end and (closer or _row(state, index).startswith("<")):
+        closer = _still_open(_row(state, index), closer)
+        index += 1
+    _push(state, "raw", start, index)
+    return True
+
+
+def _still_open(row: str, closer: str) -> str:
+    """What has to come to end the comment or element that is open after this row."""
+    row, at = row.lower(), 0
+    while (at := row.find(closer, at)) >= 0:
+        if not (opener := _OPAQUE.search(row, at + len(closer))):
+            return ""
+        closer, at = f"</{opener[1]}" if opener[1] else "-->", opener.end()
+    return closer

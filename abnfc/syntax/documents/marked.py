@@ -1,50 +1,110 @@
-"""Pieces of XML and Markdown, which say whether they are ABNF."""
+"""The rules among the parts of a document that is written in a markup language."""
 
 import re
+from collections.abc import Iterable, Iterator
 
-from abnfc.syntax.documents import looks, plaintext
+from abnfc.syntax.documents import languages, looks, pages, plaintext
 from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.documents.sections import Found
-from abnfc.syntax.source import Block
+from abnfc.syntax.documents.parts import Code, Heading, Paragraph, Part
+from abnfc.syntax.documents.plaintext import CodeBlock
+from abnfc.syntax.documents.sections import Doubt, Found
+from abnfc.syntax.excerpts import excerpt
+from abnfc.syntax.source import FOOTER, Block
 
-_INCLUDE = re.compile(r"\s*\{::include")
-NOT_INCLUDED = "what this includes was not read; if it has rules, name that file too"
+_FILE = r'file\s+"[^"]*"'
+_BEGINS = re.compile(rf"\s*<CODE (?:BEGINS|ENDS)>\s*(?:{_FILE})?\s*", re.IGNORECASE)
+_ENDS = re.compile(r"<CODE ENDS>$", re.IGNORECASE)
+_FILE_NAME = re.compile(rf"\s*{_FILE}")
 
 
-def is_abnf(language: str) -> bool:
-    return language.strip().lower().startswith("abnf")
+def rules_in(
+    file: str, parts: Iterable[tuple[Part, str]], cure: str, follow: bool
+) -> Found:
+    """The blocks that are marked as ABNF or, if none is, the rules in unmarked ones.
+
+    `parts` come with their sections, and `cure` says how to mark a block.
+    """
+    found, has_marks, introduction = Found(), False, ""
+    unmarked: list[CodeBlock] = []
+    prose: list[CodeBlock] = []
+    for part, section in parts:
+        found.sections.add(section)
+        match part:
+            case Doubt(span=span):
+                found.doubts.append(part._replace(span=span._replace(section=section)))
+            case Heading():
+                introduction = part.title
+            case Paragraph():
+                introduction = part.text
+                prose.append(CodeBlock(list(_code(file, part.lines, section))))
+            case Code() if languages.is_abnf(part.language):
+                has_marks = True
+                _add_marked(found, list(_code(file, part.lines, section)))
+            case Code():
+                lines = list(_code(file, part.lines, section))
+                unmarked.append(CodeBlock(lines, introduction))
+    if has_marks:
+        prose += unmarked
+    else:
+        judged = plaintext.among_blocks(file, _unpaginated(unmarked), follow)
+        found.blocks = judged.blocks
+        found.doubts += judged.doubts
+        found.sections |= judged.sections
+    found.doubts += [doubt for each in prose for doubt in _left_out(file, each, cure)]
+    return found
 
 
-def add_abnf(found: Found, file: str, lines: list[Line]) -> None:
-    kept = []
+def _code(file: str, lines: Iterable[object], section: str) -> Iterator[Line]:
+    """Without the IETF's code markers, which may share a line with a rule."""
+    after_marker = False
     for line in lines:
-        if _INCLUDE.match(line.text):
-            found.doubts.append((line.span(file), NOT_INCLUDED))
-        elif not looks.CODE_MARKER.match(line.text):
-            kept.append(line)
-    code = [line for line in kept if looks.code(line.text)]
-    if not code:
-        return
-    numbered = [(line.number, line.text) for line in kept]
-    if code[0].text.lstrip().startswith("/") and found.blocks:
-        # A rule that is explained one alternative at a time.
+        assert isinstance(line, Line)
+        text = line.text
+        begins, ends = _BEGINS.match(text), _ENDS.search(text)
+        if after_marker and _FILE_NAME.fullmatch(text):
+            text = ""
+        elif begins or ends:
+            start = begins.end() if begins else 0
+            end = max(ends.start() if ends else len(text), start)
+            text = excerpt(file, line.number, text).cut(start, end)
+        after_marker = not text and (after_marker or bool(begins))
+        yield line._replace(text=text, section=section)
+
+
+def _add_marked(found: Found, lines: list[Line]) -> None:
+    while lines and not lines[-1].text:
+        lines.pop()
+    code = [line for line in lines if looks.code(line.text)]
+    numbered = [(line.number, line.text) for line in lines]
+    # A rule may be explained one alternative at a time, or have its examples apart.
+    if found.blocks and (not code or code[0].text.lstrip().startswith("/")):
         earlier = found.blocks[-1].lines
         assert isinstance(earlier, list)
         earlier += numbered
-        return
-    heads = [line for line in code if looks.HEAD.match(line.text)] or code
-    margin = min(line.indent for line in [code[0], *heads])
-    found.blocks.append(Block(numbered, margin, code[0].section))
+    elif code:
+        heads = [line for line in code if looks.HEAD.match(line.text)] or code
+        margin = min(line.indent for line in [code[0], *heads])
+        found.blocks.append(Block(numbered, margin, code[0].section))
 
 
-def add_unmarked(found: Found, file: str, lines: list[Line], cure: str) -> None:
-    """Warn if a piece that does not say what it is has rules."""
-    if not any("=" in line.text for line in lines):
+def _left_out(file: str, block: CodeBlock, cure: str) -> Iterator[Doubt]:
+    """A warning, if a piece that is not read has rules."""
+    if not any("=" in line.text for line in block.lines):
         return
-    defined = plaintext.among(file, lines).blocks
-    for number, text in defined[0].lines if defined else ():
-        if looks.code(text):
-            span = Line(number, text, defined[0].section).span(file)
-            message = f"this looks like ABNF, but was left out: {cure}"
-            found.doubts.append((span, message))
-            return
+    for rule in plaintext.among(file, block.lines).blocks[:1]:
+        number, text = next(line for line in rule.lines if looks.code(line[1]))
+        span = Line(number, text, rule.section).span(file)
+        yield Doubt(span, f"this looks like ABNF, but was left out: {cure}", "unmarked")
+
+
+def _unpaginated(blocks: list[CodeBlock]) -> list[CodeBlock]:
+    """An RFC's plain text may be put into HTML a page to a block. Rules cross pages."""
+    lines = [line for block in blocks for line in block.lines]
+    if not any(FOOTER.match(line.text) for line in lines):
+        return blocks
+    whole = []
+    for line in pages.lines("\n".join(line.text for line in lines)):
+        source = lines[line.number - 1]
+        text = source.text if source.text == line.text else line.text
+        whole.append(line._replace(number=source.number, text=text))
+    return [CodeBlock(whole)]

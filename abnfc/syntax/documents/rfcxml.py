@@ -1,46 +1,76 @@
-"""The rules in RFC XML, versions 2 and 3. Nothing outside the file is ever read."""
+"""The parts of RFC XML, versions 2 and 3."""
 
 import re
 from collections import Counter
+from functools import partial
 from html.entities import html5
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 from xml.sax import ContentHandler, SAXParseException
 from xml.sax.xmlreader import AttributesImpl
 
 from defusedxml.expatreader import DefusedExpatParser
 
 from abnfc.diagnostics import Span, refusal
-from abnfc.syntax.documents import marked, sections
-from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.documents.sections import Found, Numbering
+from abnfc.syntax.documents import sections
+from abnfc.syntax.documents.parts import (
+    Code,
+    File,
+    Heading,
+    Include,
+    Listing,
+    Paragraph,
+    Part,
+    SectionEnd,
+)
+from abnfc.syntax.documents.sections import Doubt
+from abnfc.syntax.excerpts import Run
 
-MAX_EXPANSION = 1 << 20  # characters that a document's entities may add
+MAX_EXPANSION = 1 << 20  # characters that a file's entities may add
 MAX_DEPTH = 200
 _REFERENCE = re.compile(r"&([^\s&;#]+);")
+_DECLARATION = re.compile(r"<\?xml\s[^>]*>")
+_INSTRUCTION = re.compile(r"""\binclude\s*=\s*["']([^"']*)""")
+_LABEL = re.compile(r"(\d+|[A-Z]{1,2})(\.\d+)*")
 _CODE = ("sourcecode", "artwork")
-_UNTYPED = ("", "text", "text/plain", "inline", "ascii-art", "drawing")
+_SECTIONS = ("section", "appendix")
+# An included file may have several elements, and entities that it does not declare.
+_WRAPPER = '<!DOCTYPE included SYSTEM "none"><included>', "</included>"
 
 
-def read(file: str, text: str) -> Found:
-    parser = _Parser(file, text)
-    reader = _Reader(file, parser)
+class _Context(NamedTuple):
+    """What the elements around a place say about it."""
+
+    depth: int = 0  # of sections
+    in_front: bool = False
+    in_back: bool = False
+    is_skipped: bool = False  # references hold no grammar, and are mostly includes
+
+
+def parts(file: File, context: _Context | None = None) -> list[Part]:
+    """`context` is that of the include, if the file is included."""
+    text, lead = file.text, 0
+    if context and "<!DOCTYPE" not in text:
+        text = _DECLARATION.sub(lambda m: re.sub(".", " ", m[0]), text, count=1)
+        text, lead = text.join(_WRAPPER), len(_WRAPPER[0])
+    parser = _Parser(file, text, lead)
+    reader = _Reader(file, parser, context or _Context())
     parser.setContentHandler(reader)
     try:
         parser.feed(text.encode(errors="replace").decode())  # no lone surrogates
         parser.close()
     except SAXParseException as failure:
-        line, column = failure.getLineNumber(), failure.getColumnNumber()
-        span = Span(file, line or 0, (column or 0) + 1)
+        span = parser.span_of(failure.getLineNumber(), failure.getColumnNumber())
         raise refusal(span, f"not well-formed XML: {failure.getMessage()}") from None
-    return reader.found
+    return reader.parts
 
 
 class _Parser(DefusedExpatParser):
     """RFCs declare entities, so these are measured rather than forbidden."""
 
-    def __init__(self, file: str, text: str) -> None:
+    def __init__(self, file: File, text: str, lead: int) -> None:
         super().__init__(forbid_external=False)
-        self.file = file
+        self.file, self.lead = file, lead
         self.uses = Counter(_REFERENCE.findall(text))
         self.sizes: dict[str, int] = {}
         self.mentioned: set[str] = set()
@@ -52,8 +82,14 @@ class _Parser(DefusedExpatParser):
         vars(self)["_parser"].specified_attributes = True
 
     @property
-    def line(self) -> int:
-        return self.getLineNumber() or 1
+    def span(self) -> Span:
+        return self.span_of(self.getLineNumber(), self.getColumnNumber())
+
+    def span_of(self, number: int | None, column: int | None) -> Span:
+        """Less the `lead` characters that were put before the file's text."""
+        number = number or 1
+        column = (column or 0) - self.lead * (number == 1)
+        return self.file.span(number, max(column, 0) + 1)
 
     def defused_entity_decl(
         self, name: str, is_parameter_entity: bool, value: str | None, *_: Any
@@ -65,100 +101,125 @@ class _Parser(DefusedExpatParser):
         size = len(value) + sum(self.sizes.get(each, 0) for each in inner)
         self.sizes[name] = size
         self.expansion += size * max(self.uses[name], 1)
-        span = Span(self.file, self.line, 1)
         if is_parameter_entity or name in self.mentioned:
             message = (
                 f"the entity {name} is refused: its size cannot be told in advance"
             )
-            raise refusal(span, message)
+            raise refusal(self.span, message)
         if self.expansion > MAX_EXPANSION:
             message = f"entities expand too far: the limit is {MAX_EXPANSION >> 20} MB"
-            raise refusal(span, message)
+            raise refusal(self.span, message)
 
     def defused_unparsed_entity_decl(self, *_: Any) -> None:
         """Such as a picture, which is never opened."""
 
-    def external_entity_ref(self, context: str | None, *_: Any) -> int:
-        """Skip it, and go on."""
+    def external_entity_ref(
+        self, context: str | None, base: str | None, target: str, *_: Any
+    ) -> int:
+        """The parser itself opens nothing."""
         reader = self.getContentHandler()
         if context and isinstance(reader, _Reader):  # a DTD has no context
-            reader.not_included()
+            reader.include(target)
         return 1
 
 
 class _Reader(ContentHandler):
-    def __init__(self, file: str, parser: _Parser) -> None:
+    def __init__(self, file: File, parser: _Parser, context: _Context) -> None:
         super().__init__()
         self.file, self.parser = file, parser
-        self.found, self.numbering = Found(), Numbering()
-        self.open = [("", "")]  # each element, and the section that it is in
-        self.language: str | None = None  # inside code
-        self.rows: list[tuple[int, list[str]]] = []
-        self.has_source = False
+        self.parts: list[Part] = []
+        self.open = [context]  # one for each element
+        self.words: list[str] = []  # since the last paragraph began
+        self.listing: Listing | None = None
+        self.language = ""
+        self.source: Include | None = None  # for code that has no text of its own
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         if len(self.open) > MAX_DEPTH:
             message = f"elements nest too deep: the limit is {MAX_DEPTH}"
-            raise refusal(Span(self.file, self.parser.line, 1), message)
-        section = self.open[-1][1]
-        if name == "back":
-            self.numbering.in_back = True
-        elif name in ("section", "appendix"):
-            section = self.label(attrs)
-            self.found.sections.add(section)
+            raise refusal(self.parser.span, message)
+        context = self.open[-1]
+        if name in ("front", "back"):
+            context = context._replace(in_front=name == "front", in_back=name == "back")
+        elif name == "references":
+            context = context._replace(is_skipped=True)
+        elif name in _SECTIONS:
+            context = context._replace(depth=context.depth + 1)
+            self.parts.append(_heading(context, attrs))
         elif name in _CODE:
-            self.language, self.rows = attrs.get("type", ""), []
-            self.has_source = "src" in attrs
-        elif name.endswith(":include"):
-            self.not_included()
-        self.open.append((name, section))
+            self.start_code(attrs)
+        elif name.rpartition(":")[2] == "include":
+            is_text = attrs.get("parse") == "text"
+            self.include(unquote(attrs.get("href", "")), is_text, "xpointer" in attrs)
+            context = context._replace(is_skipped=True)  # its fallback
+        if name in ("t", "preamble", *_SECTIONS):
+            self.words = []
+        self.open.append(context)
 
-    def label(self, attrs: AttributesImpl) -> str:
-        """An unnumbered section counts as a part of the one around it."""
-        parent_name, parent = self.open[-1]
-        if attrs.get("numbered") in ("false", "no"):
-            return parent
-        if not parent and parent_name not in ("middle", "back", "rfc", ""):
-            return parent
-        position = self.numbering.next(parent)
-        given = sections.label(attrs.get("pn", ""))
-        return given if re.fullmatch(r"(\d+|[A-Z]{1,2})(\.\d+)*", given) else position
+    def endElement(self, name: str) -> None:
+        context = self.open.pop()
+        if name in _SECTIONS:
+            self.parts.append(SectionEnd(context.depth))
+        elif name in _CODE and self.listing:
+            lines = self.listing.lines()
+            if self.source and not lines:
+                lines = [self.source]
+            if not context.is_skipped:
+                self.parts.append(Code(lines, self.language))
+            self.listing = None
 
-    def not_included(self) -> None:
-        if not any(name == "references" for name, _ in self.open):
-            span = Span(self.file, self.parser.line, 1, section=self.open[-1][1])
-            self.found.doubts.append((span, marked.NOT_INCLUDED))
+    def start_code(self, attrs: AttributesImpl) -> None:
+        if text := " ".join("".join(self.words).split()):
+            self.parts.append(Paragraph(text))
+        self.listing, self.words = Listing(self.file), []
+        self.language, self.source = attrs.get("type", ""), None
+        if target := attrs.get("src"):
+            self.source = Include(unquote(target), self.parser.span)
+
+    def processingInstruction(self, target: str, data: str) -> None:
+        if target == "rfc" and (found := _INSTRUCTION.search(data)):
+            has_suffix = self.listing or found[1].endswith((".xml", ".abnf"))
+            self.include(found[1] if has_suffix else f"{found[1]}.xml")
+
+    def include(
+        self, target: str, is_text: bool = False, is_part: bool = False
+    ) -> None:
+        if self.open[-1].is_skipped:
+            return
+        include = Include(target, self.parser.span)
+        if is_part:
+            include = include._replace(obstacle="xpointer is not supported")
+        if self.listing:
+            self.listing.include(include)
+        elif is_text:
+            self.parts.append(include)
+        else:
+            reader = partial(parts, context=self.open[-1])
+            self.parts.append(include._replace(reader=reader))
 
     def characters(self, content: str) -> None:
-        if self.language is None:
-            return
-        for index, part in enumerate(content.split("\n")):
-            if index or not self.rows:
-                self.rows.append((self.parser.line, []))
-            if part:
-                number, parts = self.rows[-1]
-                self.rows[-1] = number if parts else self.parser.line, parts
-                parts.append(part)
+        if not self.listing:
+            self.words.append(content)
+        elif not self.open[-1].is_skipped:
+            self.listing.add(Run(content, self.parser.span))
 
     def skippedEntity(self, name: str) -> None:
         """Version 2 declares HTML's entities in its DTD, which is not read."""
         if f"{name};" in html5:
             self.characters(html5[f"{name};"])
-        else:
+        elif self.listing or not self.file.included_at or self.open[-1].is_skipped:
             self.characters(f"&{name};")
+        else:
+            message = f"the entity {name} was not read: this file does not declare it"
+            self.parts.append(Doubt(self.parser.span, message, "not-included"))
 
-    def endElement(self, name: str) -> None:
-        if name in _CODE and self.language is not None:
-            section = self.open[-1][1]
-            lines = [Line(n, "".join(row).rstrip(), section) for n, row in self.rows]
-            while lines and not lines[-1].text:
-                lines.pop()
-            if marked.is_abnf(self.language):
-                if self.has_source and not lines:
-                    self.not_included()
-                marked.add_abnf(self.found, self.file, lines)
-            elif self.language in _UNTYPED:
-                cure = f'its <{name}> does not have type="abnf"'
-                marked.add_unmarked(self.found, self.file, lines, cure)
-            self.language = None
-        self.open.pop()
+
+def _heading(context: _Context, attrs: AttributesImpl) -> Heading:
+    label = sections.label(attrs.get("pn", ""))
+    return Heading(
+        context.depth,
+        is_numbered=not context.in_front
+        and attrs.get("numbered") not in ("false", "no"),
+        is_appendix=context.in_back,
+        label=label if _LABEL.fullmatch(label) else "",
+    )

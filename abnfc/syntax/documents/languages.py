@@ -1,0 +1,32 @@
+"""What the language that a code block is marked with says about it."""
+
+import re
+
+_ABNF = re.compile(r"(?:text/|application/)?(?:x-)?abnf(?:[-_]?(?:rfc)?\d+)?")
+# Marks that authors also put on ABNF, such as `abnf-example` or `nohighlight`.
+_VAGUE = re.compile(
+    r"|abnf[^a-z].*|(?:text/)?plain|plaintext|text|txt|none|no-?highlight|default|raw"
+    r"|inline|ascii-art|drawing|code|e?bnf|grammar|syntax"
+)
+
+
+def is_abnf(language: str) -> bool:
+    """`abnf9110` and `text/abnf` are, and `abnfc-output` is not."""
+    return bool(_ABNF.fullmatch(_name(language)))
+
+
+def is_unmarked(language: str) -> bool:
+    """Whether the mark, if there is one, leaves open that the block is ABNF."""
+    return bool(_VAGUE.fullmatch(_name(language))) and not is_abnf(language)
+
+
+def of_file(name: str) -> str:
+    """For a block that has no mark but includes this file."""
+    suffix = name.rpartition(".")[2].lower()
+    return suffix if suffix in ("abnf", "svg", "png", "jpg", "gif", "pdf") else ""
+
+
+def _name(language: str) -> str:
+    """Without what follows it, as in `abnf title="URI"` or `abnf{2,3}`."""
+    name = re.split(r"[\s,;:{}=]", language.strip().lower(), maxsplit=1)[0]
+    return name.removeprefix("language-")

@@ -1,0 +1,87 @@
+"""The code in an element of HTML: its language, and its text without markup."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from abnfc.syntax.documents import languages, tags
+from abnfc.syntax.documents.parts import Code, File, Include, Listing
+from abnfc.syntax.documents.tags import Event
+from abnfc.syntax.excerpts import Run
+
+ELEMENTS = ("pre", "xmp", "sourcecode", "artwork")
+_LANGUAGE_ATTRIBUTES = (
+    "highlight",
+    "data-highlight",
+    "data-lang",
+    "data-language",
+    "type",
+)
+_LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight(?:-source)?)-(.+)")
+# Classes that name another language, or data for Bikeshed.
+_OTHER_CLASS = re.compile(
+    r"idl|webidl|cddl|js|javascript|json|css|html|xml|http|abnfc.*"
+    r"|metadata|anchors|biblio|link-defaults|ignored-specs|railroad|simpledef|\w+def"
+)
+
+
+def code(file: File, events: Sequence[Event], shorthands: bool) -> Code:
+    """`events` go from the element's start tag to before its end tag."""
+    opening, *content = events
+    wrappers = [opening, *(e for e in content[:2] if e.name == "code")]
+    marks = [mark for event in wrappers for mark in _marks(event)]
+    language = next(filter(languages.is_abnf, marks), marks[0] if marks else "")
+    for event in wrappers:
+        if target := event.attributes.get("data-include"):
+            return Code(
+                [Include(target, file.span_at(event.start), from_root=True)], language
+            )
+    listing = Listing(file)
+    for run in _runs(file, content, opening.name == "xmp", shorthands):
+        listing.add(run)
+    if (target := opening.attributes.get("src")) and not listing.lines():
+        listing.include(Include(target, file.span_at(opening.start)))
+    return Code(listing.lines(), language)
+
+
+def _marks(event: Event) -> Iterator[str]:
+    yield from filter(None, map(event.attributes.get, _LANGUAGE_ATTRIBUTES))
+    for name in [*event.classes, event.attributes.get("lang", "")]:
+        if named := _LANGUAGE_CLASS.fullmatch(name):
+            yield named[1]
+        elif languages.is_abnf(name) or _OTHER_CLASS.fullmatch(name):
+            yield name
+
+
+def _runs(
+    file: File, content: Sequence[Event], is_raw: bool, shorthands: bool
+) -> Iterator[Run]:
+    """A tag without a partner is text: it is a prose value, such as <any octet>."""
+    paired, deleted = _paired(content), 0
+    for event in content:
+        if event.start in paired:
+            deleted += (event.name == "del") * (1 if event.kind == "start" else -1)
+        elif deleted or event.kind == "other" or event.name == "wbr":
+            continue
+        elif event.name == "br":
+            yield Run("\n", file.span_at(event.start))
+        elif event.kind == "cdata":
+            yield from tags.verbatim(
+                file, event.start + len("<![CDATA["), event.end - len("]]>")
+            )
+        elif is_raw:
+            yield from tags.verbatim(file, event.start, event.end)
+        elif event.kind != "empty":
+            yield from tags.decoded(file, event.start, event.end, shorthands)
+
+
+def _paired(content: Sequence[Event]) -> set[int]:
+    """The offsets of the start and end tags that have a partner."""
+    paired: set[int] = set()
+    open_: dict[str, list[int]] = defaultdict(list)
+    for event in content:
+        if event.kind == "start":
+            open_[event.name].append(event.start)
+        elif event.kind == "end" and open_[event.name]:
+            paired |= {open_[event.name].pop(), event.start}
+    return paired

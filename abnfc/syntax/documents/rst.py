@@ -1,0 +1,226 @@
+"""The parts of reStructuredText, with the directives that Sphinx adds.
+
+docutils finds the blocks. It runs no directive, so it opens no file and no URL.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser, states
+from docutils.statemachine import StringList
+
+from abnfc.diagnostics import Span, refusal
+from abnfc.syntax.documents.includes import line_ranges
+from abnfc.syntax.documents.pages import Line
+from abnfc.syntax.documents.parts import Code, File, Heading, Include, Paragraph, Part
+from abnfc.syntax.documents.sections import Doubt
+
+MAX_DEPTH = 40
+_DIRECTIVE = re.compile(r"\.\. +(\S+?) ?::(.*)")
+_OPTION = re.compile(r"\s*:([\w-]+):(?:\s|$)(.*)")
+_CODE = ("code", "code-block", "sourcecode", "parsed-literal")
+_OPAQUE = ("raw", "math", "csv-table", "productionlist", "toctree", "graphviz")
+_MISTYPED = re.compile(r"\s*\.\. *(?:code|code-block|sourcecode) *:? *abnf", re.I)
+
+
+class _Title(NamedTuple):
+    text: str
+    style: object  # of its adornment
+
+
+class _Literal(NamedTuple):
+    """Code that is in the language of the last `highlight` directive."""
+
+    lines: list[Line | Include]
+
+
+class _Directive(NamedTuple):
+    name: str
+    argument: str
+    options: dict[str, str]
+    span: Span
+    lines: list[Line | Include]
+
+
+_Found = _Title | _Literal | _Directive | Paragraph | Doubt
+
+
+def parts(file: File) -> Iterator[Part]:
+    return _Reader().parts(file)
+
+
+@dataclass
+class _Reader:
+    """What holds from a file into those that it includes."""
+
+    styles: list[object] = field(default_factory=list)
+    language: str = ""
+
+    def parts(self, file: File) -> Iterator[Part]:
+        for found in _parsed(file):
+            match found:
+                case _Title():
+                    if found.style not in self.styles:
+                        self.styles.append(found.style)
+                    yield Heading(self.styles.index(found.style) + 1, found.text)
+                case _Literal():
+                    yield Code(found.lines, self.language)
+                case _Directive(name="highlight"):
+                    self.language = found.argument
+                case _Directive(name="include" | "literalinclude"):
+                    yield from self.include(found)
+                case _Directive():
+                    classes = found.options.get("class", "").split()
+                    default = "abnf" if "abnf" in classes else self.language
+                    yield Code(found.lines, found.argument or default)
+                case _:
+                    yield found
+
+    def include(self, directive: _Directive) -> Iterator[Part]:
+        options = directive.options
+        if directive.argument.startswith("<"):
+            return  # names of characters, which come with docutils
+        include = Include(
+            directive.argument, directive.span, selection=partial(_selected, options)
+        )
+        for name in options.keys() & {
+            "pyobject",
+            "diff",
+            "prepend",
+            "append",
+            "parser",
+        }:
+            include = include._replace(obstacle=f":{name}: is not supported")
+        if directive.name == "include" and options.keys().isdisjoint(
+            ["code", "literal"]
+        ):
+            yield include._replace(reader=self.parts)
+        else:
+            language = options.get("code") or options.get("language") or self.language
+            yield Code([include], language)
+
+
+def _selected(options: dict[str, str], rows: list[str]) -> list[int]:
+    """The rows that an include's options ask for; none if they name a missing one."""
+    kept = list(range(len(rows)))
+    try:
+        low, high = (options.get(name) for name in ("start-line", "end-line"))
+        kept = kept[int(low) if low else None : int(high) if high else None]
+        for name in "start-after", "start-at", "end-before", "end-at":
+            if name in options:
+                at = [options[name] in rows[index] for index in kept].index(True)
+                at += name in ("start-after", "end-at")
+                kept = kept[at:] if name.startswith("start") else kept[:at]
+    except ValueError:
+        return []
+    if "lines" in options:
+        return [kept[i] for i in line_ranges(options["lines"])([""] * len(kept))]
+    return kept
+
+
+def _parsed(file: File) -> list[_Found]:
+    settings = frontend.get_default_settings(Parser)
+    settings.report_level = settings.halt_level = 5  # never
+    settings.abnfc = findings = SimpleNamespace(file=file, found=[], depth=0)
+    rows = [re.sub("[\v\f]", " ", row).expandtabs().rstrip() for row in file.rows]
+    machine = states.RSTStateMachine(_STATES, "Body")
+    machine.run(rows, utils.new_document(file.name, settings))
+    return list(findings.found)
+
+
+class _Noting:
+    """Mixed into each state of docutils' parser, to note what it comes across."""
+
+    nested_sm_cache: list[object] = []  # apart from that of other users of docutils
+    state_machine: Any
+    document: Any
+
+    def __init__(self, state_machine: Any, debug: bool = False) -> None:
+        self.base.__init__(state_machine, debug)
+        self.nested_sm_kwargs = {"state_classes": _STATES, "initial_state": "Body"}
+
+    @property
+    def base(self) -> Any:
+        """The state as docutils has it."""
+        return super()
+
+    @property
+    def findings(self) -> Any:
+        return self.document.settings.abnfc
+
+    @property
+    def span(self) -> Span:
+        file: File = self.findings.file
+        return file.row_span(min(self.state_machine.abs_line_number(), len(file.rows)))
+
+    def nested_parse(self, *arguments: Any, **keywords: Any) -> Any:
+        self.findings.depth += 1
+        if self.findings.depth > MAX_DEPTH:
+            raise refusal(self.span, f"blocks nest too deep: the limit is {MAX_DEPTH}")
+        offset = self.base.nested_parse(*arguments, **keywords)
+        self.findings.depth -= 1
+        return offset
+
+    def section(self, title: str, source: str, style: object, *_: object) -> None:
+        self.findings.found.append(_Title(title.strip(), style))
+
+    def inline_text(self, text: str, number: int) -> tuple[list[object], list[object]]:
+        rows = text.split("\n") if "=" in text else []
+        self.findings.found.append(
+            Paragraph(" ".join(text.split()), self.lines(number, rows))
+        )
+        return [nodes.Text(text)], []
+
+    def literal_block(self) -> Any:
+        rows, _, offset, _ = self.state_machine.get_indented()
+        if not any(rows):
+            return self.base.quoted_literal_block()
+        self.findings.found.append(_Literal(list(self.lines(offset + 1, rows))))
+        return []
+
+    def malformed_table(self, block: StringList, *more: Any, **keywords: Any) -> Any:
+        if any("::" in row for row in block):
+            message = "this table is malformed, so the code in it was left out"
+            self.findings.found.append(Doubt(self.span, message))
+        return self.base.malformed_table(block, *more, **keywords)
+
+    def comment(self, match: re.Match[str]) -> Any:
+        if _MISTYPED.match(match.string):
+            message = "this is a comment, and was left out: a directive has '::'"
+            self.findings.found.append(Doubt(self.span, message))
+        return self.base.comment(match)
+
+    def run_directive(self, *_: object) -> tuple[list[object], bool]:
+        return self.unknown_directive()
+
+    def unknown_directive(self, *_: object) -> tuple[list[object], bool]:
+        span, head = self.span, _DIRECTIVE.match(self.state_machine.line)
+        rows, _indent, offset, is_finished = (
+            self.state_machine.get_first_known_indented(0, strip_top=False)
+        )
+        name, argument = (head[1].lower(), head[2].strip()) if head else ("raw", "")
+        options, start = {}, 1
+        while start < len(rows) and (option := _OPTION.match(rows[start])):
+            options[option[1]] = option[2].strip()
+            start += 1
+        if name in (*_CODE, "highlight", "include", "literalinclude"):
+            lines = self.lines(offset + start + 1, rows[start:])
+            self.findings.found.append(
+                _Directive(name, argument, options, span, [*lines])
+            )
+        elif name not in _OPAQUE:
+            self.nested_parse(rows[start:], offset + start, nodes.container())
+        return [], is_finished
+
+    def lines(self, first: int, rows: Any) -> list[Line]:
+        file: File = self.findings.file
+        numbered = zip(range(first, len(file.rows) + 1), rows, strict=False)
+        return [file.within_row(number, row) for number, row in numbered]
+
+
+_STATES: list[Any] = [type(s.__name__, (_Noting, s), {}) for s in states.state_classes]
