@@ -1,22 +1,24 @@
 """`abnfc fuzz` for a test suite."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from types import ModuleType
 from typing import Any
 
 from abnfc.tools.fuzz import campaign
-from abnfc.tools.fuzz.callables import Function, Target
+from abnfc.tools.fuzz.callables import Function
 from abnfc.tools.fuzz.model import FuzzError, Oracle
 from abnfc.tools.fuzz.processes import check_limits
 from abnfc.tools.fuzz.report import Finding, Report
+from abnfc.tools.fuzz.worker import Target
+from abnfc.tools.semantics import Given, SemanticsError, specify
+from abnfc.tools.semantics.specification import missing_parts
 
-__all__ = ["Finding", "FuzzError", "Report", "fuzz"]
+__all__ = ["Finding", "FuzzError", "Report", "SemanticsError", "fuzz"]
 
 
 def fuzz(
-    module: ModuleType,
+    module: object,
     rule: str,
     subject: Callable[[Any], object],
     *,
@@ -28,6 +30,8 @@ def fuzz(
     octets: bool = False,
     timeout: float = 5.0,
     jobs: int = 1,
+    semantics: Given = None,
+    only: str | Iterable[str] = (),
     **options: Any,
 ) -> Report:
     """Hold `subject` against a rule of a module, vendored or from `abnfc.load`.
@@ -37,10 +41,13 @@ def fuzz(
 
     The subject rejects by returning False or raising one of `rejects`. Any other
     exception is a crash, and any other result is acceptance. It runs in a forked
-    process, and gets `bytes` with `octets`. Further options, such as `avoid` and
-    `overrides`, are those of the module's `Generator`.
+    process, and gets `bytes` with `octets`. `semantics` is a file, a bundled name or
+    several of them, and `only` the kinds of finding to report. Further options, such
+    as `avoid` and `overrides`, are those of the module's `Generator`.
 
-    Raises `FuzzError` if the run cannot be made, or compares nothing.
+    Raises `FuzzError` if the run cannot be made, or if it finds nothing new while the
+    subject accepted nothing or decided under half. Raises `SemanticsError` for a
+    faulty semantics file.
     """
     check_limits(timeout, jobs)
     types = rejects if isinstance(rejects, tuple) else (rejects,)
@@ -48,12 +55,20 @@ def fuzz(
         raise TypeError("rejects must be an exception class or a tuple of them")
     if not callable(subject):
         raise TypeError("the subject must be callable")
-    oracle = Oracle(module, rule, octets)
+    if missing := missing_parts(module, ["explain", "parse", "generate"], "fuzzing"):
+        raise FuzzError(missing)
+    oracle = Oracle(specify(module, semantics), rule, octets)
     oracle.verdict("")  # a wrong rule fails here
-    settings = campaign.Settings(count, seed, corpus, known, options)
-    function = Function(lambda: Target(subject, types), oracle.native, timeout, jobs)
+    if overrides := options.get("overrides"):  # several generators will read them
+        options["overrides"] = {
+            name: list(values) if isinstance(values, Iterator) else values
+            for name, values in overrides.items()
+        }
+    kinds = (only,) if isinstance(only, str) else tuple(only)
+    settings = campaign.Settings(count, seed, corpus, known, options, kinds)
+    function = Function(lambda: Target(subject, types), oracle, timeout, jobs)
     with closing(function):
         report = campaign.run(oracle, function, settings)
-    if not report.compared:
-        raise FuzzError(f"nothing was compared\n{report}")
+    if report.inconclusive:
+        raise FuzzError(f"{report.inconclusive}\n{report}")
     return report

@@ -9,11 +9,13 @@ from abnfc.check import Options
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import chosen, count_option, load_rule, rule_option
 from abnfc.cli.progress import progress
+from abnfc.cli.semantics import semantics_option, with_semantics
 from abnfc.tools.fuzz import campaign, outputs
-from abnfc.tools.fuzz.callables import Function, imported
+from abnfc.tools.fuzz.callables import Function
 from abnfc.tools.fuzz.commands import BatchCommand, Command, split
-from abnfc.tools.fuzz.model import FuzzError, Oracle, Subject
+from abnfc.tools.fuzz.model import TITLES, FuzzError, Oracle, Subject
 from abnfc.tools.fuzz.processes import check_limits
+from abnfc.tools.fuzz.worker import imported
 
 
 @click.command("fuzz")
@@ -48,6 +50,15 @@ from abnfc.tools.fuzz.processes import check_limits
 )
 @click.option("--corpus", metavar="DIR", help="Also send each file below this folder.")
 @click.option("--known", metavar="FILE", help="Disagreements to accept, as JSON.")
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice(list(TITLES)),
+    metavar="KIND",
+    help=f"Report only this kind of finding: {', '.join(TITLES)}.",
+)
+@semantics_option
+@click.option("--preserve-case", is_flag=True, help="Keep quoted strings as written.")
 @click.option("--avoid", multiple=True, metavar="GLOB", help="Keep out of these rules.")
 @count_option("--size", "The length of input to aim at.")
 @click.option("--bytes", "octets", is_flag=True, help="Send octets, not text.")
@@ -75,7 +86,8 @@ def command(
     """Find inputs on which a parser and the grammar disagree.
 
     Sends valid strings and near misses to the subject, then shrinks and groups what
-    differs. Exit status: 0 nothing new, 1 a new finding, 2 nothing was compared.
+    differs. Exit status: 0 nothing new, 1 a new finding, 2 the subject accepted
+    nothing or decided under half, or the run could not be made.
     """
     if [flags["python"], flags["program"], flags["batch"]].count(None) != 2:
         raise click.UsageError(
@@ -83,10 +95,21 @@ def command(
         )
     if flags["rejects"] and flags["python"] is None:
         raise click.UsageError("--rejects goes with --python")
-    oracle = Oracle(load_rule(paths, rule, options), rule, flags["octets"])
-    generator = {"avoid": flags["avoid"], **chosen(size=flags["size"])}
+    module = load_rule(paths, rule, options)
+    module = with_semantics(module, flags["semantics"], paths, rule, options)
+    oracle = Oracle(module, rule, flags["octets"])
+    generator = {
+        "avoid": flags["avoid"],
+        "preserve_case": flags["preserve_case"],
+        **chosen(size=flags["size"]),
+    }
     settings = campaign.Settings(
-        flags["count"], flags["seed"], flags["corpus"], flags["known"], generator
+        flags["count"],
+        flags["seed"],
+        flags["corpus"],
+        flags["known"],
+        generator,
+        flags["only"],
     )
     report_file = None if report == "-" else report
     try:
@@ -100,8 +123,8 @@ def command(
     if report == "-":
         click.echo(result.to_json(), nl=False)
     outputs.write(result, out, report_file)
-    if not result.compared:
-        raise Failure("nothing was compared")
+    if result.inconclusive:
+        raise Failure(result.inconclusive)
     sys.exit(0 if result.ok else 1)
 
 
@@ -109,8 +132,8 @@ def _subject(oracle: Oracle, flags: dict[str, Any], stack: ExitStack) -> Subject
     limits = flags["timeout"], flags["jobs"]
     check_limits(*limits)
     if flags["program"] is not None:
-        return Command(split(flags["program"]), oracle.encode, *limits)
+        return Command(split(flags["program"]), oracle, *limits)
     if flags["batch"] is not None:
-        return BatchCommand(split(flags["batch"]), oracle.encode, *limits)
+        return BatchCommand(split(flags["batch"]), oracle, *limits)
     load = partial(imported, flags["python"], flags["rejects"] or ["ValueError"])
-    return stack.enter_context(closing(Function(load, oracle.native, *limits)))
+    return stack.enter_context(closing(Function(load, oracle, *limits)))

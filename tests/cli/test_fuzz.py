@@ -111,8 +111,10 @@ def test_abnfc_match_is_a_batch_command(fuzz):
 
 
 def test_a_missing_batch_line_is_undecided(fuzz):
-    result = fuzz("--batch-command", script("echo 0000.txt ACCEPT"))
+    command = script("test -e asked || echo 0000.txt ACCEPT; touch asked")
+    result = fuzz("--batch-command", command)
     assert "1 compared, 1 agreed, 99 undecided" in result.stdout
+    assert result.exit_code == 2 and "decided only 1 of 100" in result.stderr
 
 
 @pytest.mark.parametrize("flag", ["--command", "--batch-command"])

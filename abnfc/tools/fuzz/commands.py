@@ -6,22 +6,25 @@ import re
 import shlex
 import shutil
 import subprocess
-import tempfile
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
-from abnfc.tools.fuzz.model import Answer, FuzzError, one_line
+from abnfc.tools.fuzz.fields import printed
+from abnfc.tools.fuzz.model import Answer, FuzzError, Oracle, one_line
+from abnfc.tools.fuzz.panics import panic
 from abnfc.tools.fuzz.processes import ending, kill_group, overlapped, timed_out
 
 # Only whole arguments: inside a script given to `sh -c`, an input would become code.
 _SLOT = re.compile(r"(-[\w-]+=)?\{\}")
 _LINE = re.compile(r"(?:.*?/)?(\d{4})\.txt\s+(ACCEPT|REJECT|ERROR)(?:\s+(.*))?")
 _BATCH = 200
-_OUTPUT = 1 << 24  # bytes of a batch's output that are read
+_OUTPUT = 1 << 24  # bytes of standard output that are read
+_ERRORS = 1 << 18  # and of the end of standard error: enough for a panic's stack trace
 
 
 def split(command: str) -> list[str]:
@@ -43,32 +46,63 @@ def _filled(words: list[str], value: bytes) -> list[bytes]:
     ]
 
 
+@dataclass(frozen=True)
+class _Exit:
+    """How a run of a program ended."""
+
+    status: int | None  # None if it ran out of time
+    stdout: str
+    stderr: str  # the end of it
+
+    @property
+    def said(self) -> str:
+        return one_line(self.stderr.strip().rpartition("\n")[2])
+
+    @property
+    def panic(self) -> Answer | None:
+        return panic(self.status, self.stderr) if self.status else None
+
+    def __str__(self) -> str:
+        return f"{ending(self.status or 0)}: {self.said}".removesuffix(": ")
+
+    def failure(self, timeout: float) -> Answer:
+        if self.status is None:
+            return timed_out(timeout)
+        return self.panic or Answer("crashed", str(self), ending(self.status))
+
+
 @contextmanager
 def _running(
-    arguments: list[bytes], data: bytes, stdout: IO[bytes] | int, timeout: float
-) -> Iterator[Callable[[], tuple[int | None, str]]]:
-    """A job for the exit status, None if out of time, and the last line of stderr."""
+    arguments: list[bytes], data: bytes, timeout: float, *, keep_output: bool
+) -> Iterator[Callable[[], _Exit]]:
     # Files and not pipes, so that nothing blocks while another job is waited for.
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
         stdin.write(data)
         stdin.seek(0)
-        process = subprocess.Popen(
-            arguments, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
-        )
         late = threading.Event()
 
         def expire() -> None:
             late.set()
             kill_group(process.pid)
 
-        def wait() -> tuple[int | None, str]:
+        def wait() -> _Exit:
             status = process.wait()
-            stderr.seek(max(stderr.seek(0, os.SEEK_END) - 4096, 0))
-            said = stderr.read(4096).decode(errors="replace").strip()
-            killed = late.is_set() and status < 0
-            return None if killed else status, one_line(said.rpartition("\n")[2])
+            stdout.seek(0)
+            stderr.seek(max(stderr.seek(0, os.SEEK_END) - _ERRORS, 0))
+            return _Exit(
+                None if late.is_set() and status < 0 else status,
+                stdout.read(_OUTPUT).decode(errors="replace"),
+                stderr.read(_ERRORS).decode(errors="replace"),
+            )
 
         timer = threading.Timer(timeout, expire)
+        process = subprocess.Popen(
+            arguments,
+            stdin=stdin,
+            stdout=stdout if keep_output else subprocess.DEVNULL,
+            stderr=stderr,
+            start_new_session=True,
+        )
         try:
             timer.start()
             yield wait
@@ -78,14 +112,10 @@ def _running(
             process.wait()
 
 
-def _described(status: int, said: str) -> str:
-    return f"{ending(status)}: {said}" if said else ending(status)
-
-
 @dataclass(frozen=True)
 class _Program:
     words: list[str]
-    encode: Callable[[str], bytes]
+    oracle: Oracle
     timeout: float
     jobs: int
 
@@ -96,7 +126,7 @@ class _Program:
 
 class Command(_Program):
     def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        return overlapped((self._job(self.encode(text)) for text in texts), self.jobs)
+        return overlapped(map(self._job, texts), self.jobs)
 
     def _obstacle(self, data: bytes) -> str | None:
         words = self.words
@@ -111,15 +141,17 @@ class Command(_Program):
         return None
 
     @contextmanager
-    def _job(self, data: bytes) -> Iterator[Callable[[], Answer]]:
+    def _job(self, text: str) -> Iterator[Callable[[], Answer]]:
+        data = self.oracle.encode(text)
         why = self._obstacle(data)
         if why is None:
             arguments, stdin = _filled(self.words, data), b"" if self.has_slot else data
+            fields = self.oracle.fields(text)
             try:
                 with _running(
-                    arguments, stdin, subprocess.DEVNULL, self.timeout
+                    arguments, stdin, self.timeout, keep_output=bool(fields)
                 ) as wait:
-                    yield lambda: self._answer(*wait())
+                    yield lambda: self._answer(wait(), fields)
                 return
             except OSError as error:
                 if error.errno != errno.E2BIG:
@@ -127,25 +159,20 @@ class Command(_Program):
             why = "too long for an argument; use stdin"
         yield lambda: Answer("undecided", why, why)
 
-    def _answer(self, status: int | None, said: str) -> Answer:
-        match status:
-            case None:
-                return timed_out(self.timeout)
+    def _answer(self, end: _Exit, fields: Mapping[str, object]) -> Answer:
+        match end.status:
             case 0:
-                return Answer("accepted")
-            case 1:
-                return Answer("rejected", said)
-            case 2:
-                return Answer("undecided", _described(2, said), ending(2))
-        return Answer("crashed", _described(status, said), ending(status))
+                return printed(end.stdout, fields)
+            case 1 if not end.panic:
+                return Answer("rejected", end.said)
+            case 2 if not end.panic:
+                return Answer("undecided", str(end), ending(2))
+        return end.failure(self.timeout)
 
 
-@dataclass(frozen=True)
-class _Batch:
+class _Batch(NamedTuple):
     texts: Sequence[str]
-    answers: dict[int, Answer]
-    status: int | None
-    said: str
+    end: _Exit
 
 
 class BatchCommand(_Program):
@@ -159,58 +186,47 @@ class BatchCommand(_Program):
     @contextmanager
     def _job(self, texts: Sequence[str]) -> Iterator[Callable[[], _Batch]]:
         words = self.words if self.has_slot else [*self.words, "{}"]
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            tempfile.TemporaryFile() as stdout,
-        ):
+        with TemporaryDirectory() as folder:
             for number, text in enumerate(texts):
-                Path(folder, f"{number:04}.txt").write_bytes(self.encode(text))
-
-            def result() -> _Batch:
-                status, said = wait()
-                stdout.seek(0)
-                return _Batch(texts, _read(stdout.read(_OUTPUT)), status, said)
-
+                Path(folder, f"{number:04}.txt").write_bytes(self.oracle.encode(text))
             arguments = _filled(words, os.fsencode(folder))
-            with _running(arguments, b"", stdout, self.timeout) as wait:
-                yield result
+            with _running(arguments, b"", self.timeout, keep_output=True) as wait:
+                yield lambda: _Batch(texts, wait())
 
     def _answers(self, batch: _Batch) -> Iterator[Answer]:
-        numbers, status = range(len(batch.texts)), batch.status
-        missing = [batch.texts[n] for n in numbers if n not in batch.answers]
+        texts, end = batch
+        answers = self._read(batch)
+        missing = [text for number, text in enumerate(texts) if number not in answers]
         rest: Iterator[Answer]
-        if status is not None and status >= 0:
+        if end.status is not None and end.status >= 0 and not end.panic:
             why = "the batch command printed no line for it"
-            detail = f"{why} ({_described(status, batch.said)})"
-            rest = (Answer("undecided", detail, why) for _ in missing)
-        elif len(batch.texts) > 1:
+            rest = (Answer("undecided", f"{why} ({end})", why) for _ in missing)
+        elif len(texts) > 1:
             # It died or hung. The first input without an answer is the likeliest cause.
             half = (len(missing) + 2) // 2
             parts = filter(None, (missing[:1], missing[1:half], missing[half:]))
             rest = (answer for part in parts for answer in self(part))
-        elif status is None:
-            rest = iter([timed_out(self.timeout)])
         else:
-            detail = _described(status, batch.said)
-            rest = iter([Answer("crashed", detail, ending(status))])
-        for number in numbers:
-            yield batch.answers.get(number) or next(rest)
+            rest = iter([end.failure(self.timeout)])
+        for number in range(len(texts)):
+            yield answers.get(number) or next(rest)
 
-
-def _read(output: bytes) -> dict[int, Answer]:
-    answers: dict[int, Answer] = {}
-    for line in output.decode(errors="replace").split("\n"):
-        if not (found := _LINE.fullmatch(line.strip())):
-            continue
-        number, detail = int(found[1]), one_line(found[3] or "")
-        match found[2]:
-            case "ACCEPT":
-                answer = Answer("accepted")
-            case "REJECT":
-                answer = Answer("rejected", detail)
-            case _:
-                answer = Answer("undecided", f"ERROR {detail}".strip(), "ERROR")
-        if answers.setdefault(number, answer).verdict != answer.verdict:
-            why = "the batch command printed two different answers"
-            answers[number] = Answer("undecided", why, why)
-    return answers
+    def _read(self, batch: _Batch) -> dict[int, Answer]:
+        answers: dict[int, Answer] = {}
+        for line in batch.end.stdout.split("\n"):
+            found = _LINE.fullmatch(line.strip())
+            if not found or (number := int(found[1])) >= len(batch.texts):
+                continue
+            rest = found[3] or ""
+            match found[2]:
+                case "ACCEPT":
+                    answer = printed(rest, self.oracle.fields(batch.texts[number]))
+                case "REJECT":
+                    answer = Answer("rejected", one_line(rest))
+                case _:
+                    detail = one_line(f"ERROR {rest}".strip())
+                    answer = Answer("undecided", detail, "ERROR")
+            if answers.setdefault(number, answer).verdict != answer.verdict:
+                why = "the batch command printed two different answers"
+                answers[number] = Answer("undecided", why, why)
+        return answers

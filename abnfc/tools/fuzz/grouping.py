@@ -5,10 +5,14 @@ subject cannot take. An accepted one goes by what is wrong with it, and where.
 """
 
 import math
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from abnfc.tools.fuzz.faults import locate, sort_of_fault
+from abnfc.tools.fuzz.fields import EVERYWHERE
+from abnfc.tools.fuzz.habits import Habits
 from abnfc.tools.fuzz.known import Known
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.shrinking import Shrinker
@@ -16,10 +20,12 @@ from abnfc.tools.fuzz.structure import (
     Edit,
     innermost,
     pieces,
-    repair,
     simplicity,
     sort_of,
 )
+from abnfc.tools.fuzz.vocabulary import Vocabulary
+from abnfc.tools.fuzz.within import lies_within
+from abnfc.tools.semantics import Violation
 
 # How many cases that look alike are shrunk before the rest are taken on trust.
 _TRIES = 3
@@ -41,11 +47,11 @@ class Group:
 class Grouper:
     oracle: Oracle
     ask: Callable[[str], Answer]
-    donors: Mapping[str, str]
-    patterns: Sequence[Known]
-    one_sided: bool  # the subject gave every input the same answer
-    longest: int  # of the valid inputs that the subject took; 0 if they are few
-    groups: dict[Hashable, Group] = field(default_factory=dict)
+    habits: Habits
+    vocabulary: Vocabulary
+    entries: Sequence[Known]  # those that go by a pattern or a rule
+    groups: list[Group] = field(default_factory=list)
+    _by_key: dict[Hashable, Group] = field(default_factory=dict)
     _looks: dict[Hashable, Group] = field(default_factory=dict)
     _tries: Counter[Hashable] = field(default_factory=Counter)
     _cures: dict[Hashable, tuple[str, Group]] = field(default_factory=dict)
@@ -54,6 +60,8 @@ class Grouper:
     def add(self, case: Case, example_of: Known | None = None) -> None:
         """Shrinking is slow, so it is spared where the case is plainly an old one."""
         look = self._look(case)
+        if look and case.kind != "timed-out":
+            look = look, next(self._entries_within(case), None)
         tries = 1 if case.kind == "timed-out" else _TRIES
         group, rest = None, case
         if look and not example_of and self._tries[look] >= tries:
@@ -67,15 +75,41 @@ class Grouper:
         group.known = example_of or group.known
         group.count += 1
 
+    def _goes_by_cause(self, case: Case) -> bool:
+        if case.kind == "wrong-field":
+            return case.answer.differences[0].manner in EVERYWHERE
+        return self.habits.one_sided or case.kind in ("crashed", "timed-out")
+
     def _look(self, case: Case) -> Hashable:
         """What cases of one bug share before they are shrunk, if that can be told."""
-        if self.one_sided or case.kind in ("crashed", "timed-out"):
+        if self._goes_by_cause(case):
             return case.kind, case.answer.cause
         if not case.valid:
             return self._fault(case.text)
         if len(case.text) >= self._too_long.get(case.answer.cause, math.inf):
             return case.kind, case.answer.cause, "too long"
+        if self._is_about_letter_case(case):
+            return case.kind, "letter case"
         return None
+
+    def _entries_within(self, case: Case) -> Iterator[Known]:
+        for entry in self.entries:
+            if (
+                entry.within is not None
+                and entry.kind == case.kind
+                and lies_within(
+                    entry.within, case, self.oracle, self.ask, self.habits.harmless
+                )
+            ):
+                yield entry
+
+    def _is_about_letter_case(self, case: Case) -> bool:
+        """Whether the subject gets it right once only the case of letters is changed."""
+        return any(
+            Case(text, True, self.ask(text)).agreed
+            for text in _recased(case.text)
+            if self.oracle.verdict(text)
+        )
 
     def _without_old_bugs(self, case: Case) -> tuple[Group | None, Case]:
         """Apply earlier cures: either that settles the case, or another bug is left."""
@@ -98,28 +132,41 @@ class Grouper:
         return None, cured if cured.kind == case.kind else case
 
     def _shrunk(self, start: Case, original: Case) -> Group:
-        shrinker = Shrinker(self.oracle, self.ask, self.donors, start)
+        shrinker = Shrinker(
+            self.oracle, self.ask, self.habits.donors, start, self.vocabulary
+        )
         shrinker.run()
         case, cause = shrinker.case, shrinker.case.answer.cause
         cures = self._blamed(case.text, shrinker.cures)
-        signature: Hashable = None
-        if self.one_sided or case.kind in ("crashed", "timed-out"):
-            cures = {}
+        signature: Hashable
+        if self._goes_by_cause(case):
+            signature, cures = cause, {}
         elif not case.valid:
             signature = self._fault(case.text, probe=True)
-        elif len(case.text) > self.longest > 0:
-            signature, cures = "too long", {}
+        elif self._is_about_letter_case(case):
+            signature = "letter case"
+        elif len(case.text) > self.habits.longest > 0:
+            signature, cures = (cause, "too long"), {}
             self._too_long[cause] = len(case.text)
         else:
-            signature = frozenset(part for _, part in cures)
-        known = next((k for k in self.patterns if k.covers(case)), None)
-        group = self.groups.setdefault(
-            (case.kind, cause, signature, known), Group(case, original, known)
-        )
-        if simplicity(case.text) < simplicity(group.smallest.text):
-            group.smallest, group.original = case, original
+            signature = cause, frozenset(part for _, part in cures)
+        group = self._group(case, original, signature)
         for (parent, part), cure in cures.items():
             self._cures.setdefault((cause, parent, part), (cure, group))
+        return group
+
+    def _group(self, case: Case, original: Case, signature: Hashable) -> Group:
+        """That of the same shrunk input, else of the same signature, else a new one."""
+        by_pattern = (entry for entry in self.entries if entry.covers(case))
+        known = next(by_pattern, None) or next(self._entries_within(case), None)
+        keys = (case.kind, case.text), (case.kind, signature, known)
+        group = self._by_key.get(keys[0]) or self._by_key.get(keys[1])
+        if not group:
+            self.groups.append(group := Group(case, original, known))
+        for key in keys:
+            self._by_key.setdefault(key, group)
+        if simplicity(case.text) < simplicity(group.smallest.text):
+            group.smallest, group.original = case, original
         return group
 
     def _blamed(self, text: str, cures: list[Edit]) -> dict[tuple[str, _Part], str]:
@@ -138,16 +185,17 @@ class Grouper:
         mismatch = self.oracle.mismatch(text)
         if not mismatch or not text:
             return "empty" if mismatch else "unexplained"
-        sort = sort_of(mismatch.found or "")
+        sort = sort_of_fault(self.oracle, text)
+        if isinstance(mismatch, Violation):
+            return sort
         if probe and sort and self._takes_anything(text, mismatch.offset):
             sort = "anything"
         elif probe and sort in ("other digit", "not ASCII"):
             return sort  # such as \d or str.lower, which are used all over a parser
-        if not (edit := repair(self.oracle, text, mismatch.offset)):
+        if not (fault := locate(self.oracle, text)):
             return sort, mismatch.expected
-        place = edit.start if edit.new else max(edit.start - 1, 0)
-        nodes = pieces(self.oracle, edit.applied(text))
-        node = innermost(nodes, place, place + 1)
+        place = fault.start if fault.end > fault.start else max(fault.start - 1, 0)
+        node = innermost(pieces(self.oracle, fault.mended), place, place + 1)
         # The length tells a leading zero from a number that is too great.
         length = min(node.end - node.start, 4) if node and sort == "digit" else 0
         return sort, node and node.rule, length
@@ -164,3 +212,13 @@ class Grouper:
 
 def _part(rule: str, text: str) -> _Part:
     return rule, frozenset(map(sort_of, text))
+
+
+def _recased(text: str) -> list[str]:
+    """The usual ways to write it, with only ASCII letters changed."""
+    parts = re.split("([A-Za-z]+)", text)  # every second one is a word
+    texts = (
+        "".join(way(part) if number % 2 else part for number, part in enumerate(parts))
+        for way in (str.upper, str.lower, str.title)
+    )
+    return [each for each in dict.fromkeys(texts) if each != text]

@@ -1,15 +1,25 @@
 """What is sent to the subject."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from abnfc.tools.fuzz.model import FuzzError, Oracle
+from abnfc.tools.fuzz.vocabulary import Vocabulary
+from abnfc.tools.semantics.slips import padded
 
 # So many repeats in a row mean that a rule has few strings left to give.
 _REPEATS = 100
+_FEW = 20  # accepted texts
+_PADDED = 3  # accepted texts that are always sent with white space around them
+
+# Sends what has been added so far, and gives the valid texts that the subject took.
+Accepted = Callable[[], Sequence[str]]
 
 
 @dataclass
@@ -45,39 +55,91 @@ class Inputs:
         seed: int,
         options: Mapping[str, Any],
         progress: Callable[[range], Iterable[int]],
+        accepted: Accepted | None = None,
     ) -> None:
-        """Valid strings and near misses by turns; either alone once the other runs out."""
-        settings = {**options, "octets": oracle.octets}
-        valid = oracle.module.Generator(seed, **{"coverage": True, **settings})
-        invalid = oracle.module.Generator(f"near misses {seed}", **settings)
-        turns = [
-            self._fresh(oracle, valid.generate, "generated"),
-            self._fresh(oracle, invalid.near_miss, "near miss"),
-        ]
-        for _ in progress(range(count)):
-            while turns and not next(turns[0], False):
-                del turns[0]
-            if not turns:
-                break
-            turns.reverse()
-        if count and (left := valid.uncovered(oracle.rule)):
+        """Valid strings, then as many near misses; more of one if the other runs out."""
+        options = {**options, "octets": oracle.octets}
+        generator = oracle.specification.Generator(seed, **{"coverage": True} | options)
+        valid = self._fresh(oracle, _calls(generator.generate, oracle), "generated")
+        goal = len(self.sources) + count
+
+        def add(fresh: Iterator[str], most: int) -> list[str]:
+            numbers = range(min(most, goal - len(self.sources)))
+            return [text for _, text in zip(progress(numbers), fresh, strict=False)]
+
+        made = add(valid, (count + 1) // 2)
+        taken = accepted() if accepted else made
+        if accepted and len(taken) < min(_FEW, len(made) // 10):
+            tame = _tamed(oracle, made, Vocabulary(oracle, options))
+            made += add(self._fresh(oracle, tame, "generated"), _FEW)
+            taken = accepted()
+        misses = _near_misses(oracle, seed, options, made, taken)
+        add(self._fresh(oracle, misses, "near miss"), count)
+        add(valid, count)
+        if count and (left := generator.uncovered(oracle.rule)):
             self.notes.append(
                 f"no valid string took {left} of the rule's branches; raise the count"
             )
 
     def _fresh(
-        self, oracle: Oracle, make: Callable[[str], str], source: str
-    ) -> Iterator[bool]:
+        self, oracle: Oracle, texts: Iterator[str | None], source: str
+    ) -> Iterator[str]:
         """Adds a new text at each step."""
         repeats = 0
-        while repeats < _REPEATS:
-            try:
-                text = make(oracle.rule)
-            except oracle.module.CannotGenerate as error:
-                if str(error) not in self.notes:
-                    self.notes.append(str(error))
-                return
-            repeats += 1
-            if text not in self.sources:
-                self.sources[text], repeats = source, 0
-                yield True
+        try:
+            for text in texts:
+                if text is not None and text not in self.sources:
+                    self.sources[text], repeats = source, 0
+                    yield text
+                elif (repeats := repeats + 1) == _REPEATS:
+                    return
+        except oracle.specification.CannotGenerate as error:
+            if str(error) not in self.notes:
+                self.notes.append(str(error))
+
+
+def _calls(make: Callable[[str], str], oracle: Oracle) -> Iterator[str]:
+    while True:
+        yield make(oracle.rule)
+
+
+def _tamed(oracle: Oracle, texts: list[str], vocabulary: Vocabulary) -> Iterator[str]:
+    """For a subject that takes next to nothing: 1 is within most ranges of numbers."""
+    for text in sorted(texts, key=len)[:_REPEATS]:
+        ones = re.sub("[0-9]", "1", text)
+        for tame in ones.upper(), ones.lower():
+            if (
+                vocabulary.allows_recasing(ones, tame)
+                and tame.isascii()
+                and oracle.verdict(tame)
+                and not vocabulary.strays(tame)
+            ):
+                yield tame
+
+
+def _near_misses(
+    oracle: Oracle,
+    seed: int,
+    options: Mapping[str, Any],
+    made: Sequence[str],
+    taken: Sequence[str],
+) -> Iterator[str | None]:
+    """A slip shows only in a text that the subject would otherwise take."""
+    random = Random(f"near misses {seed}")
+    generator = oracle.specification.Generator(random, **options)
+    bases = taken or made
+    plainest = sorted(bases, key=len)[:1] + list(bases[: _PADDED - 1])
+    for text in plainest:
+        yield from (each for each in padded(text) if oracle.verdict(each) is False)
+
+    def slipped(rule: str) -> str | None:
+        # The shorter of two: a slip in it is quicker to judge and to shrink.
+        base = min(random.choices(bases, k=2), key=len)
+        miss = generator.near_miss_of(rule, base)
+        return miss and miss.text
+
+    # The generator's own slips know each repeat's bounds, but choose their own texts.
+    makers: list[Callable[[str], str | None]] = [slipped] if bases else []
+    if len(taken) >= 0.9 * len(made):
+        makers.append(generator.near_miss)
+    yield from (make(oracle.rule) for make in cycle(makers))

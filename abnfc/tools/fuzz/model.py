@@ -4,24 +4,37 @@ An input is always a `str`. In a run on octets, each character stands for one.
 """
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from abnfc._showing import printable
+from abnfc.tools.semantics import Semantics, Specification
 
-Kind = Literal["crashed", "timed-out", "valid-refused", "invalid-accepted"]
+Kind = Literal[
+    "crashed", "timed-out", "valid-refused", "invalid-accepted", "wrong-field"
+]
 
 TITLES: dict[Kind, str] = {
     "crashed": "crashed",
     "timed-out": "timed out",
     "valid-refused": "valid but refused",
     "invalid-accepted": "invalid but accepted",
+    "wrong-field": "wrong field",
 }
 
 
 class FuzzError(Exception):
-    """The run cannot be made, or compared nothing."""
+    """The run cannot be made, or shows too little to pass."""
+
+
+class Difference(NamedTuple):
+    """A field that the subject got wrong. The values are written out for people."""
+
+    rule: str
+    expected: str
+    found: str
+    manner: str  # how they differ, whatever the input: "lost", "letter case", ...
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Answer:
     verdict: Literal["accepted", "rejected", "undecided", "crashed", "timed-out"]
     detail: str = ""
     cause: str = ""  # the part of the detail that does not vary with the input
+    differences: tuple[Difference, ...] = ()
 
 
 # Answers come in order and on demand; closing the generator ends work in flight.
@@ -54,11 +68,13 @@ class Case:
                 return "valid-refused"
             case "accepted", False:
                 return "invalid-accepted"
+            case "accepted", True if self.answer.differences:
+                return "wrong-field"
         return None
 
     @property
     def agreed(self) -> bool:
-        return (self.answer.verdict, self.valid) in (
+        return not self.kind and (self.answer.verdict, self.valid) in (
             ("accepted", True),
             ("rejected", False),
         )
@@ -72,11 +88,17 @@ class Case:
         )
 
 
-@dataclass(frozen=True)
 class Oracle:
-    module: ModuleType
-    rule: str
-    octets: bool = False
+    """One rule of a module or a `Specification`. What it cannot decide is None.
+
+    It uses only public names, and only those that every release has emitted.
+    """
+
+    def __init__(self, module: Any, rule: str, octets: bool = False) -> None:
+        if not isinstance(module, Specification):
+            module = Specification(module, Semantics())
+        self.specification: Specification = module
+        self.rule, self.octets = rule, octets
 
     def native(self, text: str) -> str | bytes:
         return text.encode("latin-1") if self.octets else text
@@ -85,19 +107,34 @@ class Oracle:
         return text.encode("latin-1" if self.octets else "utf-8")
 
     def verdict(self, text: str) -> bool | None:
-        valid: bool | None = self._call("accepts", text)
+        valid: bool | None = self._call(self.specification.accepts, text)
         return valid
 
+    def matches(self, text: str) -> bool:
+        """Whether the grammar alone takes it."""
+        return bool(self._call(self.specification.module.accepts, text))
+
     def mismatch(self, text: str) -> Any:
-        return self._call("explain", text)
+        """The module's `Mismatch`, a `Violation`, or None."""
+        return self._call(self.specification.explain, text)
 
     def tree(self, text: str) -> Any:
-        return self._call("parse", text) if self.verdict(text) else None
+        """Of any text that the grammar takes, even one that fails a check."""
+        with suppress(self.specification.Undecided):
+            if self.matches(text):
+                return self.specification.module.parse(self.rule, text)
+        return None
 
-    def _call(self, function: str, text: str) -> Any:
+    def fields(self, text: str) -> dict[str, object]:
+        """What the subject should make of it; nothing unless it is valid."""
+        if not self.specification.semantics.fields or not self.verdict(text):
+            return {}
+        return self._call(self.specification.fields, text) or {}
+
+    def _call(self, function: Callable[[str, str | bytes], Any], text: str) -> Any:
         try:
-            return getattr(self.module, function)(self.rule, self.native(text))
-        except self.module.Undecided:
+            return function(self.rule, self.native(text))
+        except self.specification.Undecided:
             return None
 
 

@@ -17,7 +17,7 @@ class Finding:
     kind: Kind
     input: str | bytes  # the smallest that shows it
     valid: bool | None  # the grammar's verdict on that; None if undecided
-    explanation: str  # why the grammar rejects it, if it does
+    explanation: str  # why it is invalid, or what its fields should be
     detail: str  # what the subject said
     count: int  # how many of the run's inputs showed it
     original: str | bytes  # the one of them that was shrunk to `input`
@@ -29,7 +29,7 @@ class Finding:
         inputs = _counted(self.count, "input")
         lines = [
             f"grammar: {self.explanation or verdict}",
-            *[f"subject: {self.detail}"] * bool(self.detail),
+            *([f"subject: {self.detail}"] if self.detail else []),
             f"seen in {inputs}, such as {_quoted(self.original, 60)} ({self.source})",
         ]
         heading = f"{TITLES[self.kind]}: {_quoted(self.input, 400)}"
@@ -38,7 +38,7 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """True if something was compared and nothing new was found."""
+    """True if nothing new was found, and the run showed enough for that to count."""
 
     rule: str
     seed: int
@@ -48,10 +48,11 @@ class Report:
     findings: tuple[Finding, ...]  # new ones
     known: tuple[Finding, ...]
     notes: tuple[str, ...]
+    inconclusive: str | None = None  # why a run without findings still cannot pass
 
     @property
     def ok(self) -> bool:
-        return self.compared > 0 and not self.findings
+        return self.compared > 0 and not self.findings and not self.inconclusive
 
     def __bool__(self) -> bool:
         return self.ok
@@ -59,7 +60,8 @@ class Report:
     def __repr__(self) -> str:
         """Short enough for pytest to show in `assert report`."""
         first = [f"{TITLES[f.kind]}: {_quoted(f.input, 30)}" for f in self.findings[:3]]
-        return f"<Report {'; '.join([self._totals(), *first])}>"
+        why = [self.inconclusive] if self.inconclusive else []
+        return f"<Report {'; '.join([self._totals(), *first, *why])}>"
 
     def __str__(self) -> str:
         blocks = [str(finding) for finding in self.findings[:_SHOWN]]
@@ -83,6 +85,8 @@ class Report:
     def to_json(self) -> str:
         """The report as docs/fuzzing.md describes it."""
         fields: dict[str, Any] = {"version": 1, "ok": self.ok, **asdict(self)}
+        if why := fields.pop("inconclusive"):
+            fields["notes"] += (why,)
         return json.dumps(fields, indent=2, default=_text) + "\n"
 
 

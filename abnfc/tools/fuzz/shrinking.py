@@ -2,22 +2,18 @@
 
 The danger is to slip from a new bug to a smaller, known one. So the subject must fail
 in the same way, an invalid input must go wrong at the same sort of character, and a
-valid one keeps every part without which the subject would take it.
+valid one keeps every part without which the subject would take it. Nor does it leave
+the values that the user has given to rules.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, product
 
+from abnfc.tools.fuzz.faults import borrowed_pieces, sort_of_fault
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
-from abnfc.tools.fuzz.structure import (
-    Edit,
-    Piece,
-    borrowed_pieces,
-    pieces,
-    simplicity,
-    sort_of,
-)
+from abnfc.tools.fuzz.structure import Edit, Piece, pieces, simplicity
+from abnfc.tools.fuzz.vocabulary import Vocabulary
 
 _SMALL = 100  # up to this length, it is cheap to start with the small parts
 _TINY = 16  # up to this length, every span is tried
@@ -35,6 +31,7 @@ class Shrinker:
     ask: Callable[[str], Answer]
     donors: Mapping[str, str]  # by rule, a text that the subject has no trouble with
     case: Case
+    vocabulary: Vocabulary | None = None
     # Edits of the current text after which the subject takes it.
     cures: list[Edit] = field(default_factory=list)
     calls: int = 0
@@ -43,6 +40,9 @@ class Shrinker:
 
     def run(self) -> None:
         self._fault = self._fault_of(self.case.text)
+        self._strays = (
+            self.vocabulary.strays(self.case.text) if self.vocabulary else set()
+        )
         seen = set()  # donors of equal length could take turns for ever
         while self.case.text not in seen and not self._spent:
             seen.add(text := self.case.text)
@@ -63,8 +63,14 @@ class Shrinker:
     def _fault_of(self, text: str) -> str | None:
         if self.case.kind != "invalid-accepted" or not text:
             return None
-        mismatch = self.oracle.mismatch(text)
-        return sort_of(mismatch.found or "") if mismatch else None
+        return sort_of_fault(self.oracle, text)
+
+    def _keeps_to_vocabulary(self, text: str) -> bool:
+        if not self.vocabulary:
+            return True
+        if not self.vocabulary.allows_recasing(self.case.text, text):
+            return False
+        return None in self._strays or self.vocabulary.strays(text) <= self._strays
 
     def _try(self, text: str) -> Case | None:
         """The case, unless the oracle alone can tell that it is another matter."""
@@ -105,7 +111,7 @@ class Shrinker:
         if text == self.case.text or len(text) > len(self.case.text):
             return None
         case = self._try(text)
-        if case and case.repeats(self.case):
+        if case and case.repeats(self.case) and self._keeps_to_vocabulary(text):
             cured = (self._try("".join(_edited(changed, (c,)))) for c in self.cures)
             if not self.cures or any(each and each.agreed for each in cured):
                 self.case, cells[:] = case, changed
@@ -113,7 +119,10 @@ class Shrinker:
 
     @property
     def _careful(self) -> bool:
-        return self.case.kind == "valid-refused" and len(self.case.text) <= _SMALL
+        return (
+            self.case.kind in ("valid-refused", "wrong-field")
+            and len(self.case.text) <= _SMALL
+        )
 
     def _nodes(self) -> list[Piece]:
         find = pieces if self.case.valid else borrowed_pieces

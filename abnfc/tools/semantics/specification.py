@@ -46,7 +46,7 @@ def specify(
     `other_rules` gives the grammar's rules, where the module has only some of them.
     """
     semantics = load(given)
-    absent = {e.rule for e in semantics.entries if not _has_rule(module, e.rule)}
+    absent = {e.rule for e in semantics.entries if not has_rule(module, e.rule)}
     if absent:
         _refuse_unknown_rules(module, semantics, absent, other_rules)
     specification = Specification(module, semantics.without(absent))
@@ -58,7 +58,7 @@ def specify(
     return specification
 
 
-def _has_rule(module: Any, rule: str) -> bool:
+def has_rule(module: Any, rule: str) -> bool:
     try:
         with suppress(module.Undecided):
             module.accepts(rule, "")

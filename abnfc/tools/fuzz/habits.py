@@ -1,0 +1,45 @@
+"""What a run's answers, taken together, say about the subject."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from abnfc.tools.fuzz.model import Case, Oracle
+from abnfc.tools.fuzz.structure import simplest_texts
+
+_ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
+_SAMPLE = 60
+_MAX_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Habits:
+    one_sided: bool  # it gave every input the same answer
+    longest: int  # of the valid inputs that it got right; 0 if they are few
+    harmless: Mapping[str, str]  # by rule, the simplest text in those inputs
+    donors: Mapping[str, str]  # the same; failing that, in any valid input
+
+
+def habits_of(oracle: Oracle, cases: Sequence[Case]) -> Habits:
+    right = [case.text for case in cases if case.valid and case.agreed]
+    wrong = [case.text for case in cases if case.valid and not case.agreed]
+    harmless = simplest_texts(oracle, _sample(right))
+    return Habits(
+        one_sided=is_one_sided(cases),
+        longest=max(map(len, right)) if len(right) >= _ENOUGH else 0,
+        harmless=harmless,
+        donors=simplest_texts(oracle, _sample(wrong)) | harmless,
+    )
+
+
+def is_one_sided(cases: Sequence[Case]) -> bool:
+    return (
+        len(cases) >= _ENOUGH
+        and len({case.valid for case in cases}) > 1
+        and len({case.answer.verdict for case in cases}) == 1
+    )
+
+
+def _sample(texts: list[str]) -> list[str]:
+    """The first cover the grammar; the shortest are simple."""
+    texts = [text for text in texts if len(text) <= _MAX_LENGTH]
+    return texts[:_SAMPLE] + sorted(texts, key=len)[:_SAMPLE]
