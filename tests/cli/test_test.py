@@ -1,0 +1,191 @@
+import json
+from pathlib import Path
+
+import pytest
+
+GRAMMAR = r"""
+line = date / other  ; valid: "DAY:07", "X:"
+  ; invalid: "DAY" (no colon) ; VALID: "\u0041:\t"
+date = "DAY:" 2DIGIT
+       ; invalid: "DAY:7"
+       / ";valid: " DQUOTE
+
+; valid: ";valid: \""
+other = 1*ALPHA ":" *(VCHAR / HTAB)
+"""
+
+
+def write(name, text):
+    Path(name).write_bytes(text.encode())
+    return name
+
+
+def vector(rule, text, valid, **more):
+    return json.dumps({"rule": rule, "input": text, "valid": valid, **more}) + "\n"
+
+
+def outcome(result):
+    return result.exit_code, result.stdout.splitlines()[-1]
+
+
+def test_comments_belong_to_the_rule_above(run):
+    result = run("test", write("g.abnf", GRAMMAR))
+    assert (result.exit_code, result.output) == (0, "6 passed, 0 failed\n")
+
+
+def test_each_failure_has_its_place(run):
+    text = 'a = "x"\n; valid: "xy"\n; valid: "x"\n; invalid: "X"\n'
+    result = run("test", write("g.abnf", text))
+    headings = [row for row in result.stdout.splitlines() if row[0] != " "]
+    assert result.exit_code == 1
+    assert headings == [
+        "g.abnf:2: failed: 'xy' should be a valid a",
+        "g.abnf:4: failed: 'X' should be an invalid a",
+        "1 passed, 2 failed",
+    ]
+    assert "rejected at" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "name, text, place",
+    [
+        ("d.md", '```abnf\na = "<"\n```\nText.\n```abnf\n; invalid: "<"\n```', 6),
+        ("d.html", '\n<pre class=abnf><b>a</b> = "&lt;"\n; invalid: "&lt;"</pre>', 3),
+        ("d.txt", '1.  Syntax\n\n   a = %x3C\n   ; invalid: "<"\n\n   b = 1*a\n', 4),
+    ],
+)
+def test_comments_in_documents(run, name, text, place):
+    result = run("test", write(name, text))
+    assert result.stdout.startswith(
+        f"{name}:{place}: failed: '<' should be an invalid a"
+    )
+
+
+def test_comments_in_an_included_file(run):
+    write("a.abnf", '\na = "x" ; valid: "y"')
+    write("d.md", "~~~ abnf\n{::include a.abnf}\n~~~")
+    assert run("test", "d.md", "--follow").stdout.startswith("a.abnf:2: failed")
+
+
+def test_a_grammar_on_standard_input(run):
+    result = run("test", "-", input='a = "x" ; valid: "x" ; valid: "y"')
+    assert result.stdout.startswith("<stdin>:1: failed: 'y'")
+    assert outcome(result) == (1, "1 passed, 1 failed")
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ('a = "x"', "nothing to test"),
+        ('a = "x" ; valid: x', "g.abnf:1: not tested"),
+        ('; valid: "x"\na = "x"', "1:10: error: put this example in or under its rule"),
+        ('a = "x" ; valid: "x', "1:18: error: this example has no closing quote"),
+        ('a = "x" ; valid: "\\d"', "not a JSON string"),
+        ("a = \"x\" ; valid: 'x'", "as a JSON string"),
+        ('a = "x" ; valid: \u201cx\u201d', "as a JSON string"),
+        ('a = "x" ; valid: "x" or "y"', "1:25: error: a stray quote"),
+        ('a = "x" ; valid: "say "x""', "a stray quote"),
+        ('a = "x ; valid: "x"\nb = ( ; valid: "x"', "error"),
+    ],
+)
+@pytest.mark.filterwarnings("always")
+def test_what_cannot_be_run_exits_2(run, text, message):
+    result = run("test", write("g.abnf", text))
+    assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize("claim", ["valid", "invalid"])
+def test_undecided_is_neither_a_pass_nor_a_failure(run, claim):
+    result = run("test", write("g.abnf", f'a = <in words> ; {claim}: "x"'))
+    assert result.stdout.startswith("g.abnf:1: undecided")
+    assert outcome(result) == (2, "0 passed, 0 failed, 1 undecided")
+
+
+def test_avoid_keeps_a_catch_all_from_passing_an_example(run):
+    write(
+        "d.md",
+        f"```abnf{GRAMMAR.replace('valid:', 'was')}```\n\nDAY:01\nDAY:banana\n".replace(
+            "VALID:", ""
+        ),
+    )
+    command = "test", "d.md", "--examples", "line=^DAY:.*"
+    assert outcome(run(*command)) == (0, "2 passed, 0 failed")
+    result = run(*command, "--avoid", "oth*")
+    assert result.stdout.startswith("d.md:13: failed: 'DAY:banana'")
+    assert outcome(result) == (1, "1 passed, 1 failed")
+
+
+def test_examples_are_taken_as_the_reader_sees_them(run):
+    text = """<rfc><sourcecode type="abnf">tag = "&lt;" 1*ALPHA ">"</sourcecode>
+<t>Tag: &lt;a></t><artwork><![CDATA[
+== NOTE: '\\' line wrapping per RFC 8792 ==
+
+Tag: <very\\
+   long>
+Tag: &lt;b>
+]]></artwork></rfc>"""
+    result = run("test", write("d.xml", text), "--examples", "tag=Tag: (.*?>)")
+    assert result.stdout.startswith("d.xml:7: failed: '&lt;b>'")
+    assert outcome(result) == (1, "2 passed, 1 failed")
+
+
+def test_examples_of_several_lines_and_in_included_files(run):
+    text = "~~~ abnf\nlines = 1*(ALPHA CRLF)\n~~~\n~~~ http\n{::include e.http}\n~~~\n"
+    write("e.http", "; first\r\na\r\nb\r\n")
+    command = "test", write("d.md", text), "--follow", "--examples", r"lines=^a\nb\n"
+    assert run(*command).stdout.startswith("e.http:2: failed: 'a\\nb\\n'")
+    assert outcome(run(*command, "--crlf")) == (0, "1 passed, 0 failed")
+
+
+@pytest.mark.parametrize(
+    "given, message",
+    [
+        ("line", "takes RULE=REGEX"),
+        ("line=(", "bad expression"),
+        ("line=^absent", "finds no text"),
+        ("lime=DAY", "lime"),
+    ],
+)
+def test_bad_examples(run, given, message):
+    result = run("test", write("g.abnf", GRAMMAR), "--examples", given)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_stored_vectors_run(run):
+    stored = Path(__file__).parents[1] / "cases" / "vectors-version-1.jsonl"
+    write("g.abnf", 'pair = key "=" %x80-FF [weight]\nkey = ALPHA\nweight = DIGIT')
+    assert outcome(run("test", "g.abnf", "--vectors", stored)) == (
+        0,
+        "3 passed, 0 failed",
+    )
+
+
+def test_vectors_with_semantics(run):
+    days = vector("full-date", "2023-02-28", True) + "\n"
+    write("v.jsonl", days + vector("FULL-DATE", "2023-02-30", False, why="no such day"))
+    command = "test", "rfc3339", "--vectors", "v.jsonl"
+    assert run(*command).stdout.startswith(
+        "v.jsonl:3: failed: '2023-02-30' should be an invalid FULL-DATE (no such day)"
+    )
+    assert outcome(run(*command, "--semantics", "rfc3339")) == (0, "2 passed, 0 failed")
+
+
+def test_a_vector_may_name_a_borrowed_rule(run):
+    write("g.abnf", "a = host")
+    write("v.jsonl", vector("rfc3986.host", "x", True) + vector("host", "[", False))
+    result = run("test", "g.abnf", "--import", "rfc3986", "--vectors", "v.jsonl")
+    assert outcome(result) == (0, "2 passed, 0 failed")
+
+
+@pytest.mark.parametrize(
+    "text, message", [("", "has no vectors"), ("\n{", "v.jsonl:2: not one JSON")]
+)
+def test_bad_vectors(run, text, message):
+    result = run("test", write("g.abnf", GRAMMAR), "--vectors", write("v.jsonl", text))
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_control_characters_do_not_reach_the_terminal(run):
+    write("v.jsonl", vector("line", "\x1b[2J", True, why="\x1b"))
+    result = run("test", write("g.abnf", GRAMMAR), "--vectors", "v.jsonl")
+    assert result.exit_code == 1 and "\x1b" not in result.output
