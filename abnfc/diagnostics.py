@@ -11,17 +11,22 @@ _CONTEXT = 100  # characters of a long line to show on each side of the caret
 # The kinds of warning. Users name them in their CI, so none is renamed or removed.
 CODES = (
     "bare-concatenation",
+    "condition",
     "covered-alternative",
     "defined-again",
+    "doubtful-line",
     "faulty-rule",
     "left-out",
     "matches-nothing",
     "name-case",
     "nested-repetition",
     "non-standard",
+    "not-included",
     "other-rfc",
+    "repaired",
     "shadows-core",
     "undefined",
+    "unmarked",
     "unreachable",
     "unreferenced",
 )

@@ -80,6 +80,12 @@ def command(
     if rule is None and new_rule is not None:
         raise click.UsageError("--new-rule needs --rule")
     old_options, new_options = (_of_side(side, options, sided) for side in _SIDES)
+    if (old, old_options) == (new, new_options) and new_rule is None:
+        click.echo(
+            "note: both sides are read alike; to see what a flag changes, give it for"
+            " one side, as in --new-override",
+            err=True,
+        )
     limits = chosen(max_steps=max_steps, count=count)
     if rule is None:
         editions = _grammar(old, old_options), _grammar(new, new_options)

@@ -66,3 +66,53 @@ def test_two_editions_of_json(run):
         'only new accepts: "0" (shortest)',
         "different: new accepts all that old does, and more",
     ]
+
+
+@pytest.fixture
+def whole(run):
+    def invoke(old, new, *flags):
+        Path("old.abnf").write_text(old + "\n")
+        Path("new.abnf").write_text(new + "\n")
+        return run("compare", "old.abnf", "new.abnf", *flags)
+
+    return invoke
+
+
+@pytest.mark.parametrize(
+    "new, status, first",
+    [
+        ("r = 1*DIGIT", 0, "1 unchanged"),
+        ("s = 1*DIGIT", 0, "renamed: r -> s"),
+        ("r = 1*d\nd = DIGIT", 0, "added: d"),
+        ("r = 1*DIGIT\nd = DIGIT", 1, "added: d"),
+        ("r = *DIGIT", 1, "changed: r"),
+        ("r = 1*DIGIT / <more>", 2, "undecided: r"),
+    ],
+)
+def test_whole_grammars(whole, new, status, first):
+    result = whole("r = 1*DIGIT", new)
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (status, first)
+
+
+def test_a_new_rule_needs_a_rule(whole):
+    assert "needs --rule" in whole("r = SP", "s = SP", "--new-rule", "s").stderr
+
+
+def test_options_for_one_side(whole, run):
+    text = "r = 1#d\nd = DIGIT"
+    Path("fix").write_text("d = BIT\n")
+    both = run("compare", "rfc3339", "rfc3339", "--override", "fix")
+    assert both.exit_code == 0 and "--new-override" in both.stderr
+    assert 'only old accepts: "2"' in whole(text, text, "--new-override", "fix").stdout
+    one = whole(text, text, "--old-override", "fix", "--rule", "r")
+    assert 'only new accepts: "2"' in one.stdout
+    lists = whole(text, text, "--lists", "recipient", "--new-lists", "sender")
+    assert "only new accepts: nothing" in lists.stdout and lists.exit_code == 1
+
+
+def test_an_override_of_a_borrowed_rule_is_blamed(whole):
+    Path("fix").write_text("port = 1*DIGIT\n")
+    flags = "--import", "rfc3986", "--new-override", "fix"
+    lines = whole("r = authority", "r = authority", *flags).stdout.splitlines()
+    assert lines[0] == "changed: port"
+    assert '  only old accepts: ":" (shortest), because of rfc3986.port' in lines

@@ -7,6 +7,7 @@ from abnfc._progress import Progress
 from abnfc.check.analysis import reachable
 from abnfc.check.model import Grammar, Rule
 from abnfc.tools.compare import Finding, Proof, Witness
+from abnfc.tools.compare.blame import Blame
 from abnfc.tools.compare.edition import Edition
 from abnfc.tools.compare.pairing import paired, reads_alike
 from abnfc.tools.compare.spreading import Spread
@@ -89,11 +90,11 @@ def compare_grammars(
 def _findings(
     spread: Spread, progress: Progress, label: str, max_steps: int, count: int
 ) -> dict[str, Blamed]:
-    found = {}
+    found, blame = {}, Blame(spread.one, spread.other, spread.pairs)
     keys = [key for key in spread.one.callees_first if key in spread.pairs]
     for key in progress(keys, label):
         finding = spread.finding(key, max_steps, count)
-        cause = spread.cause(key, finding.text) if isinstance(finding, Witness) else key
+        cause = blame.cause(key, finding.text) if isinstance(finding, Witness) else key
         rule = None if cause == key else spread.one.grammar.rules[cause]
         found[key] = Blamed(finding, rule)
     return found

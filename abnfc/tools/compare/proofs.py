@@ -1,23 +1,20 @@
 """Proofs that need no search of the whole language, and so reach recursive rules."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from graphlib import CycleError
 from types import ModuleType
 from typing import NamedTuple
 
 from abnfc.check.analysis import calls, reachable, reaching_unknowns
-from abnfc.check.model import Alternation, Call, Chars, Expr, Grammar, with_leaves
+from abnfc.check.model import Call, Expr, Grammar, with_leaves
 from abnfc.check.pruning import NOTHING, call_order, unknowns
 from abnfc.check.shapes import shape
 from abnfc.compile import module
-from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
-from abnfc.tools.compare.search import explore
+from abnfc.tools.compare import marks
+from abnfc.tools.compare.automaton import Budget
 
-# No witness holds a surrogate, so those are free to stand for whole rules.
-_MARKS = range(0xD800, 0xE000)
 _MAX_ROUNDS = 8
 
 
@@ -88,7 +85,7 @@ def by_induction(
     if other.rules[goal].body == NOTHING:
         return False
     induction = _Induction(one, start, other, goal, lemmas)
-    return 0 < len(induction.marked) <= len(_MARKS) and induction.holds(budget)
+    return bool(induction.marked) and induction.holds(budget)
 
 
 class _Induction:
@@ -103,27 +100,24 @@ class _Induction:
         }
         self.partner = partners(one, other, pairs | {start: goal})
         self.proved = pairs.keys() & lemmas.proved
-        hard = {*_reaching_cycles(one), *(self.proved & reaching_unknowns(one))}
+        hard = {*reaching_cycles(one), *(self.proved & reaching_unknowns(one))}
         self.marked = [
             key
             for key in one.rules
             if key in hard and key in self.partner and key not in lemmas.failed
         ]
-        marked_partners = dict.fromkeys(self.partner[key] for key in self.marked)
-        self.codes = dict(zip(marked_partners, _MARKS, strict=False))
-
-    def mark(self, partner: str) -> Chars:
-        code = self.codes[partner]
-        return Chars(((code, code),), f"%x{code:X}")
+        self.marks = marks.marks_for(self.partner[key] for key in self.marked)
+        self.marked = [key for key in self.marked if self.partner[key] in self.marks]
+        self.terminals = {key: marks.terminal(mark) for key, mark in self.marks.items()}
 
     def holds(self, budget: Budget) -> bool:
         # With marks alone `other` accepts less, but it has an end of states.
         target, is_wide = self.narrow, False
         for _ in range(1 + _MAX_ROUNDS):
             claims = self.claims()
-            marks = {key: self.mark(self.partner[key]) for key in self.marked}
-            rest = reachable(_with_marks(self.one, marks), claims)
-            if unknowns(rest) or _reaching_cycles(rest):
+            cuts = {key: self.terminals[self.partner[key]] for key in self.marked}
+            rest = reachable(marks.instead_of_calls(self.one, cuts), claims)
+            if unknowns(rest) or reaching_cycles(rest):
                 return False
             failure = self.failure(module.load(rest), target, claims, budget)
             if failure is None:
@@ -142,26 +136,19 @@ class _Induction:
 
     @cached_property
     def narrow(self) -> ModuleType:
-        marks = {key: self.mark(key) for key in self.codes}
-        return module.load(_with_marks(self.other, marks))
+        return module.load(marks.instead_of_calls(self.other, self.terminals))
 
     @cached_property
     def wide(self) -> ModuleType:
-        def or_mark(key: str, body: Expr) -> Expr:
-            return Alternation((self.mark(key), body)) if key in self.codes else body
-
-        return module.load(_changed(self.other, or_mark))
+        return module.load(marks.as_alternatives(self.other, self.terminals))
 
     def failure(
         self, regular: ModuleType, target: ModuleType, claims: list[str], budget: Budget
     ) -> tuple[str, str | None] | None:
         """The first claim that is not proved, and a string against it if there is one."""
-        alphabet = Alphabet(regular, target, surrogates=True)
         for key in claims:
-            result = explore(
-                Automaton(regular, key, alphabet, lenient=False),
-                Automaton(target, self.partner[key], alphabet, lenient=False),
-                budget,
+            result = marks.explore_marked(
+                regular, key, target, self.partner[key], budget
             )
             if result.cleared is not None:
                 return key, result.witness
@@ -171,19 +158,12 @@ class _Induction:
         """Write out the rule that failed, or one whose mark was in the way."""
         if witness is None:
             return False
-        blamed = [k for k in self.marked if chr(self.codes[self.partner[k]]) in witness]
+        blamed = [k for k in self.marked if self.marks[self.partner[k]] in witness]
         for suspect in [key] * (key in self.marked) + blamed:
             if suspect not in _below(self.one, suspect, set(self.marked)):
                 self.marked.remove(suspect)
                 return True
         return False
-
-
-def _with_marks(grammar: Grammar, marks: Mapping[str, Expr]) -> Grammar:
-    def replaced(leaf: Expr) -> Expr:
-        return marks.get(leaf.key, leaf) if isinstance(leaf, Call) else leaf
-
-    return _changed(grammar, lambda _, body: with_leaves(body, replaced))
 
 
 def _below(grammar: Grammar, start: str, cut: set[str]) -> set[str]:
@@ -196,7 +176,7 @@ def _below(grammar: Grammar, start: str, cut: set[str]) -> set[str]:
     return found
 
 
-def _reaching_cycles(grammar: Grammar) -> list[str]:
+def reaching_cycles(grammar: Grammar) -> list[str]:
     order, settled = call_order(grammar), set[str]()
     with suppress(CycleError):
         order.prepare()
@@ -204,19 +184,3 @@ def _reaching_cycles(grammar: Grammar) -> list[str]:
         settled.update(ready)
         order.done(*ready)
     return [key for key in grammar.rules if key not in settled]
-
-
-def _changed(grammar: Grammar, change: Callable[[str, Expr], Expr]) -> Grammar:
-    rules = {
-        key: replace(rule, body=change(key, with_leaves(rule.body, _scalars)))
-        for key, rule in grammar.rules.items()
-    }
-    return Grammar(rules)
-
-
-def _scalars(leaf: Expr) -> Expr:
-    if not isinstance(leaf, Chars):
-        return leaf
-    below = [(low, min(high, _MARKS.start - 1)) for low, high in leaf.ranges]
-    above = [(max(low, _MARKS.stop), high) for low, high in leaf.ranges]
-    return replace(leaf, ranges=tuple(r for r in below + above if r[0] <= r[1]))

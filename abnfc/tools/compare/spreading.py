@@ -1,10 +1,9 @@
-"""Follow differences from rules to their callers, and back to their causes."""
+"""Follow differences and proofs from rules to their callers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
-from abnfc.check.analysis import min_length
+from abnfc.check.analysis import min_length, reachable
 from abnfc.check.model import (
     Alternation,
     Call,
@@ -12,9 +11,12 @@ from abnfc.check.model import (
     Expr,
     Repetition,
 )
-from abnfc.tools.compare import Direction, Finding, Open, Proof, Witness
+from abnfc.check.pruning import unknowns
+from abnfc.compile import module
+from abnfc.tools.compare import Direction, Finding, Open, Proof, Witness, marks
+from abnfc.tools.compare.automaton import Budget
 from abnfc.tools.compare.edition import Edition, shortest_text
-from abnfc.tools.compare.proofs import Lemmas
+from abnfc.tools.compare.proofs import Lemmas, reaching_cycles
 
 _Context = tuple[
     tuple[Expr, ...], str, tuple[Expr, ...]
@@ -32,8 +34,8 @@ class Spread:
     ) -> None:
         """`alike` are the rules whose definitions read as their partners' do."""
         self.one, self.other, self.pairs, self.alike = one, other, pairs, alike
+        self.recursive = set(reaching_cycles(one.grammar))
         self.findings: dict[str, Finding] = {}
-        self.causes: dict[tuple[str, str], str] = {}  # by rule and witness
 
     def finding(self, key: str, steps: int, count: int) -> Finding:
         self.findings[key] = self._find(key, steps, count)
@@ -52,10 +54,53 @@ class Spread:
         cleared = self._least_length(contexts) if key in self.alike else 0
         for text in sorted(dict.fromkeys(self._embedded(contexts)), key=len):
             if direction.is_witness(text):
-                return direction.improved(Witness(text, cleared))
+                known = self._outlined(direction, Witness(text, cleared))
+                return direction.improved(known)
         proved = {k for k, each in self.findings.items() if isinstance(each, Proof)}
         lemmas = Lemmas(self.pairs, proved, self.findings.keys() - proved)
-        return direction.finding(count, lemmas)
+        found = direction.finding(count, lemmas)
+        return self._outlined(direction, found) if isinstance(found, Witness) else found
+
+    def _outlined(self, direction: Direction, known: Witness) -> Witness:
+        """Search with marks for the rules that are proved, which hold no difference.
+
+        A mark is repeated to the rule's least length. So any witness gives one with
+        marks that is no longer, and the shortest of these is a bound.
+        """
+        if len(known.text) == known.cleared:
+            return known
+        one, other = direction.one, direction.other
+        texts = {
+            key: text
+            for key in one.live.rules
+            if isinstance(self.findings.get(key), Proof)
+            and self.pairs[key] in other.live.rules
+            and (text := self.one.texts.get(key))
+            and len(text) == self.one.lengths[key]
+            and key in self.recursive
+        }
+        chars = marks.marks_for(texts)
+        runs = {
+            key: Repetition(marks.terminal(char), len(texts[key]), len(texts[key]))
+            for key, char in chars.items()
+        }
+        outline = reachable(marks.instead_of_calls(one.live, runs), [one.key])
+        if not runs or unknowns(outline):
+            return known
+        wider = marks.as_alternatives(
+            other.live, {self.pairs[k]: runs[k] for k in runs}
+        )
+        modules = module.load(outline), module.load(wider)
+        budget = Budget(direction.steps)
+        found = marks.explore_marked(modules[0], one.key, modules[1], other.key, budget)
+        text = known.text if found.witness is None else found.witness
+        for key, char in chars.items():
+            text = text.replace(char * len(texts[key]), texts[key])
+        return replace(
+            known,
+            text=text if direction.is_witness(text) else known.text,
+            cleared=max(known.cleared, found.cleared or 0),
+        )
 
     def _inherits_proof(self, key: str) -> bool:
         """A definition that stays as it is loses no string unless a callee does."""
@@ -94,34 +139,6 @@ class Spread:
                 tail = shortest_text(Concatenation(after), self.one.texts)
                 if head is not None and tail is not None:
                     yield head + found.text + tail
-
-    def cause(self, key: str, witness: str) -> str:
-        """The innermost rule in the witness's tree whose partner rejects its part."""
-        cause = key
-        with suppress(self.one.module.Undecided):
-            node = self.one.module.parse(key, witness)
-            while inner := self._rejected_below(cause, node):
-                cause, node = inner
-                if (cause, node.text) in self.causes:
-                    cause = self.causes[cause, node.text]
-                    break
-        self.causes[key, witness] = cause
-        return cause
-
-    def _rejected_below(self, key: str, node: Any) -> tuple[str, Any] | None:
-        """A rule that the partner of `key` no longer uses is not to blame."""
-        used = self.other.side(self.pairs[key]).grammar.rules
-        todo = [(key, node)]
-        for caller, parent in todo:
-            rules = (self.one.grammar.rules[each] for each in self.one.calls[caller])
-            keys = {name: r.key for r in rules for name in (r.name, r.title)}
-            for child in parent.children:
-                callee = keys[child.rule]
-                if self.pairs.get(callee) not in used:
-                    todo.append((callee, child))
-                elif self.other.side(self.pairs[callee]).verdict(child.text) is False:
-                    return callee, child
-        return None
 
 
 def _contexts(expr: Expr) -> Iterator[_Context]:
