@@ -63,8 +63,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Compile ABNF (RFC 5234, RFC 7405) to a standalone Python testing oracle.
 
-    GRAMMAR is one or more grammar files, documents (RFC text, RFC XML, Markdown) or
-    names of bundled grammars, such as rfc3986.
+    GRAMMAR is one or more grammar files, documents (RFC text or XML, Markdown, HTML,
+    Bikeshed, reStructuredText, AsciiDoc) or RFCs by name, such as rfc3986.
 
     Exit status: 0 yes, 1 no, 2 could not decide or could not run.
     """
