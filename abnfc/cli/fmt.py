@@ -12,6 +12,7 @@ from abnfc.diagnostics import GrammarError, Span, refusal
 from abnfc.options import FLAGS
 from abnfc.syntax import files
 from abnfc.syntax.reading import file_text, read_text
+from abnfc.syntax.source import Source, numbered_lines
 from abnfc.tools.fmt import Style, formatted
 
 
@@ -79,7 +80,7 @@ def _format(path: str, style: Style, sections: tuple[str, ...], check: bool) -> 
         if after != before:
             click.echo(f"would reformat {printable(name)}")
         return int(after != before)
-    if source.is_document or not _is_plain_file(path):
+    if not _is_rewritable(path, before, source):
         # As bytes, because grammar files are UTF-8 whatever the locale is.
         click.echo(after.encode(), nl=False)
     elif after != before:
@@ -88,9 +89,12 @@ def _format(path: str, style: Style, sections: tuple[str, ...], check: bool) -> 
     return 0
 
 
-def _is_plain_file(path: str) -> bool:
-    is_packed = path.lower().endswith(".gz")
-    return path != files.STDIN and os.path.isfile(path) and not is_packed
+def _is_rewritable(path: str, text: str, source: Source) -> bool:
+    """Whether it is a file that holds the grammar as it was read: not packed or folded."""
+    if source.is_document or path == files.STDIN or path.lower().endswith(".gz"):
+        return False
+    lines = [line for block in source.blocks for line in block.lines]
+    return os.path.isfile(path) and len(lines) == len(numbered_lines(text))
 
 
 def _rewrite(path: str, text: str) -> None:

@@ -76,6 +76,12 @@ def test_standard_input_and_bundled_grammars_are_printed(run):
     assert os.listdir() == []
 
 
+def test_a_folded_file_is_printed(run):
+    folded = "; NOTE: '\\' line wrapping per RFC 8792\n\na = lo\\\n  ng\n"
+    write("g.abnf", folded)
+    assert (run("fmt", "g.abnf").stdout, read("g.abnf")) == ("a = long\n", folded)
+
+
 def test_a_document_is_printed_with_each_rule_once(run):
     write("d.md", DRAFT.format("a"))
     result = run("fmt", "d.md", "--sort", "--expand-lists")
