@@ -104,13 +104,27 @@ def test_links_lead_somewhere_and_every_page_is_listed():
     ] == []
 
 
-def test_the_reference_names_every_flag():
-    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
-    context = click.Context(main)
-    for name in main.list_commands(context):
-        for option in main.get_command(context, name).params:
-            if isinstance(option, click.Option):
-                assert any(flag in reference for flag in option.opts), (
-                    name,
-                    option.opts,
-                )
+def reference_sections():
+    text = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    return dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", text, re.MULTILINE))
+
+
+def listed_flags(section):
+    """Those of its synopsis, and of the first column of its table."""
+    places = re.findall(r"^`abnfc [^`]*|^\| `.*? \| ", section, re.MULTILINE)
+    return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(places)))
+
+
+@pytest.mark.parametrize("name", main.list_commands(None))
+def test_the_reference_has_exactly_the_flags_of_each_command(name):
+    sections = reference_sections()
+    listed = listed_flags(sections[name])
+    if (
+        f"`abnfc {name} GRAMMAR" in sections[name]
+        or "#reading-a-grammar" in sections[name]
+    ):
+        listed |= listed_flags(sections["Reading a grammar"])
+    options = [
+        p for p in main.get_command(None, name).params if isinstance(p, click.Option)
+    ]
+    assert listed == {flag for option in options for flag in option.opts}
