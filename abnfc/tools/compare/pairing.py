@@ -1,6 +1,8 @@
 """Which rule of a new grammar is which rule of the old one."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import islice
 
 from abnfc.check.model import Call, Expr, Rule, Unknown, walk, with_leaves
 from abnfc.check.shapes import shape
@@ -8,6 +10,7 @@ from abnfc.tools.compare import is_included, proofs
 from abnfc.tools.compare.edition import Edition
 
 _MAX_STEPS = 20_000  # to prove that a rule was both renamed and rewritten
+_MAX_CANDIDATES = 50  # for the same, besides the rule that is called in its place
 _STRANGER = ""  # the key of no rule
 
 
@@ -33,37 +36,36 @@ def _shape(rule: Rule, rename: Callable[[str], str]) -> Hashable:
     return shape(with_leaves(rule.body, renamed))
 
 
-def _alike(
+def _matched(
     old: Edition,
     new: Edition,
     pairs: dict[str, str],
-    old_mark: Callable[[Rule], Hashable],
-    new_mark: Callable[[Rule], Hashable],
-) -> Iterator[tuple[str, str]]:
-    """Rules without a partner whose marks are equal; first those called in one place."""
-    taken = set(pairs.values())
-    gone = {k: old_mark(r) for k, r in old.grammar.rules.items() if k not in pairs}
-    come = {k: new_mark(r) for k, r in new.grammar.rules.items() if k not in taken}
-    for key, other in proofs.partners(old.grammar, new.grammar, pairs).items():
-        if key in gone and other in come and gone[key] == come[other]:
-            yield key, other
-    by_mark: dict[Hashable, list[str]] = {}
-    for other, mark in come.items():
-        by_mark.setdefault(mark, []).append(other)
-    for key, mark in gone.items():
-        yield from ((key, other) for other in by_mark.get(mark, ()))
-
-
-def _one_to_one(
-    candidates: Iterator[tuple[str, str]],
+    marks: tuple[Callable[[Rule], Hashable], Callable[[Rule], Hashable]],
     fits: Callable[[str, str], bool] = lambda key, other: True,
 ) -> dict[str, str]:
+    """Pair lone rules whose marks are equal; first those that are called in one place."""
+    taken = set(pairs.values())
+    gone = {k: marks[0](r) for k, r in old.grammar.rules.items() if k not in pairs}
+    free: dict[Hashable, dict[str, None]] = {}
+    for other, rule in new.grammar.rules.items():
+        if other not in taken:
+            free.setdefault(marks[1](rule), {})[other] = None
+    in_place = proofs.partners(old.grammar, new.grammar, pairs)
     found: dict[str, str] = {}
-    taken: set[str] = set()
-    for key, other in candidates:
-        if key not in found and other not in taken and fits(key, other):
-            found[key] = other
-            taken.add(other)
+
+    def take(key: str, candidates: Iterable[str]) -> None:
+        for other in candidates:
+            if fits(key, other):
+                found[key] = other
+                del free[gone[key]][other]
+                return
+
+    for key, mark in gone.items():
+        if in_place.get(key) in free.get(mark, ()):
+            take(key, [in_place[key]])
+    for key, mark in gone.items():
+        if key not in found:
+            take(key, islice(free.get(mark, ()), _MAX_CANDIDATES))
     return found
 
 
@@ -73,7 +75,7 @@ def _moved(old: Edition, new: Edition, pairs: dict[str, str]) -> dict[str, str]:
     def name(rule: Rule) -> str:
         return rule.name.lower()
 
-    return _one_to_one(_alike(old, new, pairs, name, name))
+    return _matched(old, new, pairs, (name, name))
 
 
 def _renamed(old: Edition, new: Edition, pairs: dict[str, str]) -> dict[str, str]:
@@ -89,15 +91,20 @@ def _renamed(old: Edition, new: Edition, pairs: dict[str, str]) -> dict[str, str
     def new_mark(rule: Rule) -> Hashable:
         return _shape(rule, lambda key: key if key in taken else _STRANGER)
 
-    guessed, kept = None, _one_to_one(_alike(old, new, pairs, old_mark, new_mark))
-    while kept != guessed:
-        guessed, names = kept, pairs | kept
-        kept = {
-            key: other
-            for key, other in guessed.items()
-            if reads_alike(old.grammar.rules[key], new.grammar.rules[other], names)
-        }
-    return kept
+    guessed = _matched(old, new, pairs, (old_mark, new_mark))
+    names, callers = ChainMap(guessed, pairs), dict[str, list[str]]()
+    for key in guessed:
+        for callee in old.calls[key]:
+            callers.setdefault(callee, []).append(key)
+    doubted = list(guessed)
+    for key in doubted:
+        rule = old.grammar.rules[key]
+        if key in guessed and not reads_alike(
+            rule, new.grammar.rules[guessed[key]], names
+        ):
+            del guessed[key]
+            doubted += callers.get(key, ())
+    return guessed
 
 
 def _renamed_and_rewritten(
@@ -116,5 +123,4 @@ def _renamed_and_rewritten(
     def least_length(edition: Edition) -> Callable[[Rule], Hashable]:
         return lambda rule: edition.lengths.get(rule.key)
 
-    candidates = _alike(old, new, pairs, least_length(old), least_length(new))
-    return _one_to_one(candidates, is_same)
+    return _matched(old, new, pairs, (least_length(old), least_length(new)), is_same)
