@@ -112,6 +112,18 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
     return Parsed(definitions, diagnostics + liberties.diagnostics())
 
 
+def as_written(source: Source, follow: bool, defined: Set[str]) -> list[Definition]:
+    """Each rule alone, faulty or not, and without what its notation implies."""
+    definitions = []
+    for block in source.blocks:
+        for rule in _rules(source, block, follow):
+            definition, taken = _attempt(rule.tokens, block, strict=False)
+            if follow and rule.has_head:
+                definition, _ = _as_meant(rule, defined, definition, taken)
+            definitions.append(definition)
+    return definitions
+
+
 def _rules(source: Source, block: Block, follow: bool) -> Iterator[_Rule]:
     found, end = tokens(source.file, block, follow), 0
     for rule in rules(found):

@@ -11,6 +11,10 @@ from abnfc.syntax.source import Block
 _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
+_WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
+_BREAKS_OFF = re.compile(r" (?:an?|and|as|be|by|except|for|in|is|of|or|the|to|with)$")
+_EXAMPLES = re.compile(r"\bExamples?\b", re.IGNORECASE)
+_PAGE_WIDTH = 72
 
 
 @dataclass(eq=False)
@@ -20,12 +24,14 @@ class Candidate:
     operator: str
     is_tight: bool  # `a=b`, as in a protocol's messages
     introduction: str  # the paragraph that leads up to its run of candidates
+    is_under_examples: bool  # the title of its section, or of one around it, says so
     previous: "Candidate | None"  # if no other text is between them
     lines: list[Line]  # from the comments before it to those after it
     body: list[str] = field(default_factory=list)  # `looks.code` of each line
     columns: set[int] = field(default_factory=set)  # where those start
     depth: int = 0
     doubts: list[tuple[Line, str]] = field(default_factory=list)
+    left_out: Line | None = None  # the next line, if it may be its own
 
     @property
     def block(self) -> Block:
@@ -44,6 +50,14 @@ class Candidate:
     def is_unfinished(self) -> bool:
         return not self.body or self.depth > 0 or self.body[-1][-1] in "/|<"
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether a blank line, a comment or a page break is above it."""
+        return self.lines[0] != self.head or self.head.opens_page
+
+    def doubt(self, line: Line, message: str) -> None:
+        self.doubts.append((line, message))
+
     def extend(self, text: str) -> None:
         if code := looks.code("<" * self.in_prose_value + text):
             self.body.append(code)
@@ -58,18 +72,16 @@ def defined(lines: list[Line]) -> set[str]:
 
 
 def scan(
-    lines: list[Line], known: Set[str], introduction: str = ""
+    file: str, lines: list[Line], known: Set[str], introduction: str = ""
 ) -> Iterator[Candidate | Line]:
     """The candidates, and the lines of other text."""
     current: Candidate | None = None
     pending: list[Line] = []  # blank lines and comments
-    paragraph, skip = [introduction], -1
+    before, skip = _Preamble([introduction]), -1
     for index, line in enumerate(lines):
         if index == skip:
             continue
-        if looks.CODE_MARKER.match(line.text):
-            line = line._replace(text="")
-        in_value = current and current.in_prose_value and not pending
+        in_value = current and not pending and current.in_prose_value
         if not line.text or looks.is_comment(line.text) and not in_value:
             pending.append(line)
         elif head := _head(lines, index):
@@ -77,33 +89,24 @@ def scan(
                 _keep_comments(current, pending, before_rule=True)
                 yield current
             else:
-                introduction = " ".join(paragraph[-8:])
+                before.introduce()
             own = [line]
             if head.end() > len(line.text):
                 own.append(lines[skip := index + 1])
-            current = _start(head, [*pending, *own], line, introduction, current)
-            pending, paragraph = [], []
+            current = _start(head, [*pending, *own], line, before, current)
+            pending = []
         elif current and _continues(current, line, pending, known):
-            if _is_wrapped_comment(current, line, pending, known):
-                current.doubts.append(
-                    (line, "taken as the rest of the comment above it; it has no ';'")
-                )
-                line = line._replace(text=re.sub(r"(?=\S)", "; ", line.text, count=1))
+            line = _as_continuation(file, current, line, pending, known)
             current.lines += [*pending, line]
             current.extend(line.text)
             pending = []
         else:
             if current:
                 if _may_continue(current, line, known):
-                    message = (
-                        f"this may be part of the rule {current.name}, but was left out"
-                    )
-                    current.doubts.append((line, message))
+                    current.left_out = line
                 _keep_comments(current, pending, before_rule=False)
                 yield current
-            if pending or line.is_heading:
-                paragraph = []
-            paragraph.append(line.text.strip())
+            before.add(line, opens_paragraph=bool(pending))
             current, pending = None, []
             yield line
     if current:
@@ -111,27 +114,59 @@ def scan(
         yield current
 
 
+@dataclass
+class _Preamble:
+    """The text that leads up to a run of candidates."""
+
+    paragraph: list[str]
+    introduction: str = ""
+    examples: str | None = None  # the section that they stand in, if its title says so
+
+    def add(self, line: Line, opens_paragraph: bool) -> None:
+        if opens_paragraph or line.is_heading:
+            self.paragraph = []
+        self.paragraph.append(line.text)
+        if line.is_heading and not line.section.startswith(f"{self.examples}."):
+            self.examples = line.section if _EXAMPLES.search(line.text) else None
+
+    def introduce(self) -> None:
+        """A mere "and" or "or" carries on the introduction before it."""
+        text = " ".join(each.strip() for each in self.paragraph[-8:])
+        if text.rstrip(":,") not in ("and", "or"):
+            self.introduction = text
+        self.paragraph = []
+
+
 def _head(lines: list[Line], index: int) -> re.Match[str] | None:
     """A long name may have its '=' on the next line."""
     text = lines[index].text
-    if index + 1 < len(lines) and _LONE_NAME.fullmatch(text):
+    may_go_on = index + 1 < len(lines) and "=" in lines[index + 1].text
+    if may_go_on and _LONE_NAME.fullmatch(text):
         name = text.partition(";")[0].ljust(len(text))
         return looks.HEAD.match(f"{name}\n{lines[index + 1].text}")
-    return looks.HEAD.match(text)
+    return looks.HEAD.match(text) if "=" in text else None
 
 
 def _start(
     head: re.Match[str],
     lines: list[Line],
     line: Line,
-    introduction: str,
+    before: _Preamble,
     previous: Candidate | None,
 ) -> Candidate:
     text = lines[-1].text
     rest = head.string[head.end() :]
     is_tight = head.end(1) == head.start(2) and not rest[:1].isspace()
-    name = head[1].lower()
-    candidate = Candidate(line, name, head[2], is_tight, introduction, previous, lines)
+    candidate = Candidate(
+        head=line,
+        name=head[1].lower(),
+        operator=head[2],
+        is_tight=is_tight,
+        introduction=before.introduction,
+        is_under_examples=before.examples is not None,
+        previous=previous,
+        lines=lines,
+    )
     candidate.extend(" " * len(text[: len(text) - len(rest)].expandtabs()) + rest)
     return candidate
 
@@ -212,17 +247,47 @@ def _is_title(code: str, known: Set[str]) -> bool:
     )
 
 
-def _is_wrapped_comment(
-    rule: Candidate, line: Line, pending: list[Line], known: Set[str]
-) -> bool:
-    """Words that cannot be ABNF, right below a comment that ran out of room."""
-    above = (pending or rule.lines)[-1].text
+def _as_continuation(
+    file: str, rule: Candidate, line: Line, pending: list[Line], known: Set[str]
+) -> Line:
+    """The line as the parser is to see it: with the ';' or the indentation that it lost."""
+    above = (pending or rule.lines)[-1]
     code = looks.code(line.text)
-    return (
-        bool(looks.comment(above))
-        and not rule.is_unfinished
-        and code[:1].isalpha()
-        and code.split()[0].lower() not in known
-        and not _is_grammar(code, known)
-        and looks.is_wordy(code, known)
-    )
+    if rule.is_unfinished or not code[:1].isalpha():
+        return line
+    if _is_wrapped_comment(rule, line, above, known):
+        rule.doubt(line, "taken as the rest of the comment above it; it has no ';'")
+        return line.prefixed(file, "; ")
+    if _BREAKS_OFF.search(looks.comment(above.text)) and _WORDS.fullmatch(code):
+        rule.doubt(
+            line,
+            f"taken as part of the rule {rule.name}, but it may be the rest of the comment above it",
+        )
+    elif line.indent <= rule.head.indent and looks.names(code)[0] in known:
+        # A rule that had lost its '=' would not have a name that is defined elsewhere.
+        rule.doubt(line, f"taken as part of the rule {rule.name}; it is not indented")
+    else:
+        return line
+    return line.prefixed(file, " " * max(rule.head.indent + 2 - line.indent, 0))
+
+
+def _is_wrapped_comment(
+    rule: Candidate, line: Line, above: Line, known: Set[str]
+) -> bool:
+    """Words that are hardly ABNF, right below a comment that ran out of room."""
+    comment, code = looks.comment(above.text), looks.code(line.text)
+    if not comment:
+        return False
+    is_words = bool(_WORDS.fullmatch(code))
+    if is_words and comment.endswith((" a", " an", " the")):
+        return True
+    if code.split()[0].lower() in known or looks.has_abnf(code) or '"' in code:
+        return False
+    if looks.is_wordy(code, known) and not _is_grammar(code, known):
+        return True
+    if _BREAKS_OFF.search(comment) and not _ONLY_TOKENS.fullmatch(code):
+        return True
+    is_full = len(above.text) + len(code.split()[0]) >= _PAGE_WIDTH
+    is_under_comment = looks.is_comment(above.text) and line.indent == above.indent
+    is_misplaced = line.indent <= rule.head.indent or line.indent not in rule.columns
+    return is_words and is_full and is_under_comment and is_misplaced

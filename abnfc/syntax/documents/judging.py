@@ -1,112 +1,260 @@
-"""Tell rules from the equations, examples and program text that start like them."""
+"""Tell rules from the equations, examples and program text that start like them.
+
+Each candidate is first judged alone, by the first of `TESTS` that applies to it. One
+that is left unsure is a rule if a rule uses it or stands next to it.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Callable, Iterator, Set
+from enum import Enum, auto
+from typing import NamedTuple
 
 from abnfc.syntax.documents import looks
 from abnfc.syntax.documents.candidates import Candidate
-from abnfc.syntax.parser import parse
-from abnfc.syntax.source import Source
-
-_ANNOUNCES_RULES = re.compile(
-    r"\b(?:a?bnf|backus|grammar|syntax|productions?)\b", re.IGNORECASE
-)
-_ANNOUNCES_EXAMPLE = re.compile(
-    r"\b(?:examples?|e\.g|for instance|pseudo-?code|algorithm|formula|equations?"
-    r"|computed|calculated)\b",
-    re.IGNORECASE,
-)
-_POINTS_AHEAD = re.compile(r"\b(?:follow\w*|below|this|here)\b|[^.]$", re.IGNORECASE)
-_CALL = re.compile(r"\w[(\[]")
-_TERMINAL = re.compile('["%<\u201c]')
-_ALTERNATIVE_STRING = re.compile('"" ?[/|]|[/|] ?""')
+from abnfc.syntax.documents.evidence import Evidence, gathered
 
 
-class _Evidence:
-    def __init__(self, candidate: Candidate, known: Set[str]) -> None:
-        self.code = candidate.code
-        self.names = set(looks.names(self.code)) - {candidate.name}
-        definitions, found = parse(Source("", [candidate.block]))
-        self.parses = all(each.branches for each in definitions) and not any(
-            each.severity == "error" for each in found
-        )
-        if (
-            " * " in self.code
-            and '"' not in self.code
-            and not looks.has_abnf(self.code)
-        ):
-            self.parses = False  # a product, which the parser would take for a repeat
-        self.is_wordy = looks.is_wordy(self.code, known)
-        sentence = re.split(r"(?<!e\.g)\.\s+(?=[A-Z])", candidate.introduction)[-1]
-        self.is_announced = bool(_ANNOUNCES_RULES.search(sentence))
-        self.is_example = not self.is_announced and bool(
-            _ANNOUNCES_EXAMPLE.search(sentence) and _POINTS_AHEAD.search(sentence)
-        )
-        self.is_sample = self.is_example and self.code == '""'
+class Verdict(Enum):
+    RULE = auto()
+    UNSURE = auto()
+    NEVER = auto()
 
 
-def _is_formula(candidate: Candidate, known: Set[str]) -> bool:
-    """Whether it has the marks of a program or an equation, whatever names it uses."""
-    code = candidate.code
-    if "||" in code:
-        return True
-    if looks.ONLY_ABNF.search(code) or candidate.operator == "=/":
-        return False
-    called = re.findall(r"([A-Za-z][\w-]*)\(", code)
-    is_statement = (
-        candidate.head.text.endswith(f"{code};") and "_" in candidate.head.text
-    )
-    # `size = Size of the file` describes a parameter, and as a rule would have no end.
-    is_circular = candidate.name in looks.names(code) and not re.search("[/|*#[]", code)
+class Test(NamedTuple):
+    name: str
+    verdict: Verdict
+    applies: Callable[[Evidence], object]
+    # A text whose last candidate it decides, in a document that has `size = 1*DIGIT`.
+    example: str
+
+
+def _calls_function(e: Evidence) -> bool:
+    called = re.findall(r"([A-Za-z][\w-]*)\(", e.code)
+    return not e.has_abnf_mark and any(n.lower() not in e.context.known for n in called)
+
+
+def _is_statement(e: Evidence) -> bool:
+    text = e.candidate.head.text
+    return not e.has_abnf_mark and text.endswith(f"{e.code};") and "_" in text
+
+
+def _is_circular(e: Evidence) -> bool:
+    """As a rule it would have no end, unless the name is another's: `uri = URI`."""
+    words = e.code.split()
+    is_borrowed = e.context.follow and len(words) == 1 or words[:1] == [e.name.upper()]
     return (
-        is_statement or is_circular or any(name.lower() not in known for name in called)
+        not e.has_abnf_mark
+        and e.name in looks.names(e.code)
+        and not re.search('[/|*#["]', e.code)
+        and not is_borrowed
     )
 
 
-def rules_among(candidates: list[Candidate], known: Set[str]) -> set[Candidate]:
-    """Those that are plainly rules, and those that these use or stand next to.
+def _is_description(e: Evidence) -> bool:
+    words = e.code.replace("/", " ").split()
+    return (
+        len(words) > 1
+        and all(word.isalpha() and not word.isupper() for word in words)
+        and "/ " not in e.code
+        and 2 * len(e.names & e.context.sound) < len(e.names)
+        and not e.is_announced
+    )
 
-    One with a syntax error is among them if it is meant as a rule: the parser reports it.
-    """
-    candidates = [each for each in candidates if not _is_formula(each, known)]
-    evidence = {each: _Evidence(each, known) for each in candidates}
-    sound = {c.name for c in candidates if evidence[c].parses and not c.is_tight}
-    sound |= looks.CORE_NAMES
-    neighbours, by_name = defaultdict(list), defaultdict(list)
-    for each in candidates:
-        if _can_join(each, evidence[each], sound):
+
+def _is_legend(e: Evidence) -> bool:
+    spelling = e.candidate.head.text.split()[0]
+    is_short = len(e.name) <= 3 and spelling.isupper()
+    return is_short and len(e.code.split()) == len(e.names) == 1 and not e.uses_rule
+
+
+def _has_rule_and_string(e: Evidence) -> bool:
+    return '""' in e.code and e.uses_rule and "," not in e.code
+
+
+RULE, UNSURE, NEVER = Verdict
+TESTS = (
+    Test("concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'),
+    Test("call of a function", NEVER, _calls_function, 'key = Hash(size ":" size)'),
+    Test("statement of a program", NEVER, _is_statement, "next_size = size;"),
+    Test(
+        "branch of pseudocode",
+        NEVER,
+        lambda e: e.is_in_branch and not e.has_abnf_mark,
+        "else\n   MaxSize = max-size",
+    ),
+    Test("described by its own name", NEVER, _is_circular, "count = Widget count"),
+    Test(
+        "among the rules of a schema",
+        NEVER,
+        lambda e: e.is_in_schema and not e.has_abnf_mark,
+        'point = { x: uint }\nlabel = "a" / "b"',
+    ),
+    Test("foreign operator", UNSURE, lambda e: e.is_foreign, "count := size"),
+    # Those with a syntax error. If one is meant as a rule, the parser has to report it.
+    Test(
+        "faulty, in an example",
+        UNSURE,
+        lambda e: not e.parses and e.is_under_examples,
+        "2.  Examples\n\n   port = 1*DIGIT \\0D",
+    ),
+    Test(
+        "faulty, like a message or a sentence",
+        UNSURE,
+        lambda e: not e.parses and (e.candidate.is_tight or e.is_wordy or e.is_sentence),
+        "count = the number of 1*DIGIT fields, or 0",
+    ),
+    Test(
+        "faulty, like JSON",
+        UNSURE,
+        lambda e: not e.parses and re.search("^[{]|[{,]$", e.code),
+        'kinds = "a" / "b",',
+    ),
+    Test(
+        "faulty, with ABNF's own notation",
+        RULE,
+        lambda e: not e.parses and e.has_abnf_mark,
+        "count = ( 1*DIGIT",
+    ),
+    Test(
+        "faulty, with strings and rules",
+        RULE,
+        lambda e: not e.parses
+        and not e.is_example
+        and (e.has_string_choice or _has_rule_and_string(e)),
+        'count = "n" size )',
+    ),
+    Test(
+        "rules with bars between",
+        RULE,
+        lambda e: re.fullmatch(r"[\w-]+(?: \| [\w-]+)+", e.code)
+        and e.names
+        and e.names <= e.context.known,
+        "count = size | DIGIT",
+    ),
+    Test("faulty", UNSURE, lambda e: not e.parses, "count = size + 1"),
+    # Those that are good ABNF.
+    Test(
+        "sentence that mentions ABNF",
+        UNSURE,
+        lambda e: looks.ONLY_ABNF.search(e.code)
+        and e.is_wordy
+        and "%" not in e.code,
+        "count = a DIGIT that follows",
+    ),
+    Test(
+        "ABNF's own notation",
+        RULE,
+        lambda e: looks.ONLY_ABNF.search(e.code),
+        "count = %x30-39",
+    ),
+    Test(
+        "tight, with a choice of strings",
+        RULE,
+        lambda e: e.candidate.is_tight
+        and (e.candidate.stands_alone or e.is_announced)
+        and ('""' in e.code and looks.has_abnf(e.code) and not e.is_example),
+        'kind="a"/"b"',
+    ),
+    Test("line of a message", UNSURE, lambda e: e.candidate.is_tight, "s=Session"),
+    Test("increment", RULE, lambda e: e.has_abnf_mark, "method =/ other"),
+    Test(
+        "built from rules",
+        RULE,
+        lambda e: e.names and e.names <= e.context.sound and re.search('["*/[]', e.code),
+        'For example:\n\narea = size "x" size',
+    ),
+    Test(
+        "choice of strings",
+        RULE,
+        lambda e: e.has_string_choice and not e.is_wordy,
+        'kind = "a" / "b"',
+    ),
+    Test("example", UNSURE, lambda e: e.is_example, 'For example:\n\nkind = "large"'),
+    Test(
+        "value among examples",
+        UNSURE,
+        lambda e: e.is_under_examples and e.code == '""',
+        '2.  Examples\n\n   Input:\n\n   Uri-Path = "core"',
+    ),
+    Test("English", UNSURE, lambda e: e.is_wordy, "count = size of a widget"),
+    Test("description", UNSURE, _is_description, "isp = International Standard"),
+    Test("legend of a table", UNSURE, _is_legend, "BPP = bits-per-pixel"),
+    Test("uses a rule", RULE, lambda e: e.uses_rule, "count = size"),
+    Test("announced", RULE, lambda e: e.is_announced, "Its ABNF is:\n\nLabel = token"),
+    Test(
+        "repetition or option",
+        RULE,
+        lambda e: re.search(r" \*\w|\[ [\w-]+ (?:/ [\w-]+ )*\]", e.code),
+        "digest = LDQUOT *LHEX RDQUOT",
+    ),
+    Test("index", UNSURE, lambda e: re.search(r"\w[(\[]", e.code), "c = in-text[i]"),
+    Test(
+        "prose that cites",
+        RULE,
+        lambda e: e.code == "<>"
+        and re.search(r"RFC|\[|[Ss]ection|[Dd]efined", e.candidate.head.text),
+        "uri = <Defined in RFC 3986>",
+    ),
+    Test(
+        "names with hyphens",
+        RULE,
+        lambda e: e.names and all("-" in name for name in e.names),
+        "Expiry = HTTP-date",
+    ),
+    Test(
+        "empty string",
+        UNSURE,
+        lambda e: e.code == '""' and e.candidate.head.text.endswith('""'),
+        'result = ""',
+    ),
+    Test("string", RULE, lambda e: '""' in e.code, 'flag = "on"'),
+    Test("anything else", UNSURE, lambda e: True, "a = b"),
+)
+
+
+def deciding_test(evidence: Evidence) -> Test:
+    return next(test for test in TESTS if test.applies(evidence))
+
+
+def rules_among(
+    candidates: list[Candidate], known: Set[str], follow: bool
+) -> dict[Candidate, Evidence]:
+    """Those that are plainly rules, and those that these use or stand next to."""
+    evidence = gathered(candidates, known, follow)
+    verdicts = {each: deciding_test(e).verdict for each, e in evidence.items()}
+    evidence = {c: e for c, e in evidence.items() if verdicts[c] is not NEVER}
+    neighbours = _neighbours(evidence)
+    by_name = defaultdict(list)
+    for each, e in evidence.items():
+        if _can_be_used(e):
             by_name[each.name].append(each)
-        if (other := each.previous) and other in evidence and _are_alike(each, other):
-            neighbours[each].append(other)
-            neighbours[other].append(each)
     queue = [
         each
-        for each in candidates
-        if _is_plain(each, evidence[each], sound)
+        for each, e in evidence.items()
+        if verdicts[each] is RULE
         # A lone string among numbers is a field's value.
-        and not (
-            evidence[each].code == '""'
-            and not all(_fits_in(evidence[c], sound) for c in neighbours[each])
-        )
+        and (e.code != '""' or all(_fits_in(evidence[c]) for c in neighbours[each]))
     ]
     rules, settled = set(queue), {each.name for each in queue}
     for rule in queue:
-        beside = [c for c in neighbours[rule] if _fits_in(evidence[c], sound)]
+        beside = [each for each in neighbours[rule] if _fits_in(evidence[each])]
         used = [
             each
             for name in sorted(evidence[rule].names)
             for each in by_name.pop(name, ())
-            if not (evidence[each].is_example and name in settled)
+            if not (name in settled and _is_weak(evidence[each]))
         ]
         for each in beside + used:
             if each not in rules:
                 rules.add(each)
                 queue.append(each)
                 if evidence[each].is_sample and each not in beside:
-                    message = "taken for a rule because another uses it, but it may be an example"
-                    each.doubts.append((each.head, message))
-    return rules
+                    each.doubt(
+                        each.head,
+                        "taken for a rule because another uses it, but it may be an example",
+                    )
+    return {each: e for each, e in evidence.items() if each in rules}
 
 
 def resembles_rule(candidate: Candidate) -> bool:
@@ -116,75 +264,44 @@ def resembles_rule(candidate: Candidate) -> bool:
         return '""' in code or looks.has_abnf(code)
     if candidate.is_tight:
         return looks.has_abnf(code) or (
-            _stands_alone(candidate) and _Evidence(candidate, set()).parses
+            candidate.stands_alone and gathered([candidate], set(), False)[candidate].parses
         )
     return True
 
 
-def _stands_alone(candidate: Candidate) -> bool:
-    return candidate.lines[0] != candidate.head or candidate.head.opens_page
+def _neighbours(evidence: dict[Candidate, Evidence]) -> dict[Candidate, list[Candidate]]:
+    found = defaultdict(list)
+    for one, other in _adjacent(evidence):
+        found[one].append(other)
+        found[other].append(one)
+    return found
 
 
-def _is_plain(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> bool:
-    code = evidence.code
-    if candidate.operator.endswith(":="):
-        return False
-    if not evidence.parses:
-        # Braces and a closing comma belong to CDDL, JSON and programs.
-        if candidate.is_tight or evidence.is_wordy or re.search("^[{]|[{,]$", code):
-            return False
-        has_literal = '""' in code and bool(evidence.names & sound)
-        return bool(
-            candidate.operator == "=/"
-            or looks.ONLY_ABNF.search(code)
-            or not evidence.is_example
-            and (_ALTERNATIVE_STRING.search(code) or has_literal and "," not in code)
-        )
-    if looks.ONLY_ABNF.search(code):
-        return not evidence.is_wordy or not evidence.names - sound or "%" in code
-    if candidate.is_tight:
-        if not _stands_alone(candidate) and not evidence.is_announced:
-            return False  # a line of a protocol's message
-        return '""' in code and looks.has_abnf(code) and not evidence.is_example
-    if candidate.operator == "=/":
-        return True
-    if evidence.names and evidence.names <= sound and re.search('["*/[]', code):
-        return True
-    if _ALTERNATIVE_STRING.search(code) and not evidence.is_wordy:
-        return True
-    if evidence.is_example or evidence.is_wordy:
-        return False
-    if evidence.names & sound or evidence.is_announced or re.search(r" \*\w", code):
-        return True
-    if _CALL.search(code):
-        return False
-    if code == "<>":
-        return bool(re.search(r"RFC|\[|[Ss]ection|[Dd]efined", candidate.head.text))
-    is_hyphenated = bool(evidence.names) and all("-" in n for n in evidence.names)
-    is_empty_string = candidate.head.text.endswith('""') and code == '""'
-    return is_hyphenated or '""' in code and not is_empty_string
+def _adjacent(evidence: dict[Candidate, Evidence]) -> Iterator[tuple[Candidate, Candidate]]:
+    for one in evidence:
+        other = one.previous
+        if other and other in evidence and one.is_tight == other.is_tight:
+            touches = one.head.number == other.lines[-1].number + 1
+            if touches or one.head.indent == other.head.indent:
+                yield one, other
 
 
-def _can_join(candidate: Candidate, evidence: _Evidence, sound: Set[str]) -> bool:
+def _is_weak(e: Evidence) -> bool:
+    """Whether it yields to another definition of its name."""
+    return e.is_example or e.is_wordy or _is_description(e)
+
+
+def _can_be_used(e: Evidence) -> bool:
     """Whether it is the definition that is meant when a rule uses its name."""
-    if candidate.is_tight or candidate.operator.endswith(":="):
+    if e.candidate.is_tight and not e.is_prose or e.is_foreign:
         return False
-    if evidence.parses:
+    if e.parses:
         return True
-    return candidate.name not in sound and bool(
-        evidence.names or _TERMINAL.search(evidence.code)
-    )
+    return e.name not in e.context.sound and bool(e.is_prose or e.names or e.has_terminal)
 
 
-def _are_alike(one: Candidate, other: Candidate) -> bool:
-    return one.is_tight == other.is_tight and (
-        one.head.indent == other.head.indent
-        or one.head.number == other.lines[-1].number + 1
-    )
-
-
-def _fits_in(evidence: _Evidence, sound: Set[str]) -> bool:
+def _fits_in(e: Evidence) -> bool:
     """Whether it is a rule, given that it is in a list of rules."""
-    if evidence.parses:
-        return True
-    return bool(evidence.names & sound or _TERMINAL.search(evidence.code))
+    if e.is_prose and not e.code:
+        return e.name not in e.context.sound
+    return e.parses or e.uses_rule or e.has_terminal

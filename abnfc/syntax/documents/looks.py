@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-HEAD = re.compile(r"\s*([A-Za-z_][\w-]*)\s*(=/|=(?![=>])|::?=)")
+HEAD = re.compile(r"""\s*([A-Za-z_][\w-]*|<">)\s*(=/(?!/)|/=|=(?![=>])|::?=)""")
 NAME = re.compile(r"(?<![\w%.-])\d*([A-Za-z][\w-]*)")
 CODE_MARKER = re.compile(r"\s*<CODE (?:BEGINS|ENDS)>", re.IGNORECASE)
 # CR, LF, SP, BIT, CHAR and OCTET are left out: other notations have them too.
@@ -20,7 +20,7 @@ ONLY_ABNF = re.compile(
 )
 LIKE_ABNF = re.compile(r'""\s*[/|]|[/|]\s*""|(?<![^\s(\[/=])\d*\*\d*[A-Za-z("\[]')
 
-_OPAQUE = re.compile(r"""("[^"]*")|('[^']')|(<[^>]*>?)|;.*""")
+_OPAQUE = re.compile(r"""("[^"]*")|(['`][^']')|(<(?:<">|[^>])*>?)|;.*""")
 _CAPTION = re.compile(r"\s*(?:Figure|Fig\.|Table) [A-Z]?[\d.-]+(?:[:.\s]|$)")
 _PUNCTUATED = re.compile(r"[A-Za-z][A-Za-z)\]][.,:](?:\s|$)")
 _ENGLISH = frozenset(
@@ -34,7 +34,8 @@ _ENGLISH = frozenset(
 
 
 def indent(line: str) -> int:
-    line = line.expandtabs()
+    if "\t" in line:
+        line = line.expandtabs()
     return len(line) - len(line.lstrip())
 
 

@@ -1,12 +1,13 @@
 """The lines of an RFC's text: without page headers and footers, and with sections."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span
 from abnfc.syntax.documents import looks
-from abnfc.syntax.excerpts import located
+from abnfc.syntax.excerpts import Excerpt, located
 from abnfc.syntax.source import FOOTER, numbered_lines
 
 _HEADER = re.compile(
@@ -20,6 +21,11 @@ _HEADING = re.compile(
     | ( \d{1,2} (?:\.\d{1,3})* | [A-Z] (?:\.\d{1,3})+ | [A-Z](?=\.) ) \.? \s+ [^\s=/]
     """,
     re.VERBOSE,
+)
+_OLD_FOOTER = re.compile(r"[^;=]{0,80}\s{3}- (?:\d+|[ivx]+) -(?:\s{3}[^;=]*)?$")
+_FILE_NAME = re.compile(r'\s*file "[^"]*"', re.IGNORECASE)
+_MARKER = re.compile(
+    r'(?<!")(?://\s?)?<CODE (?:BEGINS|ENDS)>(?:\s*file "[^"]*")?', re.IGNORECASE
 )
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?\.|\s\s) {0,3}\d{1,3}$")
 
@@ -40,54 +46,100 @@ class Line(NamedTuple):
         column = len(self.text) - len(self.text.lstrip()) + 1
         return located(Span(file, self.number, column, width, self.text, self.section))
 
+    def prefixed(self, file: str, prefix: str) -> "Line":
+        """With `prefix` before its first word. Messages still show it as it is."""
+        start = len(self.text) - len(self.text.lstrip())
+        whole = self._excerpt(file)
+        added = (prefix, whole.place(start))
+        pieces = [*whole.pieces(0, start), added, *whole.pieces(start, len(whole))]
+        return self._replace(text=Excerpt.of(pieces))
+
+    def blanked(self, file: str, start: int, end: int) -> "Line":
+        """With spaces from `start` to `end`. Messages still show it as it is."""
+        whole = self._excerpt(file)
+        if not whole[end:]:
+            kept = whole.pieces(0, len(whole[:start].rstrip()))
+        else:
+            blank = (" " * (end - start), whole.place(start))
+            kept = [*whole.pieces(0, start), blank, *whole.pieces(end, len(whole))]
+        return self._replace(text=Excerpt.of(kept))
+
+    def _excerpt(self, file: str) -> Excerpt:
+        if isinstance(self.text, Excerpt):
+            return self.text
+        return Excerpt.of([(self.text, Span(file, self.number, 1, 1, self.text))])
+
 
 def lines(text: str) -> list[Line]:
-    return list(_in_sections(_unpaginated(text)))
+    found: list[Line] = []
+    section, after_break = "", True
+    for number, line, opens_page in _unpaginated(text):
+        label = _heading(line, section) if line and (after_break or opens_page) else None
+        section = label or section
+        found.append(Line(number, line, section, opens_page, bool(label)))
+        after_break = bool(label) or not line
+    return found
 
 
-def _unpaginated(text: str) -> list[Line]:
-    kept: list[Line] = []
+def without_markers(file: str, lines: list[Line]) -> list[Line]:
+    """Without `<CODE BEGINS>`, the file name that follows it, and `<CODE ENDS>`."""
+    kept, may_name_file = [], False
+    for line in lines:
+        if may_name_file and (name := _FILE_NAME.fullmatch(line.text)):
+            line = line.blanked(file, *name.span())
+        may_name_file = may_name_file and not line.text
+        if "<" in line.text:
+            for marker in reversed(list(_MARKER.finditer(line.text))):
+                line = line.blanked(file, *marker.span())
+                may_name_file = not line.text
+        kept.append(line)
+    return kept
+
+
+def _unpaginated(text: str) -> list[tuple[int, str, bool]]:
+    """Each line with its number, and whether it opens a page."""
+    kept: list[tuple[int, str, bool]] = []
+    running = _running_titles(text)
     turning = had_header = False
     for number, raw in numbered_lines(text):
         line = raw.replace("\f", "").rstrip()
-        is_footer = bool(FOOTER.match(line))
+        is_footer = "[Page " in line and bool(FOOTER.match(line))
         if is_footer or "\f" in raw:
-            turning, had_header = True, False
-            while kept and not kept[-1].text:
+            while kept and (not kept[-1][1] or _OLD_FOOTER.match(kept[-1][1])):
                 kept.pop()
+            turning, had_header = True, False
         if is_footer or turning and not line:
             continue
-        if turning and not had_header and _is_header(line):
+        if turning and not had_header and _is_header(line, running):
             had_header = True
             continue
-        kept.append(Line(number, line, opens_page=turning))
+        kept.append((number, line, turning))
         turning = False
     return kept
 
 
-def _is_header(line: str) -> bool:
+def _running_titles(text: str) -> set[str]:
+    """The lines that open many pages."""
+    pages = text.split("\f")[1:]
+    firsts = Counter(page.lstrip().partition("\n")[0].strip() for page in pages)
+    return {line for line in firsts if firsts[line] > max(len(pages) // 3, 2)}
+
+
+def _is_header(line: str, running: set[str]) -> bool:
     line = line.strip()[:200]
-    return bool(_HEADER.match(line)) and line[0] != ";" and not looks.HEAD.match(line)
+    is_like_one = line in running or bool(_HEADER.match(line))
+    return is_like_one and line[0] != ";" and not looks.HEAD.match(line)
 
 
-def _in_sections(lines: list[Line]) -> Iterator[Line]:
-    section, after_break = "", True
-    for line in lines:
-        label = _heading(line, section) if after_break or line.opens_page else None
-        section = label or section
-        yield line._replace(section=section, is_heading=bool(label))
-        after_break = bool(label) or not line.text
-
-
-def _heading(line: Line, current: str) -> str | None:
-    match = _HEADING.match(line.text.lstrip())
-    if not match or _CONTENTS_ENTRY.search(line.text[-10:]):
+def _heading(line: str, current: str) -> str | None:
+    match = _HEADING.match(line.lstrip())
+    if not match or _CONTENTS_ENTRY.search(line[-10:]):
         return None
-    label = match[1] or match[2]
+    label, indent = match[1] or match[2], looks.indent(line)
     # Most headings are at the margin. Elsewhere, a number may be a list's.
-    if not line.indent:
+    if not indent:
         return label
-    if match[1] and line.indent > 6 and not line.text.endswith("."):
+    if match[1] and indent > 6 and not line.endswith("."):
         return label if current else None
     return label if "." in label and label in _successors(current) else None
 

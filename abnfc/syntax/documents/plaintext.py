@@ -1,14 +1,15 @@
 """The rules in the plain text of an RFC or a draft."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from abnfc.syntax.documents import candidates, judging, looks, pages
+from abnfc.syntax.documents import candidates, conventions, judging, looks, pages
+from abnfc.syntax.documents.asides import Aside, asides
 from abnfc.syntax.documents.candidates import Candidate
 from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.documents.sections import Found
-from abnfc.syntax.source import RFC_TEXT
+from abnfc.syntax.documents.sections import Doubt, Found, Yielding
+from abnfc.syntax.source import RFC_TEXT, Block
 
 _DEFINES = re.compile(r"[\w>]\s*(?:=/?|::=)\s")
 _MISSPELT = re.compile(r"\s*(?=[\d.]?[A-Za-z])\S+(?<!\))\s+(?:\S\s*)?=/?(?:\s|$)")
@@ -21,7 +22,7 @@ def is_document(text: str) -> bool:
     lines = pages.lines(text)
     known = candidates.defined(lines)
     paragraphs, after_rule, after_text = 0, False, -1
-    for item in candidates.scan(lines, known):
+    for item in candidates.scan("", lines, known):
         if isinstance(item, Candidate):
             after_rule = True
         elif item.is_heading:
@@ -51,30 +52,59 @@ def among(file: str, lines: list[Line], follow: bool = False) -> Found:
 
 def among_blocks(file: str, blocks: Sequence[CodeBlock], follow: bool = False) -> Found:
     """The blocks are judged together, but no rule goes on from one to the next."""
-    lines = [line for block in blocks for line in block.lines]
+    pieces = [pages.without_markers(file, block.lines) for block in blocks]
+    lines = [line for piece in pieces for line in piece]
     known = candidates.defined(lines)
     items = [
         item
-        for block in blocks
-        for item in candidates.scan(block.lines, known, block.introduction)
+        for piece, block in zip(pieces, blocks, strict=True)
+        for item in candidates.scan(file, piece, known, block.introduction)
+        # The older notations' own name for the double quote needs no rule.
+        if not (isinstance(item, Candidate) and item.name == '<">')
     ]
-    rules = judging.rules_among([c for c in items if isinstance(c, Candidate)], known)
-    found = Found(sections={line.section for line in lines})
-    doubts: dict[Line, str] = {}
-    for item in items:
-        if isinstance(item, Line):
-            if _hides_rule(item.text, known):
-                doubts[item] = (
-                    "this looks like a rule, but was left out:"
-                    " a rule starts its line with a name and '='"
-                )
-        elif item in rules:
-            found.blocks.append(item.block)
-            doubts.update(item.doubts)
-        elif judging.resembles_rule(item):
-            doubts[item.head] = _why_left_out(item)
-    found.doubts = [(line.span(file), message) for line, message in doubts.items()]
-    return found
+    possible = [item for item in items if isinstance(item, Candidate)]
+    rules = judging.rules_among(possible, known, follow)
+    kept = {rule: rule.block for rule in rules}
+    if follow and kept:
+        stated = conventions.by_section(lines, {b.section for b in kept.values()})
+        kept = {r: b._replace(conventions=stated[b.section]) for r, b in kept.items()}
+    return Found(
+        list(kept.values()),
+        [doubt for item in items for doubt in _doubts(file, item, kept, known, follow)],
+        {line.section for line in lines},
+        [_yielding(file, aside, kept) for aside in asides(rules.values())],
+    )
+
+
+def _doubts(
+    file: str,
+    item: Candidate | Line,
+    rules: Container[Candidate],
+    known: set[str],
+    follow: bool,
+) -> Iterator[Doubt]:
+    if isinstance(item, Line):
+        if "=" in item.text and _hides_rule(item.text, known):
+            yield Doubt(
+                item.span(file),
+                "this looks like a rule, but was left out:"
+                " a rule starts its line with a name and '='",
+            )
+    elif item in rules:
+        for line, message in item.doubts:
+            yield Doubt(line.span(file), message, code="doubtful-line")
+        if item.left_out:
+            message = f"this may be part of the rule {item.name}, but was left out"
+            yield Doubt(item.left_out.span(file), message)
+    elif judging.resembles_rule(item):
+        yield Doubt(item.head.span(file), _why_left_out(item, follow))
+
+
+def _yielding(file: str, aside: Aside, blocks: dict[Candidate, Block]) -> Yielding:
+    rule, rivals, why = aside
+    message = f"left out as {why}: {rule.name} is defined in line {rivals[0].head.number}"
+    doubt = Doubt(rule.head.span(file), message)
+    return Yielding(blocks[rule], [blocks[each] for each in rivals], doubt)
 
 
 def _hides_rule(line: str, known: set[str]) -> bool:
@@ -92,7 +122,7 @@ def _hides_rule(line: str, known: set[str]) -> bool:
     return looks.has_abnf(body) and not looks.is_english(body, known)
 
 
-def _why_left_out(candidate: Candidate) -> str:
-    if candidate.operator.endswith(":="):
-        return f"left out: '{candidate.operator}' is BNF, not ABNF"
+def _why_left_out(candidate: Candidate, follow: bool) -> str:
+    if candidate.operator.endswith(":=") and not follow:
+        return f"left out: '{candidate.operator}' is BNF, not ABNF; --follow reads it"
     return "left out as an example or prose; if it is a rule, add it with --override"

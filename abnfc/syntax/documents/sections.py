@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
@@ -17,11 +17,20 @@ class Doubt(NamedTuple):
     code: str = "left-out"  # of its warning
 
 
+class Yielding(NamedTuple):
+    """A block that is left out if one of its rivals is read."""
+
+    block: Block
+    rivals: list[Block]
+    doubt: Doubt
+
+
 @dataclass
 class Found:
     blocks: list[Block] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     sections: set[str] = field(default_factory=set)  # with rules or without
+    yielding: list[Yielding] = field(default_factory=list)
 
     def warnings(self) -> list[Diagnostic]:
         doubts = sorted(self.doubts, key=lambda doubt: doubt[0].line)
@@ -61,8 +70,21 @@ def label(spelling: str) -> str:
 
 
 def select(file: str, found: Found, wanted: Sequence[str]) -> Found:
-    if not wanted:
-        return found
+    return _settled(_in_sections(file, found, wanted) if wanted else found)
+
+
+def _settled(found: Found) -> Found:
+    read = {id(block) for block in found.blocks}
+    beaten = {
+        id(each.block): each.doubt
+        for each in found.yielding
+        if id(each.block) in read and any(id(rival) in read for rival in each.rivals)
+    }
+    blocks = [block for block in found.blocks if id(block) not in beaten]
+    return replace(found, blocks=blocks, doubts=[*found.doubts, *beaten.values()])
+
+
+def _in_sections(file: str, found: Found, wanted: Sequence[str]) -> Found:
     labels = [label(each) for each in wanted]
     if errors := [
         error(
@@ -75,7 +97,7 @@ def select(file: str, found: Found, wanted: Sequence[str]) -> Found:
     ]:
         raise GrammarError(errors)
     blocks = [block for block in found.blocks if _within(block.section, labels)]
-    return Found(blocks, _doubts(found, labels), found.sections)
+    return replace(found, blocks=blocks, doubts=_doubts(found, labels))
 
 
 def _within(section: str, labels: list[str]) -> bool:

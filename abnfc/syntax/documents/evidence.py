@@ -1,0 +1,183 @@
+"""What is known of a candidate: from its own text, the text before it and the others."""
+
+import re
+from collections import Counter
+from collections.abc import Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from abnfc.syntax.documents import looks
+from abnfc.syntax.documents.candidates import Candidate
+from abnfc.syntax.parser import as_written
+from abnfc.syntax.source import Source
+from abnfc.syntax.tree import Definition, Prose
+
+_ANNOUNCES_RULES = re.compile(
+    r"\b(?:a?bnf|backus|grammar|syntax|productions?)\b", re.IGNORECASE
+)
+_ANNOUNCES_EXAMPLE = re.compile(
+    r"\b(?:examples?|e\.g|for instance|pseudo-?code|algorithm|formula|equations?"
+    r"|computed|calculated)\b|^(?:hence|in contrast|in this case):$",
+    re.IGNORECASE,
+)
+_POINTS_AHEAD = re.compile(r"\b(?:follow\w*|below|this|here)\b|[^.]$", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<!e\.g)\.\s+(?=[A-Z])")
+_BRANCH = re.compile(r"(?:\belse|\b(?:if|while) ?\(.*\)|\{)$")
+_STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
+# RELAX NG's and CDDL's rules start like ABNF's, and the simplest are good ABNF.
+_SCHEMA = re.compile(
+    r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
+    r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
+)
+_ASN1 = re.compile(r"\b(?:SEQUENCE|CHOICE|INTEGER|STRING|IDENTIFIER|ENUMERATED|SET OF)\b")
+# ASN.1 has `::=` too, so a few such rules do not make it a document's notation.
+_MIN_USES = {":=": 1, "::=": 3}
+
+
+@dataclass
+class Context:
+    """What the candidates of a document show together."""
+
+    known: Set[str]  # the names that may be rules
+    follow: bool
+    sound: set[str] = field(default_factory=set)  # those that have a good definition
+    operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
+    schema_sections: set[str] = field(default_factory=set)
+    schema_runs: set[Candidate] = field(default_factory=set)
+
+
+class Evidence:
+    def __init__(self, candidate: Candidate, context: Context) -> None:
+        self.candidate, self.context = candidate, context
+        self.name, self.code = candidate.name, candidate.code
+        self.names = set(looks.names(self.code)) - {self.name}
+        # What only a rule has, whatever else is wrong with it.
+        self.has_abnf_mark = bool(
+            candidate.operator == "=/" or looks.ONLY_ABNF.search(self.code)
+        )
+
+    @cached_property
+    def definition(self) -> Definition | None:
+        """None if it has a syntax error."""
+        is_product = " * " in self.code and not re.search('"|1 \\* ', self.code)
+        if is_product and not looks.has_abnf(self.code):
+            return None  # the parser would take it for a repeat
+        source = Source("", [self.candidate.block])
+        match as_written(source, self.context.follow, self.context.known):
+            case [definition] if definition.branches:
+                return definition
+        return None
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Words without `< >`, or only a comment, which `--follow` reads as prose."""
+        match self.definition:
+            case Definition(branches=[Prose()], warnings=[_]):
+                return True
+        return False
+
+    @cached_property
+    def parses(self) -> bool:
+        return bool(self.definition) and not self.is_prose
+
+    @property
+    def is_foreign(self) -> bool:
+        """With `:=` or `::=`, where that is not how rules are written."""
+        operator = self.candidate.operator
+        if operator in self.context.operators:
+            return operator == "::=" and bool(_ASN1.search(self.code))
+        return not self.is_older_rule
+
+    @property
+    def is_older_rule(self) -> bool:
+        has_grammar = self.has_abnf_mark or (
+            '""' in self.code and bool(self.names or looks.has_abnf(self.code))
+        )
+        return self.context.follow and has_grammar and self.parses
+
+    @property
+    def uses_rule(self) -> bool:
+        return not self.names.isdisjoint(self.context.sound)
+
+    @property
+    def has_terminal(self) -> bool:
+        return bool(re.search('["%<\u201c]', self.code))
+
+    @property
+    def has_string_choice(self) -> bool:
+        return bool(_STRING_CHOICE.search(self.code))
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        return looks.is_wordy(self.code, self.context.known)
+
+    @property
+    def is_sentence(self) -> bool:
+        return bool(re.match(r"[A-Z][a-z]* [a-z]+ [a-z]+ [a-z]", self.code))
+
+    @cached_property
+    def sentence(self) -> str:
+        """The last before it."""
+        return _SENTENCE_END.split(self.candidate.introduction)[-1].strip()
+
+    @cached_property
+    def is_announced(self) -> bool:
+        return bool(_ANNOUNCES_RULES.search(self.sentence))
+
+    @cached_property
+    def is_example(self) -> bool:
+        return not self.is_announced and bool(
+            _ANNOUNCES_EXAMPLE.search(self.sentence)
+            and _POINTS_AHEAD.search(self.sentence)
+        )
+
+    @property
+    def is_sample(self) -> bool:
+        return self.is_example and self.code == '""'
+
+    @property
+    def is_under_examples(self) -> bool:
+        return self.candidate.is_under_examples and not self.is_announced
+
+    @property
+    def is_in_branch(self) -> bool:
+        return bool(_BRANCH.search(self.sentence[-200:]))
+
+    @property
+    def is_in_schema(self) -> bool:
+        candidate = self.candidate
+        if candidate in self.context.schema_runs:
+            return True
+        is_near = candidate.head.section in self.context.schema_sections
+        return is_near and not re.search(r"(?i)\ba?bnf\b", candidate.introduction)
+
+
+def gathered(
+    candidates: list[Candidate], known: Set[str], follow: bool
+) -> dict[Candidate, Evidence]:
+    context = Context(known, follow)
+    found = {each: Evidence(each, context) for each in candidates}
+    uses = Counter(
+        each.operator
+        for each, e in found.items()
+        if each.operator in _MIN_USES and e.is_older_rule
+    )
+    context.operators |= {each for each in uses if uses[each] >= _MIN_USES[each]}
+    context.sound = {
+        each.name
+        for each, e in found.items()
+        if not each.is_tight and not e.is_foreign and e.parses
+    } | looks.CORE_NAMES
+    _find_schemas(found, context)
+    return found
+
+
+def _find_schemas(found: dict[Candidate, Evidence], context: Context) -> None:
+    """The runs of candidates, and the sections, that are in another schema language."""
+    starts: dict[Candidate, Candidate] = {}
+    for each in found:
+        starts[each] = starts.get(each.previous, each) if each.previous else each
+    marked = [c for c, e in found.items() if _SCHEMA.search(e.code) and not e.parses]
+    runs = {starts[each] for each in marked}
+    context.schema_runs = {each for each in found if starts[each] in runs}
+    context.schema_sections = {each.head.section for each in marked} - {""}
