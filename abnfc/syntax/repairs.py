@@ -17,6 +17,7 @@ _ENGLISH = re.compile(r"a|an|any|as|by|from|in|is|of|see|that|the|to|which")
 _CITATION = re.compile(r"\b(?:from|in|by|see) (?:[Ss]ection \d|RFC ?\d|\[)")
 _COMMENT = re.compile(r";.*")
 _DECIMAL_RANGE = re.compile(r"\d+\.\.\d+")
+_C_VALUE = re.compile(r"0x([\da-f]{2})(?:(?:-|\.\.)0x([\da-f]{2}))?", re.IGNORECASE)
 _MIN_CHARACTER_LIST = 8
 
 
@@ -118,17 +119,58 @@ def _increment_without_name(rule: list[Token]) -> Iterator[_Edit]:
             yield _reread(rule, index, index + 1, "/", "/")
 
 
-def _backquoted_string(rule: list[Token]) -> Iterator[_Edit]:
-    """A character that is quoted as in TeX."""
+def _misquoted_string(rule: list[Token]) -> Iterator[_Edit]:
+    """In TeX's quotes, in escaped ones, or a double quote between two others."""
     for index, token in enumerate(rule):
-        if token.kind == "backquoted":
-            yield _reread(rule, index, index + 1, "string", f'"{token.text[1]}"')
+        if token.text == '"""':
+            yield _reread(rule, index, index + 1, "number", "%x22")
+        elif token.kind == "misquoted":
+            value = token.text[1] if token.text[0] == "`" else token.text[2:-2]
+            yield _reread(rule, index, index + 1, "string", f'"{value}"')
+
+
+def _unquoted_sign(rule: list[Token]) -> Iterator[_Edit]:
+    """`[-]`"""
+    for index in range(3, len(rule) - 1):
+        if _text(rule[index - 1 : index + 2]) in ("[-]", "[+]"):
+            yield _reread(rule, index, index + 1, "string", f'"{rule[index].text}"')
+
+
+def _escaped_list(rule: list[Token]) -> Iterator[_Edit]:
+    """A `#` with TeX's backslash before it."""
+    for index in range(2, len(rule) - 2):
+        if _text(rule[index : index + 3]) == "1\\#":
+            yield _reread(rule, index, index + 3, "repeat", "1#")
+
+
+def _doubled_slash(rule: list[Token]) -> Iterator[_Edit]:
+    """One that ends a line, and one that starts the next."""
+    for index, (one, other) in enumerate(pairwise(rule)):
+        if one.kind == other.kind == "/" and other.indent is not None:
+            yield _reread(rule, index, index + 2, "/", "/")
+
+
+def _unclosed_prose(rule: list[Token]) -> Iterator[_Edit]:
+    """It is all of the rule, so wherever it ends the rule is an unknown."""
+    if len(rule) == 3 and rule[2].kind == "prose" and ">" not in rule[2].text:
+        closed = _as(rule[2], "prose", f"{rule[2].text}>")
+        yield _Edit(2, 3, [closed], "a '>' is taken to end the rule")
+
+
+def _value_as_in_c(rule: list[Token]) -> Iterator[_Edit]:
+    """`0x0B` and `0x01..0x09`"""
+    for index in (i for i, token in enumerate(rule) if token.text == "0"):
+        for end in (index + 6, index + 2):
+            found = _C_VALUE.fullmatch(_text(rule[index:end]))
+            if found and end <= len(rule):
+                text = "%x" + "-".join(filter(None, found.groups()))
+                yield _reread(rule, index, end, "number", text)
 
 
 def _range_with_two_bases(rule: list[Token]) -> Iterator[_Edit]:
     """`%x21-%x2D` and `%x01..%xFF`"""
     for index, (low, high) in enumerate(pairwise(rule)):
-        both = re.fullmatch(r"(%[bdx])(\w+)(?:-|\.\.)\1(\w+)", low.text + high.text)
+        both = re.fullmatch(r"(%[bdx]?)(\w+)(?:-|\.\.)\1(\w+)", low.text + high.text)
         if both and low.kind == high.kind == "number" and not high.gap:
             text = f"{both[1]}{both[2]}-{both[3]}"
             yield _reread(rule, index, index + 2, "number", text)
@@ -202,7 +244,12 @@ def _lost_slash(rule: list[Token]) -> Iterator[_Edit]:
 _REPAIRS: tuple[Callable[[list[Token]], Iterator[_Edit]], ...] = (
     _swapped_operator,
     _increment_without_name,
-    _backquoted_string,
+    _misquoted_string,
+    _unquoted_sign,
+    _escaped_list,
+    _doubled_slash,
+    _unclosed_prose,
+    _value_as_in_c,
     _range_with_two_bases,
     _value_without_base,
     _spaced_one_or_more,

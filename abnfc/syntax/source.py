@@ -6,15 +6,11 @@ from typing import Literal, NamedTuple
 
 from abnfc.diagnostics import Diagnostic
 
-Format = Literal["text", "xml", "markdown"]
-
 FOOTER = re.compile(r"[^;=\n]{0,150}\[Page (?:\d+|[ivx]+)\][ \t\f]*\r?$")
 RFC_TEXT = re.compile(
     rf"^(?:Request for Comments: |Status of [Tt]his Memo|Internet-Draft  |{FOOTER.pattern})",
     re.MULTILINE,
 )
-_XML = re.compile(r"\s*<(?:\?xml|\?rfc|!DOCTYPE|!--|rfc[\s>])")
-_FENCE = re.compile(r"^[ >]*(?:```+|~~~+) *abnf", re.MULTILINE | re.IGNORECASE)
 
 
 Notation = Literal["RFC 822", "RFC 2616"]  # those before ABNF
@@ -52,19 +48,3 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 
 def plain(file: str, text: str) -> Source:
     return Source(file, [Block(numbered_lines(text))])
-
-
-def document_format(file: str, text: str) -> Format | None:
-    """By the file's name, or else by content that no grammar has."""
-    suffix = file.rpartition(".")[2].lower()
-    if suffix == "abnf":
-        return None
-    if suffix in ("md", "markdown", "mkd"):
-        return "markdown"
-    if suffix == "xml" or _XML.match(text):
-        return "xml"
-    if RFC_TEXT.search(text):
-        return "text"
-    if _FENCE.search(text):
-        return "markdown"
-    return "text" if suffix == "txt" else None

@@ -17,11 +17,11 @@ _PATTERN = r"""
     | (?P<defined> =/ | = )
     | (?P<foreign> ::?= | /= )
     | (?P<repeat>  [0-9]*[*\#][0-9]* | [0-9]+ )
+    | (?P<misquoted> {misquoted} )
     | (?P<string>  (?:%[siSI])? (?: "[^"\n]*"? | '[^'\n]*'? ) )
     | (?P<number>  %[A-Za-z0-9.-]* )
     | (?P<prose>   {prose} <[^>\n]* (?: \n {not_a_rule} [^>\n]* ){{0,20}} >? )
     | (?P<mark>    [/()\[\]] )
-    | (?P<backquoted> `[^"\n]' )
     | (?P<other>   . )
     """
 # In the older notations, prose may hold <names>, <">, ">" and, at a line's end, comments.
@@ -30,12 +30,17 @@ _NESTED_PROSE = rf"""
     <"> | < (?: "[<>]" | <[^<>\n]*> | {PROSE_COMMENT} | \n {_NOT_A_RULE}
               | (?! "[<>]" | {PROSE_COMMENT} ) [^<>\n] ){{0,1000}} > |
     """
-_TOKEN = re.compile(_PATTERN.format(prose="", not_a_rule=_NOT_A_RULE), re.VERBOSE)
+_MISQUOTED = r"""`[^"\n]' | "{3}(?!\S) | \\"[^"\\\n]+\\" """.strip()
+_TOKEN = re.compile(
+    _PATTERN.format(prose="", misquoted="(?!)", not_a_rule=_NOT_A_RULE), re.VERBOSE
+)
 
 
 @cache
 def _older_token() -> re.Pattern[str]:
-    pattern = _PATTERN.format(prose=_NESTED_PROSE, not_a_rule=_NOT_A_RULE)
+    pattern = _PATTERN.format(
+        prose=_NESTED_PROSE, misquoted=_MISQUOTED, not_a_rule=_NOT_A_RULE
+    )
     return re.compile(pattern, re.VERBOSE)
 
 

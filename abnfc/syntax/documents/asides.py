@@ -51,5 +51,6 @@ def _among(same: list[Evidence]) -> Iterator[Aside]:
 
 
 def _illustrates(rule: Evidence) -> bool:
+    leads_in = rule.is_example and not rule.sentence.endswith(".")
     is_pattern = rule.sentence.endswith(("is of the form", "is of the form:"))
-    return rule.is_example or rule.is_under_examples or is_pattern
+    return leads_in or rule.is_under_examples or is_pattern

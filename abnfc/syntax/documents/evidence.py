@@ -20,7 +20,9 @@ _ANNOUNCES_EXAMPLE = re.compile(
     r"|computed|calculated)\b|^(?:hence|in contrast|in this case):$",
     re.IGNORECASE,
 )
-_POINTS_AHEAD = re.compile(r"\b(?:follow\w*|below|this|here)\b|[^.]$", re.IGNORECASE)
+_POINTS_AHEAD = re.compile(
+    r"\b(?:follow\w*|below|this|here)\b|[:,]$|^[\w ,-]*$", re.IGNORECASE
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g)\.\s+(?=[A-Z])")
 _BRANCH = re.compile(r"(?:\belse|\b(?:if|while) ?\(.*\)|\{)$")
 _STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
@@ -29,7 +31,9 @@ _SCHEMA = re.compile(
     r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
     r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
 )
-_ASN1 = re.compile(r"\b(?:SEQUENCE|CHOICE|INTEGER|STRING|IDENTIFIER|ENUMERATED|SET OF)\b")
+_ASN1 = re.compile(
+    r"\b(?:SEQUENCE|CHOICE|INTEGER|STRING|IDENTIFIER|ENUMERATED|SET OF)\b"
+)
 # ASN.1 has `::=` too, so a few such rules do not make it a document's notation.
 _MIN_USES = {":=": 1, "::=": 3}
 
@@ -40,6 +44,7 @@ class Context:
 
     known: Set[str]  # the names that may be rules
     follow: bool
+    counts: Counter[str]  # of the candidates with each name
     sound: set[str] = field(default_factory=set)  # those that have a good definition
     operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
     schema_sections: set[str] = field(default_factory=set)
@@ -113,7 +118,7 @@ class Evidence:
 
     @property
     def is_sentence(self) -> bool:
-        return bool(re.match(r"[A-Z][a-z]* [a-z]+ [a-z]+ [a-z]", self.code))
+        return bool(re.match(r"[A-Z][a-z]* [a-z-]+ [a-z]+ [a-z]+ [a-z]", self.code))
 
     @cached_property
     def sentence(self) -> str:
@@ -155,7 +160,7 @@ class Evidence:
 def gathered(
     candidates: list[Candidate], known: Set[str], follow: bool
 ) -> dict[Candidate, Evidence]:
-    context = Context(known, follow)
+    context = Context(known, follow, Counter(each.name for each in candidates))
     found = {each: Evidence(each, context) for each in candidates}
     uses = Counter(
         each.operator

@@ -41,8 +41,9 @@ def _is_statement(e: Evidence) -> bool:
 
 def _is_circular(e: Evidence) -> bool:
     """As a rule it would have no end, unless the name is another's: `uri = URI`."""
-    words = e.code.split()
-    is_borrowed = e.context.follow and len(words) == 1 or words[:1] == [e.name.upper()]
+    first, *rest = e.code.split() or [""]
+    is_only = e.context.counts[e.name] == 1
+    is_borrowed = first == e.name.upper() and (rest or is_only and e.context.follow)
     return (
         not e.has_abnf_mark
         and e.name in looks.names(e.code)
@@ -74,7 +75,9 @@ def _has_rule_and_string(e: Evidence) -> bool:
 
 RULE, UNSURE, NEVER = Verdict
 TESTS = (
-    Test("concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'),
+    Test(
+        "concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'
+    ),
     Test("call of a function", NEVER, _calls_function, 'key = Hash(size ":" size)'),
     Test("statement of a program", NEVER, _is_statement, "next_size = size;"),
     Test(
@@ -101,7 +104,8 @@ TESTS = (
     Test(
         "faulty, like a message or a sentence",
         UNSURE,
-        lambda e: not e.parses and (e.candidate.is_tight or e.is_wordy or e.is_sentence),
+        lambda e: not e.parses
+        and (e.candidate.is_tight or e.is_wordy or e.is_sentence),
         "count = the number of 1*DIGIT fields, or 0",
     ),
     Test(
@@ -137,9 +141,7 @@ TESTS = (
     Test(
         "sentence that mentions ABNF",
         UNSURE,
-        lambda e: looks.ONLY_ABNF.search(e.code)
-        and e.is_wordy
-        and "%" not in e.code,
+        lambda e: looks.ONLY_ABNF.search(e.code) and e.is_wordy and "%" not in e.code,
         "count = a DIGIT that follows",
     ),
     Test(
@@ -161,7 +163,9 @@ TESTS = (
     Test(
         "built from rules",
         RULE,
-        lambda e: e.names and e.names <= e.context.sound and re.search('["*/[]', e.code),
+        lambda e: e.names
+        and e.names <= e.context.sound
+        and re.search('["*/[]', e.code),
         'For example:\n\narea = size "x" size',
     ),
     Test(
@@ -264,12 +268,15 @@ def resembles_rule(candidate: Candidate) -> bool:
         return '""' in code or looks.has_abnf(code)
     if candidate.is_tight:
         return looks.has_abnf(code) or (
-            candidate.stands_alone and gathered([candidate], set(), False)[candidate].parses
+            candidate.stands_alone
+            and gathered([candidate], set(), False)[candidate].parses
         )
     return True
 
 
-def _neighbours(evidence: dict[Candidate, Evidence]) -> dict[Candidate, list[Candidate]]:
+def _neighbours(
+    evidence: dict[Candidate, Evidence],
+) -> dict[Candidate, list[Candidate]]:
     found = defaultdict(list)
     for one, other in _adjacent(evidence):
         found[one].append(other)
@@ -277,7 +284,9 @@ def _neighbours(evidence: dict[Candidate, Evidence]) -> dict[Candidate, list[Can
     return found
 
 
-def _adjacent(evidence: dict[Candidate, Evidence]) -> Iterator[tuple[Candidate, Candidate]]:
+def _adjacent(
+    evidence: dict[Candidate, Evidence],
+) -> Iterator[tuple[Candidate, Candidate]]:
     for one in evidence:
         other = one.previous
         if other and other in evidence and one.is_tight == other.is_tight:
@@ -293,15 +302,21 @@ def _is_weak(e: Evidence) -> bool:
 
 def _can_be_used(e: Evidence) -> bool:
     """Whether it is the definition that is meant when a rule uses its name."""
-    if e.candidate.is_tight and not e.is_prose or e.is_foreign:
+    if e.is_foreign or e.candidate.is_tight and e.code:
         return False
     if e.parses:
         return True
-    return e.name not in e.context.sound and bool(e.is_prose or e.names or e.has_terminal)
+    if e.name in e.context.sound:
+        return False
+    return e.is_prose or bool(e.names or e.has_terminal) and not e.is_sentence
 
 
 def _fits_in(e: Evidence) -> bool:
     """Whether it is a rule, given that it is in a list of rules."""
     if e.is_prose and not e.code:
         return e.name not in e.context.sound
-    return e.parses or e.uses_rule or e.has_terminal
+    if e.parses:
+        return not _is_description(e) or e.uses_rule
+    if e.is_sentence or e.is_foreign and e.context.follow:
+        return False
+    return e.uses_rule or e.has_terminal

@@ -5,7 +5,6 @@ from collections.abc import Set
 
 HEAD = re.compile(r"""\s*([A-Za-z_][\w-]*|<">)\s*(=/(?!/)|/=|=(?![=>])|::?=)""")
 NAME = re.compile(r"(?<![\w%.-])\d*([A-Za-z][\w-]*)")
-CODE_MARKER = re.compile(r"\s*<CODE (?:BEGINS|ENDS)>", re.IGNORECASE)
 # CR, LF, SP, BIT, CHAR and OCTET are left out: other notations have them too.
 _CORE = "ALPHA|CRLF|CTL|DIGIT|DQUOTE|HEXDIG|HTAB|LWSP|VCHAR|WSP"
 CORE_NAMES = frozenset(f"{_CORE}|CR|LF|SP|BIT|CHAR|OCTET".lower().split("|"))
@@ -43,6 +42,10 @@ def is_comment(line: str) -> bool:
     return line.lstrip().startswith(";")
 
 
+def is_caption(line: str) -> bool:
+    return bool(_CAPTION.match(line))
+
+
 def code(line: str) -> str:
     """The line without its comment, and with its strings and prose values emptied."""
 
@@ -69,7 +72,7 @@ def has_abnf(code: str) -> bool:
 
 def is_english(line: str, rules: Set[str]) -> bool:
     """A sentence, a piece of one or a caption. `rules` are not counted as words."""
-    if _CAPTION.match(line):
+    if is_caption(line):
         return True
     text = code(line)
     words = [word for word in text.lower().split() if word not in rules]

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span
 from abnfc.syntax.documents import looks
-from abnfc.syntax.excerpts import Excerpt, located
+from abnfc.syntax.excerpts import Excerpt, Run, excerpt, located
 from abnfc.syntax.source import FOOTER, numbered_lines
 
 _HEADER = re.compile(
@@ -23,9 +24,9 @@ _HEADING = re.compile(
     re.VERBOSE,
 )
 _OLD_FOOTER = re.compile(r"[^;=]{0,80}\s{3}- (?:\d+|[ivx]+) -(?:\s{3}[^;=]*)?$")
-_FILE_NAME = re.compile(r'\s*file "[^"]*"', re.IGNORECASE)
+_FILE_NAME = re.compile(r'\s*file\s+"[^"]*"', re.IGNORECASE)
 _MARKER = re.compile(
-    r'(?<!")(?://\s?)?<CODE (?:BEGINS|ENDS)>(?:\s*file "[^"]*")?', re.IGNORECASE
+    r'(?<!")(?://\s?)?<CODE (?:BEGINS|ENDS)>(?:\s*file\s+"[^"]*")?\s*', re.IGNORECASE
 )
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?\.|\s\s) {0,3}\d{1,3}$")
 
@@ -47,34 +48,25 @@ class Line(NamedTuple):
         return located(Span(file, self.number, column, width, self.text, self.section))
 
     def prefixed(self, file: str, prefix: str) -> "Line":
-        """With `prefix` before its first word. Messages still show it as it is."""
+        """With `prefix` before its first word."""
         start = len(self.text) - len(self.text.lstrip())
-        whole = self._excerpt(file)
-        added = (prefix, whole.place(start))
-        pieces = [*whole.pieces(0, start), added, *whole.pieces(start, len(whole))]
-        return self._replace(text=Excerpt.of(pieces))
+        return self.edited(file, start, start, prefix)
 
-    def blanked(self, file: str, start: int, end: int) -> "Line":
-        """With spaces from `start` to `end`. Messages still show it as it is."""
-        whole = self._excerpt(file)
-        if not whole[end:]:
-            kept = whole.pieces(0, len(whole[:start].rstrip()))
-        else:
-            blank = (" " * (end - start), whole.place(start))
-            kept = [*whole.pieces(0, start), blank, *whole.pieces(end, len(whole))]
-        return self._replace(text=Excerpt.of(kept))
-
-    def _excerpt(self, file: str) -> Excerpt:
-        if isinstance(self.text, Excerpt):
-            return self.text
-        return Excerpt.of([(self.text, Span(file, self.number, 1, 1, self.text))])
+    def edited(self, file: str, start: int, end: int, text: str = "") -> "Line":
+        """With `text` from `start` to `end`. Messages still show it as it is."""
+        whole = excerpt(file, self.number, self.text)
+        before, after = whole.cut(0, start), whole.cut(end, len(whole))
+        line = Excerpt.of([*before.runs, Run(text, whole.place(start)), *after.runs])
+        return self._replace(text=line.cut(0, len(line.rstrip())))
 
 
 def lines(text: str) -> list[Line]:
     found: list[Line] = []
     section, after_break = "", True
     for number, line, opens_page in _unpaginated(text):
-        label = _heading(line, section) if line and (after_break or opens_page) else None
+        label = (
+            _heading(line, section) if line and (after_break or opens_page) else None
+        )
         section = label or section
         found.append(Line(number, line, section, opens_page, bool(label)))
         after_break = bool(label) or not line
@@ -86,11 +78,11 @@ def without_markers(file: str, lines: list[Line]) -> list[Line]:
     kept, may_name_file = [], False
     for line in lines:
         if may_name_file and (name := _FILE_NAME.fullmatch(line.text)):
-            line = line.blanked(file, *name.span())
+            line = line.edited(file, *name.span())
         may_name_file = may_name_file and not line.text
         if "<" in line.text:
-            for marker in reversed(list(_MARKER.finditer(line.text))):
-                line = line.blanked(file, *marker.span())
+            for marker in reversed(list(islice(_MARKER.finditer(line.text), 2))):
+                line = line.edited(file, *marker.span())
                 may_name_file = not line.text
         kept.append(line)
     return kept

@@ -9,6 +9,7 @@ from abnfc.syntax.documents.asides import Aside, asides
 from abnfc.syntax.documents.candidates import Candidate
 from abnfc.syntax.documents.pages import Line
 from abnfc.syntax.documents.sections import Doubt, Found, Yielding
+from abnfc.syntax.folding import unfolded
 from abnfc.syntax.source import RFC_TEXT, Block
 
 _DEFINES = re.compile(r"[\w>]\s*(?:=/?|::=)\s")
@@ -43,7 +44,23 @@ class CodeBlock(NamedTuple):
 
 
 def read(file: str, text: str, follow: bool = False) -> Found:
-    return among(file, pages.lines(text), follow)
+    lines = pages.lines(text)
+    if "line wrapping per" in text:
+        lines = _unfolded(file, lines)
+    return among(file, lines, follow)
+
+
+def _unfolded(file: str, lines: list[Line]) -> list[Line]:
+    """A folded figure ends at the latest with its section, its caption or its marker."""
+
+    def ends(index: int) -> bool:
+        line = lines[index]
+        return (
+            line.is_heading or looks.is_caption(line.text) or "<CODE ENDS>" in line.text
+        )
+
+    numbered = [(line.number, line.text) for line in lines]
+    return [lines[i]._replace(text=text) for i, text in unfolded(file, numbered, ends)]
 
 
 def among(file: str, lines: list[Line], follow: bool = False) -> Found:
@@ -102,7 +119,9 @@ def _doubts(
 
 def _yielding(file: str, aside: Aside, blocks: dict[Candidate, Block]) -> Yielding:
     rule, rivals, why = aside
-    message = f"left out as {why}: {rule.name} is defined in line {rivals[0].head.number}"
+    message = (
+        f"left out as {why}: {rule.name} is defined in line {rivals[0].head.number}"
+    )
     doubt = Doubt(rule.head.span(file), message)
     return Yielding(blocks[rule], [blocks[each] for each in rivals], doubt)
 

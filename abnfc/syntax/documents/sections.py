@@ -33,14 +33,12 @@ class Found:
     yielding: list[Yielding] = field(default_factory=list)
 
     def warnings(self) -> list[Diagnostic]:
-        doubts = sorted(self.doubts, key=lambda doubt: doubt[0].line)
-        return [
-            warning(d.span, d.message, code=d.code) for d in (Doubt(*d) for d in doubts)
-        ]
+        doubts = sorted(self.doubts, key=lambda doubt: doubt.span.line)
+        return [warning(d.span, d.message, code=d.code) for d in doubts]
 
     def notes(self) -> list[tuple[Span, str]]:
         """The first doubts, to explain why no rules were found."""
-        return [doubt[:2] for doubt in self.doubts[:_MAX_NOTES]]
+        return [(d.span, d.message) for d in self.doubts[:_MAX_NOTES]]
 
 
 class Numbering:
@@ -105,7 +103,7 @@ def _within(section: str, labels: list[str]) -> bool:
 
 
 def _doubts(found: Found, labels: list[str]) -> list[Doubt]:
-    return [doubt for doubt in found.doubts if _within(doubt[0].section, labels)]
+    return [doubt for doubt in found.doubts if _within(doubt.span.section, labels)]
 
 
 def _missing(found: Found, wanted: str) -> str:
