@@ -9,6 +9,7 @@ from abnfc._resources import MAX_FILE_SIZE
 from abnfc.diagnostics import Span, refusal
 
 STDIN = "-"
+TEXT = "<grammar>"  # the name of a grammar that a program gives as a string
 
 
 def name_of(path: str) -> str:

@@ -19,8 +19,8 @@ _SUFFIXES: dict[str, Format | None] = {
 # Content that no grammar has. The first that is found decides.
 _SIGNS: list[tuple[Format, str]] = [
     ("bikeshed", r"""^<(?:pre|xmp) class=["']?metadata\b"""),
-    ("html", r"\A\s*<(?i:!DOCTYPE html|html[\s>]|head>|body[\s>]|h[1-6][\s>])"),
-    ("xml", r"\A\s*<(?:\?xml|\?rfc|!DOCTYPE|!--|rfc[\s>])"),
+    ("html", r"\A\s*(?:<\?xml[^>]*>\s*)?<(?i:!DOCTYPE html|html[\s>])"),
+    ("xml", r"\A\s*<(?:\?xml|\?rfc|!DOCTYPE|(?:!--(?s:.*?)<)?rfc[\s>])"),
     ("text", RFC_TEXT.pattern),
     ("markdown", r"^[ >]*(?:```+|~~~+) *(?i:abnf)"),
     ("rst", r"^ *\.\. (?:code|code-block|sourcecode|highlight):: *(?i:abnf)"),
@@ -31,6 +31,7 @@ _LAST_SIGNS: list[tuple[Format, str]] = [
     ("html", r"^[^;\"\n]*</(?:pre|xmp)>"),
     ("rst", r"^ *\.\. [\w-]+::"),
     ("markdown", r"^(?:```|~~~[~ ]*\w*\n(?!\n))"),
+    ("html", r"\A\s*<(?:!--|(?:h[1-6]|pre|xmp|p|div|section|body)[\s>](?!\s*:*=))"),
     ("asciidoc", r"\A= \w"),
     ("rst", r"^[^;\n]*::\n\n[ \t]"),
 ]

@@ -85,7 +85,7 @@ def _from_line(line: bytes) -> Vector | None:
         text = line.decode("utf-8-sig")
         if not text.strip():
             return None
-        record = json.loads(text)
+        record = json.loads(text, parse_float=_number, parse_constant=lambda _: None)
     except UnicodeDecodeError:
         raise VectorError("the file is not UTF-8: save it as UTF-8") from None
     except (ValueError, RecursionError) as failure:
@@ -96,10 +96,17 @@ def _from_line(line: bytes) -> Vector | None:
     return _from_record({k: v for k, v in record.items() if v is not None})
 
 
+def _number(spelling: str) -> float:
+    """A trip through a data frame turns 4 into 4.0, as it turns nothing into NaN."""
+    number = float(spelling)
+    return int(number) if number.is_integer() else number
+
+
 def _from_record(record: dict[str, Any]) -> Vector:
-    if (version := record.get("version", VERSION)) != VERSION:
+    version = record.get("version", VERSION)
+    if isinstance(version, int) and version != VERSION:
         raise VectorError(
-            f"this vector has version {json.dumps(version)}, and this abnfc reads version {VERSION}"
+            f"this vector has version {version}, and this abnfc reads version {VERSION}"
         )
     for key, (kind, words) in _TYPES.items():
         if key in record and type(record[key]) is not kind:

@@ -112,7 +112,8 @@ Syntax
    * An item:
 
      .. code-block:: abnf
-        :caption: The crate
+        :caption: The
+           crate
         :linenos:
 
         crate = "<" 1*slat ">"
@@ -456,8 +457,9 @@ def test_what_may_be_hidden_by_mistake_gets_a_warning(name, text, code):
         ("d.html", "<p>\n<!-- <pre>a = 1*b</pre>", "2:1: error: this has no end"),
         ("d.md", "> " * 300 + "x", "nest too deep"),
         ("d.rst", "* " * 300 + "x", "nest too deep"),
+        ("d.rst", "\n" * 100_000, "the limit for reStructuredText is 100,000 lines"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_broken_markup_is_refused(name, text, message):
     assert message in refusal(name, text)
@@ -475,3 +477,31 @@ def test_a_packed_file(tmp_path):
         path.write_bytes(data)
         with pytest.raises(abnfc.GrammarError, match=message):
             read_file(str(path))
+
+
+@pytest.mark.parametrize(
+    "text, names",
+    [
+        ('<div class="highlight-abnf"><div>\n<pre>b = a</pre></div></div>', "ab"),
+        ('<div class="abnf"></div><pre>b = a</pre>', "a"),
+        ('<p><code class="abnf">a</code> is in <code class="abnf">b = a</code>', "ab"),
+        ("<template><pre class=abnf>b = a</pre></template>", "a"),
+    ],
+)
+def test_marks_outside_a_pre(text, names):
+    assert (
+        "".join(sections("d.html", f"<pre class=abnf>a = DIGIT</pre>{text}")) == names
+    )
+
+
+@pytest.mark.parametrize(
+    "headings, section",
+    [
+        ("<h2>A</h2><h3>B</h3>", "1.1"),
+        ("<h1>Title</h1><h2>A</h2><h2>B</h2>", "2"),
+        ("<section><h1>Title</h1><section><h2>A</h2>", "1"),
+        ("<h2><bdi>4.2 </bdi>A</h2>", "4.2"),
+    ],
+)
+def test_html_numbering(headings, section):
+    assert sections("d.html", f"{headings}<pre>a = 1*DIGIT</pre>") == {"a": section}

@@ -7,7 +7,7 @@ import pytest
 import abnfc
 from abnfc.syntax.documents import includes
 from abnfc.syntax.parser import parse
-from abnfc.syntax.reading import read_file
+from abnfc.syntax.reading import read_file, read_text
 
 
 @pytest.fixture
@@ -221,3 +221,17 @@ def test_a_document_whose_rules_are_all_included_is_not_empty(write):
     with pytest.raises(abnfc.GrammarError, match="--follow") as caught:
         read_file(write({"d.md": "~~~ abnf\n{::include b.abnf}\n~~~"}))
     assert caught.value.diagnostics[0].code == "not-included"
+
+
+def test_text_has_no_folder(write):
+    write({"b.abnf": "b = DIGIT"})
+    with pytest.raises(abnfc.GrammarError, match="has no folder"):
+        read_text("<grammar>", "~~~ abnf\n{::include spec/b.abnf}\n~~~", follow=True)
+
+
+def test_standard_input_includes_from_the_current_folder(run):
+    Path("b.abnf").write_text("b = DIGIT")
+    text = "~~~ abnf\n{::include b.abnf}\n~~~"
+    command = "match", "-", "--follow", "--rule", "b", "--input", "7"
+    assert run(*command, input=text).exit_code == 0
+    assert run(*command, input="b = ALPHA").exit_code == 1

@@ -41,7 +41,9 @@ def test_any_input_comes_back(tmp_path, text):
 
 
 def test_a_file_written_by_hand(tmp_path):
-    other = LEAST.replace(b"}", b', "offset": null, "ticket": 7}')
+    other = LEAST.replace(
+        b"}", b', "version": 1.0, "offset": NaN, "id": null, "ticket": 7}'
+    )
     data = b"\xef\xbb\xbf" + LEAST + b"\r\n\r\n" + other
     assert read(tmp_path, data) == [(n, Vector("r", "x", True)) for n in (1, 3)]
 

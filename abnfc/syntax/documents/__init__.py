@@ -16,15 +16,15 @@ from abnfc.syntax.source import Source
 class _Markup(NamedTuple):
     module: str  # imported when it is needed, as some parsers are slow to load
     cure: str  # for a block that is not marked as ABNF
-    lone_title: bool = False  # the title is a heading like any other
+    title_level: int = 0  # the deepest heading that may be the title
 
 
 _MARKUP: dict[Format, _Markup] = {
     "xml": _Markup("rfcxml", 'its element does not have type="abnf"'),
-    "markdown": _Markup("markdown", "it is not in a fence marked abnf", True),
-    "html": _Markup("html", 'it is not in a <pre class="abnf">', True),
-    "bikeshed": _Markup("bikeshed", "it is not in a <pre highlight=abnf>", True),
-    "rst": _Markup("rst", "it is not in a code-block:: abnf", True),
+    "markdown": _Markup("markdown", "it is not in a fence marked abnf", 6),
+    "html": _Markup("html", 'it is not in a <pre class="abnf">', 1),
+    "bikeshed": _Markup("bikeshed", "it is not in a <pre highlight=abnf>", 1),
+    "rst": _Markup("rst", "it is not in a code-block:: abnf", 6),
     "asciidoc": _Markup("asciidoc", "it is not in a [source,abnf] block"),
 }
 
@@ -38,7 +38,7 @@ def read(
         document = File(file, text)
         assembly = Assembly(document, follow)
         parts = list(assembly.parts(_reader(markup)(document)))
-        labelled = outline.in_sections(parts, markup.lone_title)
+        labelled = outline.in_sections(parts, markup.title_level)
         found = marked.rules_in(file, labelled, markup.cure, follow)
         included = list(assembly.includes.read)
     elif plaintext.is_document(text):

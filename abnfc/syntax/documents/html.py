@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from html import unescape
 
 from abnfc.diagnostics import refusal
-from abnfc.syntax.documents import intermixed, preformatted, tags
+from abnfc.syntax.documents import intermixed, languages, looks, preformatted, tags
 from abnfc.syntax.documents.includes import line_ranges
 from abnfc.syntax.documents.parts import (
     Code,
@@ -24,6 +24,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSHOWN = ("script", "style", "template", "textarea")
 _UNNUMBERED = {"no-num", "introductory", "notoc", "no-toc"}
 _FRONT = ("abstract", "sotd", "toc", "status")
+_INCLUDES = {"include", "include-code", "include-raw"}
 _SETTING = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 
 
@@ -58,6 +59,7 @@ class Reader:
         """`markdown` has the parts that are not in the events, with their offsets."""
         waiting, stream = markdown[::-1], iter(events)
         words: list[str] = []
+        in_abnf = False  # right inside an element that is marked, such as a <div>
         for event in stream:
             start = event.start
             while waiting and waiting[-1][0] < event.end:
@@ -67,18 +69,33 @@ class Reader:
                 start, words = max(start, offset), []
             if event.kind == "text":
                 words.append(file.text[start : event.end])
-            elif event.name in preformatted.ELEMENTS and event.kind != "end":
+                in_abnf &= words[-1].isspace()
+            elif event.kind == "end":
+                in_abnf = False
+                yield from self.end(event)
+            elif event.name in preformatted.ELEMENTS:
                 yield from _paragraph(words)
-                yield self.code(file, [event, *_content(file, event, stream)])
-                words = []
+                yield self.code(file, [event, *_content(file, event, stream)], in_abnf)
+                words, in_abnf = [], False
+            elif event.name == "code" and preformatted.is_marked(event):
+                yield from self.inline(file, [event, *_content(file, event, stream)])
             elif event.kind == "start":
+                in_abnf |= event.name != "section" and preformatted.is_marked(event)
                 yield from self.element(file, event, stream)
                 if event.name in ("p", "li", "dd", *_HEADINGS):
                     words = []
-            elif event.kind == "end" and event.name == "section" and self.sections:
-                yield SectionEnd(len(self.sections) + 1)
-                self.sections.pop()
-                self.untitled.clear()
+
+    def end(self, event: Event) -> Iterator[SectionEnd]:
+        if event.name == "section" and self.sections:
+            yield SectionEnd(len(self.sections) + 1)
+            self.sections.pop()
+            self.untitled.clear()
+
+    def inline(self, file: File, events: list[Event]) -> Iterator[Code]:
+        """Outside a <pre>, code may be a whole rule or only the mention of a name."""
+        code = preformatted.code(file, events, self.is_bikeshed)
+        if any(isinstance(e, Include) or looks.HEAD.match(e.text) for e in code.lines):
+            yield code
 
     def element(
         self, file: File, event: Event, rest: Iterator[Event]
@@ -112,24 +129,27 @@ class Reader:
         is_front = section.attributes.get("id") in _FRONT
         is_numbered = not is_front and _UNNUMBERED.isdisjoint(section.classes)
         return heading._replace(
-            level=depth,
+            level=depth - (heading.level == 1),  # Sphinx has the title in a section
             is_numbered=heading.is_numbered and is_numbered,
             is_appendix="appendix" in section.classes,
         )
 
-    def code(self, file: File, events: list[Event]) -> Code | Include:
+    def code(self, file: File, events: list[Event], in_abnf: bool) -> Code | Include:
+        if self.is_bikeshed and _INCLUDES.intersection(events[0].classes):
+            return self.include(file, events)
+        code = preformatted.code(file, events, self.is_bikeshed)
+        if in_abnf and languages.is_unmarked(code.language):
+            return code._replace(language="abnf")
+        return code
+
+    def include(self, file: File, events: list[Event]) -> Code | Include:
+        """Bikeshed's, whose settings are the element's text."""
         opening = events[0]
-        kinds = {"include", "include-code", "include-raw"}.intersection(opening.classes)
-        if not (kinds and self.is_bikeshed):
-            return preformatted.code(file, events, self.is_bikeshed)
         content = file.text[opening.end : events[-1].end]
-        settings = {
-            key.lower(): value.strip() for key, value in _SETTING.findall(content)
-        }
-        include = Include(
-            settings.get("path", ""), file.span_at(opening.start), from_root=True
-        )
-        if "include-code" not in kinds:
+        settings = {k.lower(): value.strip() for k, value in _SETTING.findall(content)}
+        span = file.span_at(opening.start)
+        include = Include(settings.get("path", ""), span, from_root=True)
+        if "include-code" not in opening.classes:
             return include._replace(reader=self.parts)
         if shown := settings.get("show"):
             include = include._replace(selection=line_ranges(shown.replace("*", "")))

@@ -62,6 +62,8 @@ class Includes:
     def _path(self, include: Include) -> str:
         if _URL.match(include.target):
             raise _unavailable(include, "a URL is never read")
+        if self.open[0].name == files.TEXT:
+            raise _unavailable(include, "a grammar that is given as text has no folder")
         if include.obstacle:
             raise _unavailable(include, include.obstacle)
         if not include.target.isprintable():

@@ -19,15 +19,15 @@ class _Open(NamedTuple):
     is_numbered: bool
 
 
-def in_sections(parts: Sequence[Part], lone_title: bool) -> Iterator[tuple[Part, str]]:
+def in_sections(parts: Sequence[Part], title_level: int) -> Iterator[tuple[Part, str]]:
     """Headings give their own numbers, or else are numbered as they come.
 
-    With `lone_title`, a first heading that outranks all others is the document's title.
+    A first heading that outranks all others is the title, if `title_level` allows it.
     """
     headings = [part for part in parts if isinstance(part, Heading)]
     numbered = sum(bool(_own_number(each)) for each in headings)
     has_numbers = numbered > 0 and 4 * numbered >= len(headings)
-    title = _title(headings) if lone_title else None
+    title = _title(headings, title_level)
     numbering, open_ = Numbering(), [_Open(0, "", True)]
     for part in parts:
         if isinstance(part, Heading | SectionEnd):
@@ -45,9 +45,9 @@ def in_sections(parts: Sequence[Part], lone_title: bool) -> Iterator[tuple[Part,
         yield part, open_[-1].label
 
 
-def _title(headings: list[Heading]) -> Heading | None:
+def _title(headings: list[Heading], level: int) -> Heading | None:
     """A heading without words belongs to markup that keeps its title elsewhere."""
-    if headings[1:] and headings[0].title:
+    if headings[1:] and headings[0].title and headings[0].level <= level:
         first, *rest = headings
         return first if first.level < min(each.level for each in rest) else None
     return None

@@ -25,6 +25,10 @@ _OTHER_CLASS = re.compile(
 )
 
 
+def is_marked(event: Event) -> bool:
+    return any(map(languages.is_abnf, _marks(event)))
+
+
 def code(file: File, events: Sequence[Event], shorthands: bool) -> Code:
     """`events` go from the element's start tag to before its end tag."""
     opening, *content = events

@@ -15,12 +15,14 @@ from docutils.parsers.rst import Parser, states
 from docutils.statemachine import StringList
 
 from abnfc.diagnostics import Span, refusal
+from abnfc.syntax.documents import looks
 from abnfc.syntax.documents.includes import line_ranges
 from abnfc.syntax.documents.pages import Line
 from abnfc.syntax.documents.parts import Code, File, Heading, Include, Paragraph, Part
 from abnfc.syntax.documents.sections import Doubt
 
 MAX_DEPTH = 40
+MAX_LINES = 100_000  # docutils copies the rest of the file at each list and directive
 _DIRECTIVE = re.compile(r"\.\. +(\S+?) ?::(.*)")
 _OPTION = re.compile(r"\s*:([\w-]+):(?:\s|$)(.*)")
 _CODE = ("code", "code-block", "sourcecode", "parsed-literal")
@@ -123,7 +125,14 @@ def _selected(options: dict[str, str], rows: list[str]) -> list[int]:
     return kept
 
 
+def _is_deeper(row: str, than: str) -> bool:
+    return bool(row) and looks.indent(row) > looks.indent(than)
+
+
 def _parsed(file: File) -> list[_Found]:
+    if len(file.rows) > MAX_LINES:
+        message = f"too long: the limit for reStructuredText is {MAX_LINES:,} lines"
+        raise refusal(Span(file.name), message)
     settings = frontend.get_default_settings(Parser)
     settings.report_level = settings.halt_level = 5  # never
     settings.abnfc = findings = SimpleNamespace(file=file, found=[], depth=0)
@@ -208,6 +217,8 @@ class _Noting:
         while start < len(rows) and (option := _OPTION.match(rows[start])):
             options[option[1]] = option[2].strip()
             start += 1
+            while start < len(rows) and _is_deeper(rows[start], than=option[0]):
+                start += 1  # the rest of a long caption
         if name in (*_CODE, "highlight", "include", "literalinclude"):
             lines = self.lines(offset + start + 1, rows[start:])
             self.findings.found.append(
