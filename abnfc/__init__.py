@@ -1,13 +1,13 @@
 """Compile ABNF grammars to standalone Python modules.
 
-The names in `__all__`, `abnfc.hypothesis` and `abnfc.testing` are public; other modules
-are not.
+The names in `__all__`, `abnfc.hypothesis`, `abnfc.protocols` and `abnfc.testing` are
+public; other modules are not.
 """
 
 from __future__ import annotations
 
 import os
-from types import ModuleType
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from abnfc._version import __version__
@@ -17,6 +17,8 @@ from abnfc.options import AnyPath, Keywords, from_keywords, strings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from abnfc.protocols import LoadedModule
 
 __all__ = [
     "BuildError",
@@ -30,7 +32,7 @@ __all__ = [
 ]
 
 
-def load(*paths: AnyPath, **options: Unpack[Keywords]) -> ModuleType:
+def load(*paths: AnyPath, **options: Unpack[Keywords]) -> LoadedModule:
     """Compile grammar files, documents or bundled grammars to a module in memory."""
     from abnfc.check import check_files
     from abnfc.compile import module
@@ -38,7 +40,7 @@ def load(*paths: AnyPath, **options: Unpack[Keywords]) -> ModuleType:
     return module.load(check_files(strings(paths), from_keywords(options)).narrowed)
 
 
-def loads(text: str, **options: Unpack[Keywords]) -> ModuleType:
+def loads(text: str, **options: Unpack[Keywords]) -> LoadedModule:
     """Compile the text of a grammar to a module in memory."""
     from abnfc.check import check_text
     from abnfc.compile import module
@@ -47,12 +49,24 @@ def loads(text: str, **options: Unpack[Keywords]) -> ModuleType:
 
 
 def build(
-    *paths: AnyPath, output: AnyPath, check: bool = False, **options: Unpack[Keywords]
+    *paths: AnyPath,
+    output: AnyPath,
+    check: bool = False,
+    parts: str | Iterable[str] | None = None,
+    **options: Unpack[Keywords],
 ) -> BuildReport:
     """Write the module to `output` if it passes its round trip, else raise `BuildError`.
 
-    With `check`, write nothing: the report's `up_to_date` is the answer.
+    With `check`, write nothing: the report's `up_to_date` is the answer. `parts` are
+    some of "match", "explain", "parse" and "generate"; the default is all.
     """
     from abnfc.compile.build import build
+    from abnfc.compile.parts import chosen
 
-    return build(strings(paths), os.fspath(output), from_keywords(options), check)
+    return build(
+        strings(paths),
+        os.fspath(output),
+        from_keywords(options),
+        check,
+        parts=chosen(parts),
+    )

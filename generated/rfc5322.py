@@ -1,34 +1,335 @@
-"""Recognizers and generators for rfc5322, compiled by abnfc. Do not edit.
+# SPDX-License-Identifier: MIT-0
+"""Recognizers and generators for rfc5322, compiled by abnfc 0.1.0. Do not edit.
 
 Regenerate: abnfc build rfc5322 -o THIS_FILE
 
     match_message(text)  # True or False; raises Undecided rather than guess
     print(explain("message", text))  # where and why a text is rejected
+    parse("message", text).children  # the text, taken apart
     generate_message(seed=1)  # a text that matches
 
-Also: RULES, accepts, end_positions, parse, is_ambiguous, Generator. Names that begin
-with an underscore are private. The module needs Python 3.10 or later and nothing else.
+It needs Python 3.10 or later and nothing else. The public names come first, then the
+logic of each rule, and last the fixed runtime that drives it.
 
-Each rule has two functions below. Given a place in the rule and the next character,
-match_* tells `step` all that can happen there: shift the character, expect a string,
-call a rule, skip to another place, or finish. generate_* asks `draw` for its numbered
-choices and yields the rules that it calls. The fixed runtime that drives them comes last.
+The licence named above is for the code. The rules stay under the terms of their source.
+
+rfc5322.abnf
+    sha256 83e749ccab4b5db237e39a170681042f2ff687b6e9eb99e25e9f38c203cbe281
+    Copyright (C) The IETF Trust (2008). Subject to BCP 78.
 """
 
 from __future__ import annotations
 
-import re
+import sys
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from heapq import heappop, heappush
 from itertools import chain, groupby, islice
 from math import floor
+from operator import length_hint
 from random import Random
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import (
+    Any,
+    AnyStr,
+    Generic,
+    Literal,
+    NamedTuple,
+    TypedDict,
+    TypeVar,
+    overload,
+)
+
+if sys.version_info >= (3, 11):
+    from typing import Unpack
+else:
+    Unpack: Any
+
+__all__ = [
+    "RULES",
+    "CannotGenerate",
+    "Generator",
+    "Matcher",
+    "Mismatch",
+    "Node",
+    "ParseError",
+    "Undecided",
+    "accepts",
+    "captures",
+    "end_positions",
+    "explain",
+    "generate_addr_spec",
+    "generate_address",
+    "generate_address_list",
+    "generate_angle_addr",
+    "generate_atext",
+    "generate_atom",
+    "generate_bcc",
+    "generate_body",
+    "generate_cc",
+    "generate_ccontent",
+    "generate_cfws",
+    "generate_comment",
+    "generate_comments",
+    "generate_ctext",
+    "generate_date",
+    "generate_date_time",
+    "generate_day",
+    "generate_day_name",
+    "generate_day_of_week",
+    "generate_display_name",
+    "generate_domain",
+    "generate_domain_literal",
+    "generate_dot_atom",
+    "generate_dot_atom_text",
+    "generate_dtext",
+    "generate_field_name",
+    "generate_fields",
+    "generate_from",
+    "generate_ftext",
+    "generate_fws",
+    "generate_group",
+    "generate_group_list",
+    "generate_hour",
+    "generate_id_left",
+    "generate_id_right",
+    "generate_in_reply_to",
+    "generate_keywords",
+    "generate_local_part",
+    "generate_mailbox",
+    "generate_mailbox_list",
+    "generate_message",
+    "generate_message_id",
+    "generate_minute",
+    "generate_month",
+    "generate_msg_id",
+    "generate_name_addr",
+    "generate_no_fold_literal",
+    "generate_obs_addr_list",
+    "generate_obs_angle_addr",
+    "generate_obs_bcc",
+    "generate_obs_body",
+    "generate_obs_cc",
+    "generate_obs_comments",
+    "generate_obs_ctext",
+    "generate_obs_day",
+    "generate_obs_day_of_week",
+    "generate_obs_domain",
+    "generate_obs_domain_list",
+    "generate_obs_dtext",
+    "generate_obs_fields",
+    "generate_obs_from",
+    "generate_obs_fws",
+    "generate_obs_group_list",
+    "generate_obs_hour",
+    "generate_obs_id_left",
+    "generate_obs_id_right",
+    "generate_obs_in_reply_to",
+    "generate_obs_keywords",
+    "generate_obs_local_part",
+    "generate_obs_mbox_list",
+    "generate_obs_message_id",
+    "generate_obs_minute",
+    "generate_obs_no_ws_ctl",
+    "generate_obs_optional",
+    "generate_obs_orig_date",
+    "generate_obs_phrase",
+    "generate_obs_phrase_list",
+    "generate_obs_qp",
+    "generate_obs_qtext",
+    "generate_obs_received",
+    "generate_obs_references",
+    "generate_obs_reply_to",
+    "generate_obs_resent_bcc",
+    "generate_obs_resent_cc",
+    "generate_obs_resent_date",
+    "generate_obs_resent_from",
+    "generate_obs_resent_mid",
+    "generate_obs_resent_rply",
+    "generate_obs_resent_send",
+    "generate_obs_resent_to",
+    "generate_obs_return",
+    "generate_obs_route",
+    "generate_obs_second",
+    "generate_obs_sender",
+    "generate_obs_subject",
+    "generate_obs_to",
+    "generate_obs_unstruct",
+    "generate_obs_utext",
+    "generate_obs_year",
+    "generate_obs_zone",
+    "generate_optional_field",
+    "generate_orig_date",
+    "generate_path",
+    "generate_phrase",
+    "generate_qcontent",
+    "generate_qtext",
+    "generate_quoted_pair",
+    "generate_quoted_string",
+    "generate_received",
+    "generate_received_token",
+    "generate_references",
+    "generate_reply_to",
+    "generate_resent_bcc",
+    "generate_resent_cc",
+    "generate_resent_date",
+    "generate_resent_from",
+    "generate_resent_msg_id",
+    "generate_resent_sender",
+    "generate_resent_to",
+    "generate_return",
+    "generate_second",
+    "generate_sender",
+    "generate_specials",
+    "generate_subject",
+    "generate_text",
+    "generate_time",
+    "generate_time_of_day",
+    "generate_to",
+    "generate_trace",
+    "generate_unstructured",
+    "generate_word",
+    "generate_year",
+    "generate_zone",
+    "is_ambiguous",
+    "match_addr_spec",
+    "match_address",
+    "match_address_list",
+    "match_angle_addr",
+    "match_atext",
+    "match_atom",
+    "match_bcc",
+    "match_body",
+    "match_cc",
+    "match_ccontent",
+    "match_cfws",
+    "match_comment",
+    "match_comments",
+    "match_ctext",
+    "match_date",
+    "match_date_time",
+    "match_day",
+    "match_day_name",
+    "match_day_of_week",
+    "match_display_name",
+    "match_domain",
+    "match_domain_literal",
+    "match_dot_atom",
+    "match_dot_atom_text",
+    "match_dtext",
+    "match_field_name",
+    "match_fields",
+    "match_from",
+    "match_ftext",
+    "match_fws",
+    "match_group",
+    "match_group_list",
+    "match_hour",
+    "match_id_left",
+    "match_id_right",
+    "match_in_reply_to",
+    "match_keywords",
+    "match_local_part",
+    "match_mailbox",
+    "match_mailbox_list",
+    "match_message",
+    "match_message_id",
+    "match_minute",
+    "match_month",
+    "match_msg_id",
+    "match_name_addr",
+    "match_no_fold_literal",
+    "match_obs_addr_list",
+    "match_obs_angle_addr",
+    "match_obs_bcc",
+    "match_obs_body",
+    "match_obs_cc",
+    "match_obs_comments",
+    "match_obs_ctext",
+    "match_obs_day",
+    "match_obs_day_of_week",
+    "match_obs_domain",
+    "match_obs_domain_list",
+    "match_obs_dtext",
+    "match_obs_fields",
+    "match_obs_from",
+    "match_obs_fws",
+    "match_obs_group_list",
+    "match_obs_hour",
+    "match_obs_id_left",
+    "match_obs_id_right",
+    "match_obs_in_reply_to",
+    "match_obs_keywords",
+    "match_obs_local_part",
+    "match_obs_mbox_list",
+    "match_obs_message_id",
+    "match_obs_minute",
+    "match_obs_no_ws_ctl",
+    "match_obs_optional",
+    "match_obs_orig_date",
+    "match_obs_phrase",
+    "match_obs_phrase_list",
+    "match_obs_qp",
+    "match_obs_qtext",
+    "match_obs_received",
+    "match_obs_references",
+    "match_obs_reply_to",
+    "match_obs_resent_bcc",
+    "match_obs_resent_cc",
+    "match_obs_resent_date",
+    "match_obs_resent_from",
+    "match_obs_resent_mid",
+    "match_obs_resent_rply",
+    "match_obs_resent_send",
+    "match_obs_resent_to",
+    "match_obs_return",
+    "match_obs_route",
+    "match_obs_second",
+    "match_obs_sender",
+    "match_obs_subject",
+    "match_obs_to",
+    "match_obs_unstruct",
+    "match_obs_utext",
+    "match_obs_year",
+    "match_obs_zone",
+    "match_optional_field",
+    "match_orig_date",
+    "match_path",
+    "match_phrase",
+    "match_qcontent",
+    "match_qtext",
+    "match_quoted_pair",
+    "match_quoted_string",
+    "match_received",
+    "match_received_token",
+    "match_references",
+    "match_reply_to",
+    "match_resent_bcc",
+    "match_resent_cc",
+    "match_resent_date",
+    "match_resent_from",
+    "match_resent_msg_id",
+    "match_resent_sender",
+    "match_resent_to",
+    "match_return",
+    "match_second",
+    "match_sender",
+    "match_specials",
+    "match_subject",
+    "match_text",
+    "match_time",
+    "match_time_of_day",
+    "match_to",
+    "match_trace",
+    "match_unstructured",
+    "match_word",
+    "match_year",
+    "match_zone",
+    "parse",
+]
 
 RULES: tuple[str, ...] = (
     "message",
@@ -166,157 +467,2240 @@ RULES: tuple[str, ...] = (
     "obs-optional",
 )
 
-# Unicode in ranges, and for each the first character that all rules treat the same way.
-_RANGE_STARTS = (
-    '\x00\x01\t\n\x0b\r\x0e !"#()*+,-./0:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\'
-    "]^abcdefghijklmnopqrstuvwxyz{\x7f\x80"
-)
-_RANGE_CLASSES = (
-    '\x00\x01\t\n\x01\r\x01\t!"!()!+,-.!0:;<!>!@ABCDEFGHIJKLMNOPQRSTUVWQYQ[\\'
-    "]!ABCDEFGHIJKLMNOPQRSTUVWQYQ!\x01\x80"
-)
+
+# --------------------------------------------------------------------------------------
+# For each rule, the functions to call.
+
+
+def match_message(text: _Text) -> bool:
+    """message = (fields / obs-fields) [CRLF body]"""
+    return _matches("message", text)
+
+
+def generate_message(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """message = (fields / obs-fields) [CRLF body]"""
+    return Generator(seed, **options).generate("message")
+
+
+def match_body(text: _Text) -> bool:
+    """body = (*(*998text CRLF) *998text) / obs-body"""
+    return _matches("body", text)
+
+
+def generate_body(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """body = (*(*998text CRLF) *998text) / obs-body"""
+    return Generator(seed, **options).generate("body")
+
+
+def match_text(text: _Text) -> bool:
+    """text = %d1-9 / %d11 / %d12 / %d14-127"""
+    return _matches("text", text)
+
+
+def generate_text(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """text = %d1-9 / %d11 / %d12 / %d14-127"""
+    return Generator(seed, **options).generate("text")
+
+
+def match_quoted_pair(text: _Text) -> bool:
+    r"""quoted-pair = ("\" (VCHAR / WSP)) / obs-qp"""
+    return _matches("quoted-pair", text)
+
+
+def generate_quoted_pair(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    r"""quoted-pair = ("\" (VCHAR / WSP)) / obs-qp"""
+    return Generator(seed, **options).generate("quoted-pair")
+
+
+def match_fws(text: _Text) -> bool:
+    """FWS = ([*WSP CRLF] 1*WSP) / obs-FWS"""
+    return _matches("FWS", text)
+
+
+def generate_fws(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """FWS = ([*WSP CRLF] 1*WSP) / obs-FWS"""
+    return Generator(seed, **options).generate("FWS")
+
+
+def match_ctext(text: _Text) -> bool:
+    """ctext = %d33-39 / %d42-91 / %d93-126 / obs-ctext"""
+    return _matches("ctext", text)
+
+
+def generate_ctext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """ctext = %d33-39 / %d42-91 / %d93-126 / obs-ctext"""
+    return Generator(seed, **options).generate("ctext")
+
+
+def match_ccontent(text: _Text) -> bool:
+    """ccontent = ctext / quoted-pair / comment"""
+    return _matches("ccontent", text)
+
+
+def generate_ccontent(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """ccontent = ctext / quoted-pair / comment"""
+    return Generator(seed, **options).generate("ccontent")
+
+
+def match_comment(text: _Text) -> bool:
+    """comment = "(" *([FWS] ccontent) [FWS] ")" """
+    return _matches("comment", text)
+
+
+def generate_comment(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """comment = "(" *([FWS] ccontent) [FWS] ")" """
+    return Generator(seed, **options).generate("comment")
+
+
+def match_cfws(text: _Text) -> bool:
+    """CFWS = (1*([FWS] comment) [FWS]) / FWS"""
+    return _matches("CFWS", text)
+
+
+def generate_cfws(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """CFWS = (1*([FWS] comment) [FWS]) / FWS"""
+    return Generator(seed, **options).generate("CFWS")
+
+
+def match_atext(text: _Text) -> bool:
+    """
+    atext = ALPHA / DIGIT / "!" / "#" / "$" / "%" / "&" / "'" / "*" / "+" / "-"
+          / "/" / "=" / "?" / "^" / "_" / "`" / "{" / "|" / "}" / "~"
+    """
+    return _matches("atext", text)
+
+
+def generate_atext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    atext = ALPHA / DIGIT / "!" / "#" / "$" / "%" / "&" / "'" / "*" / "+" / "-"
+          / "/" / "=" / "?" / "^" / "_" / "`" / "{" / "|" / "}" / "~"
+    """
+    return Generator(seed, **options).generate("atext")
+
+
+def match_atom(text: _Text) -> bool:
+    """atom = [CFWS] 1*atext [CFWS]"""
+    return _matches("atom", text)
+
+
+def generate_atom(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """atom = [CFWS] 1*atext [CFWS]"""
+    return Generator(seed, **options).generate("atom")
+
+
+def match_dot_atom_text(text: _Text) -> bool:
+    """dot-atom-text = 1*atext *("." 1*atext)"""
+    return _matches("dot-atom-text", text)
+
+
+def generate_dot_atom_text(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """dot-atom-text = 1*atext *("." 1*atext)"""
+    return Generator(seed, **options).generate("dot-atom-text")
+
+
+def match_dot_atom(text: _Text) -> bool:
+    """dot-atom = [CFWS] dot-atom-text [CFWS]"""
+    return _matches("dot-atom", text)
+
+
+def generate_dot_atom(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """dot-atom = [CFWS] dot-atom-text [CFWS]"""
+    return Generator(seed, **options).generate("dot-atom")
+
+
+def match_specials(text: _Text) -> bool:
+    r"""
+    specials = "(" / ")" / "<" / ">" / "[" / "]" / ":" / ";" / "@" / "\" / ","
+             / "." / DQUOTE
+    """
+    return _matches("specials", text)
+
+
+def generate_specials(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    r"""
+    specials = "(" / ")" / "<" / ">" / "[" / "]" / ":" / ";" / "@" / "\" / ","
+             / "." / DQUOTE
+    """
+    return Generator(seed, **options).generate("specials")
+
+
+def match_qtext(text: _Text) -> bool:
+    """qtext = %d33 / %d35-91 / %d93-126 / obs-qtext"""
+    return _matches("qtext", text)
+
+
+def generate_qtext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """qtext = %d33 / %d35-91 / %d93-126 / obs-qtext"""
+    return Generator(seed, **options).generate("qtext")
+
+
+def match_qcontent(text: _Text) -> bool:
+    """qcontent = qtext / quoted-pair"""
+    return _matches("qcontent", text)
+
+
+def generate_qcontent(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """qcontent = qtext / quoted-pair"""
+    return Generator(seed, **options).generate("qcontent")
+
+
+def match_quoted_string(text: _Text) -> bool:
+    """quoted-string = [CFWS] DQUOTE *([FWS] qcontent) [FWS] DQUOTE [CFWS]"""
+    return _matches("quoted-string", text)
+
+
+def generate_quoted_string(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """quoted-string = [CFWS] DQUOTE *([FWS] qcontent) [FWS] DQUOTE [CFWS]"""
+    return Generator(seed, **options).generate("quoted-string")
+
+
+def match_word(text: _Text) -> bool:
+    """word = atom / quoted-string"""
+    return _matches("word", text)
+
+
+def generate_word(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """word = atom / quoted-string"""
+    return Generator(seed, **options).generate("word")
+
+
+def match_phrase(text: _Text) -> bool:
+    """phrase = 1*word / obs-phrase"""
+    return _matches("phrase", text)
+
+
+def generate_phrase(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """phrase = 1*word / obs-phrase"""
+    return Generator(seed, **options).generate("phrase")
+
+
+def match_unstructured(text: _Text) -> bool:
+    """unstructured = (*([FWS] VCHAR) *WSP) / obs-unstruct"""
+    return _matches("unstructured", text)
+
+
+def generate_unstructured(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """unstructured = (*([FWS] VCHAR) *WSP) / obs-unstruct"""
+    return Generator(seed, **options).generate("unstructured")
+
+
+def match_date_time(text: _Text) -> bool:
+    """date-time = [day-of-week ","] date time [CFWS]"""
+    return _matches("date-time", text)
+
+
+def generate_date_time(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """date-time = [day-of-week ","] date time [CFWS]"""
+    return Generator(seed, **options).generate("date-time")
+
+
+def match_day_of_week(text: _Text) -> bool:
+    """day-of-week = ([FWS] day-name) / obs-day-of-week"""
+    return _matches("day-of-week", text)
+
+
+def generate_day_of_week(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """day-of-week = ([FWS] day-name) / obs-day-of-week"""
+    return Generator(seed, **options).generate("day-of-week")
+
+
+def match_day_name(text: _Text) -> bool:
+    """day-name = "Mon" / "Tue" / "Wed" / "Thu" / "Fri" / "Sat" / "Sun" """
+    return _matches("day-name", text)
+
+
+def generate_day_name(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """day-name = "Mon" / "Tue" / "Wed" / "Thu" / "Fri" / "Sat" / "Sun" """
+    return Generator(seed, **options).generate("day-name")
+
+
+def match_date(text: _Text) -> bool:
+    """date = day month year"""
+    return _matches("date", text)
+
+
+def generate_date(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """date = day month year"""
+    return Generator(seed, **options).generate("date")
+
+
+def match_day(text: _Text) -> bool:
+    """day = ([FWS] 1*2DIGIT FWS) / obs-day"""
+    return _matches("day", text)
+
+
+def generate_day(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """day = ([FWS] 1*2DIGIT FWS) / obs-day"""
+    return Generator(seed, **options).generate("day")
+
+
+def match_month(text: _Text) -> bool:
+    """
+    month = "Jan" / "Feb" / "Mar" / "Apr" / "May" / "Jun" / "Jul" / "Aug"
+          / "Sep" / "Oct" / "Nov" / "Dec"
+    """
+    return _matches("month", text)
+
+
+def generate_month(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    month = "Jan" / "Feb" / "Mar" / "Apr" / "May" / "Jun" / "Jul" / "Aug"
+          / "Sep" / "Oct" / "Nov" / "Dec"
+    """
+    return Generator(seed, **options).generate("month")
+
+
+def match_year(text: _Text) -> bool:
+    """year = (FWS 4*DIGIT FWS) / obs-year"""
+    return _matches("year", text)
+
+
+def generate_year(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """year = (FWS 4*DIGIT FWS) / obs-year"""
+    return Generator(seed, **options).generate("year")
+
+
+def match_time(text: _Text) -> bool:
+    """time = time-of-day zone"""
+    return _matches("time", text)
+
+
+def generate_time(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """time = time-of-day zone"""
+    return Generator(seed, **options).generate("time")
+
+
+def match_time_of_day(text: _Text) -> bool:
+    """time-of-day = hour ":" minute [":" second]"""
+    return _matches("time-of-day", text)
+
+
+def generate_time_of_day(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """time-of-day = hour ":" minute [":" second]"""
+    return Generator(seed, **options).generate("time-of-day")
+
+
+def match_hour(text: _Text) -> bool:
+    """hour = 2DIGIT / obs-hour"""
+    return _matches("hour", text)
+
+
+def generate_hour(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """hour = 2DIGIT / obs-hour"""
+    return Generator(seed, **options).generate("hour")
+
+
+def match_minute(text: _Text) -> bool:
+    """minute = 2DIGIT / obs-minute"""
+    return _matches("minute", text)
+
+
+def generate_minute(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """minute = 2DIGIT / obs-minute"""
+    return Generator(seed, **options).generate("minute")
+
+
+def match_second(text: _Text) -> bool:
+    """second = 2DIGIT / obs-second"""
+    return _matches("second", text)
+
+
+def generate_second(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """second = 2DIGIT / obs-second"""
+    return Generator(seed, **options).generate("second")
+
+
+def match_zone(text: _Text) -> bool:
+    """zone = (FWS ("+" / "-") 4DIGIT) / [FWS] obs-zone"""
+    return _matches("zone", text)
+
+
+def generate_zone(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """zone = (FWS ("+" / "-") 4DIGIT) / [FWS] obs-zone"""
+    return Generator(seed, **options).generate("zone")
+
+
+def match_address(text: _Text) -> bool:
+    """address = mailbox / group"""
+    return _matches("address", text)
+
+
+def generate_address(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """address = mailbox / group"""
+    return Generator(seed, **options).generate("address")
+
+
+def match_mailbox(text: _Text) -> bool:
+    """mailbox = name-addr / addr-spec"""
+    return _matches("mailbox", text)
+
+
+def generate_mailbox(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """mailbox = name-addr / addr-spec"""
+    return Generator(seed, **options).generate("mailbox")
+
+
+def match_name_addr(text: _Text) -> bool:
+    """name-addr = [display-name] angle-addr"""
+    return _matches("name-addr", text)
+
+
+def generate_name_addr(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """name-addr = [display-name] angle-addr"""
+    return Generator(seed, **options).generate("name-addr")
+
+
+def match_angle_addr(text: _Text) -> bool:
+    """angle-addr = [CFWS] "<" addr-spec ">" [CFWS] / obs-angle-addr"""
+    return _matches("angle-addr", text)
+
+
+def generate_angle_addr(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """angle-addr = [CFWS] "<" addr-spec ">" [CFWS] / obs-angle-addr"""
+    return Generator(seed, **options).generate("angle-addr")
+
+
+def match_group(text: _Text) -> bool:
+    """group = display-name ":" [group-list] ";" [CFWS]"""
+    return _matches("group", text)
+
+
+def generate_group(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """group = display-name ":" [group-list] ";" [CFWS]"""
+    return Generator(seed, **options).generate("group")
+
+
+def match_display_name(text: _Text) -> bool:
+    """display-name = phrase"""
+    return _matches("display-name", text)
+
+
+def generate_display_name(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """display-name = phrase"""
+    return Generator(seed, **options).generate("display-name")
+
+
+def match_mailbox_list(text: _Text) -> bool:
+    """mailbox-list = (mailbox *("," mailbox)) / obs-mbox-list"""
+    return _matches("mailbox-list", text)
+
+
+def generate_mailbox_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """mailbox-list = (mailbox *("," mailbox)) / obs-mbox-list"""
+    return Generator(seed, **options).generate("mailbox-list")
+
+
+def match_address_list(text: _Text) -> bool:
+    """address-list = (address *("," address)) / obs-addr-list"""
+    return _matches("address-list", text)
+
+
+def generate_address_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """address-list = (address *("," address)) / obs-addr-list"""
+    return Generator(seed, **options).generate("address-list")
+
+
+def match_group_list(text: _Text) -> bool:
+    """group-list = mailbox-list / CFWS / obs-group-list"""
+    return _matches("group-list", text)
+
+
+def generate_group_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """group-list = mailbox-list / CFWS / obs-group-list"""
+    return Generator(seed, **options).generate("group-list")
+
+
+def match_addr_spec(text: _Text) -> bool:
+    """addr-spec = local-part "@" domain"""
+    return _matches("addr-spec", text)
+
+
+def generate_addr_spec(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """addr-spec = local-part "@" domain"""
+    return Generator(seed, **options).generate("addr-spec")
+
+
+def match_local_part(text: _Text) -> bool:
+    """local-part = dot-atom / quoted-string / obs-local-part"""
+    return _matches("local-part", text)
+
+
+def generate_local_part(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """local-part = dot-atom / quoted-string / obs-local-part"""
+    return Generator(seed, **options).generate("local-part")
+
+
+def match_domain(text: _Text) -> bool:
+    """domain = dot-atom / domain-literal / obs-domain"""
+    return _matches("domain", text)
+
+
+def generate_domain(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """domain = dot-atom / domain-literal / obs-domain"""
+    return Generator(seed, **options).generate("domain")
+
+
+def match_domain_literal(text: _Text) -> bool:
+    """domain-literal = [CFWS] "[" *([FWS] dtext) [FWS] "]" [CFWS]"""
+    return _matches("domain-literal", text)
+
+
+def generate_domain_literal(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """domain-literal = [CFWS] "[" *([FWS] dtext) [FWS] "]" [CFWS]"""
+    return Generator(seed, **options).generate("domain-literal")
+
+
+def match_dtext(text: _Text) -> bool:
+    """dtext = %d33-90 / %d94-126 / obs-dtext"""
+    return _matches("dtext", text)
+
+
+def generate_dtext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """dtext = %d33-90 / %d94-126 / obs-dtext"""
+    return Generator(seed, **options).generate("dtext")
+
+
+def match_fields(text: _Text) -> bool:
+    """
+    fields = *(trace *optional-field / *(resent-date / resent-from
+             / resent-sender / resent-to / resent-cc / resent-bcc
+             / resent-msg-id)) *(orig-date / from / sender / reply-to / to / cc
+             / bcc / message-id / in-reply-to / references / subject / comments
+             / keywords / optional-field)
+    """
+    return _matches("fields", text)
+
+
+def generate_fields(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    fields = *(trace *optional-field / *(resent-date / resent-from
+             / resent-sender / resent-to / resent-cc / resent-bcc
+             / resent-msg-id)) *(orig-date / from / sender / reply-to / to / cc
+             / bcc / message-id / in-reply-to / references / subject / comments
+             / keywords / optional-field)
+    """
+    return Generator(seed, **options).generate("fields")
+
+
+def match_orig_date(text: _Text) -> bool:
+    """orig-date = "Date:" date-time CRLF"""
+    return _matches("orig-date", text)
+
+
+def generate_orig_date(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """orig-date = "Date:" date-time CRLF"""
+    return Generator(seed, **options).generate("orig-date")
+
+
+def match_from(text: _Text) -> bool:
+    """from = "From:" mailbox-list CRLF"""
+    return _matches("from", text)
+
+
+def generate_from(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """from = "From:" mailbox-list CRLF"""
+    return Generator(seed, **options).generate("from")
+
+
+def match_sender(text: _Text) -> bool:
+    """sender = "Sender:" mailbox CRLF"""
+    return _matches("sender", text)
+
+
+def generate_sender(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """sender = "Sender:" mailbox CRLF"""
+    return Generator(seed, **options).generate("sender")
+
+
+def match_reply_to(text: _Text) -> bool:
+    """reply-to = "Reply-To:" address-list CRLF"""
+    return _matches("reply-to", text)
+
+
+def generate_reply_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """reply-to = "Reply-To:" address-list CRLF"""
+    return Generator(seed, **options).generate("reply-to")
+
+
+def match_to(text: _Text) -> bool:
+    """to = "To:" address-list CRLF"""
+    return _matches("to", text)
+
+
+def generate_to(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """to = "To:" address-list CRLF"""
+    return Generator(seed, **options).generate("to")
+
+
+def match_cc(text: _Text) -> bool:
+    """cc = "Cc:" address-list CRLF"""
+    return _matches("cc", text)
+
+
+def generate_cc(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """cc = "Cc:" address-list CRLF"""
+    return Generator(seed, **options).generate("cc")
+
+
+def match_bcc(text: _Text) -> bool:
+    """bcc = "Bcc:" [address-list / CFWS] CRLF"""
+    return _matches("bcc", text)
+
+
+def generate_bcc(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """bcc = "Bcc:" [address-list / CFWS] CRLF"""
+    return Generator(seed, **options).generate("bcc")
+
+
+def match_message_id(text: _Text) -> bool:
+    """message-id = "Message-ID:" msg-id CRLF"""
+    return _matches("message-id", text)
+
+
+def generate_message_id(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """message-id = "Message-ID:" msg-id CRLF"""
+    return Generator(seed, **options).generate("message-id")
+
+
+def match_in_reply_to(text: _Text) -> bool:
+    """in-reply-to = "In-Reply-To:" 1*msg-id CRLF"""
+    return _matches("in-reply-to", text)
+
+
+def generate_in_reply_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """in-reply-to = "In-Reply-To:" 1*msg-id CRLF"""
+    return Generator(seed, **options).generate("in-reply-to")
+
+
+def match_references(text: _Text) -> bool:
+    """references = "References:" 1*msg-id CRLF"""
+    return _matches("references", text)
+
+
+def generate_references(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """references = "References:" 1*msg-id CRLF"""
+    return Generator(seed, **options).generate("references")
+
+
+def match_msg_id(text: _Text) -> bool:
+    """msg-id = [CFWS] "<" id-left "@" id-right ">" [CFWS]"""
+    return _matches("msg-id", text)
+
+
+def generate_msg_id(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """msg-id = [CFWS] "<" id-left "@" id-right ">" [CFWS]"""
+    return Generator(seed, **options).generate("msg-id")
+
+
+def match_id_left(text: _Text) -> bool:
+    """id-left = dot-atom-text / obs-id-left"""
+    return _matches("id-left", text)
+
+
+def generate_id_left(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """id-left = dot-atom-text / obs-id-left"""
+    return Generator(seed, **options).generate("id-left")
+
+
+def match_id_right(text: _Text) -> bool:
+    """id-right = dot-atom-text / no-fold-literal / obs-id-right"""
+    return _matches("id-right", text)
+
+
+def generate_id_right(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """id-right = dot-atom-text / no-fold-literal / obs-id-right"""
+    return Generator(seed, **options).generate("id-right")
+
+
+def match_no_fold_literal(text: _Text) -> bool:
+    """no-fold-literal = "[" *dtext "]" """
+    return _matches("no-fold-literal", text)
+
+
+def generate_no_fold_literal(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """no-fold-literal = "[" *dtext "]" """
+    return Generator(seed, **options).generate("no-fold-literal")
+
+
+def match_subject(text: _Text) -> bool:
+    """subject = "Subject:" unstructured CRLF"""
+    return _matches("subject", text)
+
+
+def generate_subject(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """subject = "Subject:" unstructured CRLF"""
+    return Generator(seed, **options).generate("subject")
+
+
+def match_comments(text: _Text) -> bool:
+    """comments = "Comments:" unstructured CRLF"""
+    return _matches("comments", text)
+
+
+def generate_comments(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """comments = "Comments:" unstructured CRLF"""
+    return Generator(seed, **options).generate("comments")
+
+
+def match_keywords(text: _Text) -> bool:
+    """keywords = "Keywords:" phrase *("," phrase) CRLF"""
+    return _matches("keywords", text)
+
+
+def generate_keywords(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """keywords = "Keywords:" phrase *("," phrase) CRLF"""
+    return Generator(seed, **options).generate("keywords")
+
+
+def match_resent_date(text: _Text) -> bool:
+    """resent-date = "Resent-Date:" date-time CRLF"""
+    return _matches("resent-date", text)
+
+
+def generate_resent_date(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-date = "Resent-Date:" date-time CRLF"""
+    return Generator(seed, **options).generate("resent-date")
+
+
+def match_resent_from(text: _Text) -> bool:
+    """resent-from = "Resent-From:" mailbox-list CRLF"""
+    return _matches("resent-from", text)
+
+
+def generate_resent_from(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-from = "Resent-From:" mailbox-list CRLF"""
+    return Generator(seed, **options).generate("resent-from")
+
+
+def match_resent_sender(text: _Text) -> bool:
+    """resent-sender = "Resent-Sender:" mailbox CRLF"""
+    return _matches("resent-sender", text)
+
+
+def generate_resent_sender(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-sender = "Resent-Sender:" mailbox CRLF"""
+    return Generator(seed, **options).generate("resent-sender")
+
+
+def match_resent_to(text: _Text) -> bool:
+    """resent-to = "Resent-To:" address-list CRLF"""
+    return _matches("resent-to", text)
+
+
+def generate_resent_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-to = "Resent-To:" address-list CRLF"""
+    return Generator(seed, **options).generate("resent-to")
+
+
+def match_resent_cc(text: _Text) -> bool:
+    """resent-cc = "Resent-Cc:" address-list CRLF"""
+    return _matches("resent-cc", text)
+
+
+def generate_resent_cc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-cc = "Resent-Cc:" address-list CRLF"""
+    return Generator(seed, **options).generate("resent-cc")
+
+
+def match_resent_bcc(text: _Text) -> bool:
+    """resent-bcc = "Resent-Bcc:" [address-list / CFWS] CRLF"""
+    return _matches("resent-bcc", text)
+
+
+def generate_resent_bcc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-bcc = "Resent-Bcc:" [address-list / CFWS] CRLF"""
+    return Generator(seed, **options).generate("resent-bcc")
+
+
+def match_resent_msg_id(text: _Text) -> bool:
+    """resent-msg-id = "Resent-Message-ID:" msg-id CRLF"""
+    return _matches("resent-msg-id", text)
+
+
+def generate_resent_msg_id(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """resent-msg-id = "Resent-Message-ID:" msg-id CRLF"""
+    return Generator(seed, **options).generate("resent-msg-id")
+
+
+def match_trace(text: _Text) -> bool:
+    """trace = [return] 1*received"""
+    return _matches("trace", text)
+
+
+def generate_trace(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """trace = [return] 1*received"""
+    return Generator(seed, **options).generate("trace")
+
+
+def match_return(text: _Text) -> bool:
+    """return = "Return-Path:" path CRLF"""
+    return _matches("return", text)
+
+
+def generate_return(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """return = "Return-Path:" path CRLF"""
+    return Generator(seed, **options).generate("return")
+
+
+def match_path(text: _Text) -> bool:
+    """path = angle-addr / ([CFWS] "<" [CFWS] ">" [CFWS])"""
+    return _matches("path", text)
+
+
+def generate_path(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """path = angle-addr / ([CFWS] "<" [CFWS] ">" [CFWS])"""
+    return Generator(seed, **options).generate("path")
+
+
+def match_received(text: _Text) -> bool:
+    """received = "Received:" [1*received-token / CFWS] ";" date-time CRLF"""
+    return _matches("received", text)
+
+
+def generate_received(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """received = "Received:" [1*received-token / CFWS] ";" date-time CRLF"""
+    return Generator(seed, **options).generate("received")
+
+
+def match_received_token(text: _Text) -> bool:
+    """received-token = word / angle-addr / addr-spec / domain"""
+    return _matches("received-token", text)
+
+
+def generate_received_token(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """received-token = word / angle-addr / addr-spec / domain"""
+    return Generator(seed, **options).generate("received-token")
+
+
+def match_optional_field(text: _Text) -> bool:
+    """optional-field = field-name ":" unstructured CRLF"""
+    return _matches("optional-field", text)
+
+
+def generate_optional_field(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """optional-field = field-name ":" unstructured CRLF"""
+    return Generator(seed, **options).generate("optional-field")
+
+
+def match_field_name(text: _Text) -> bool:
+    """field-name = 1*ftext"""
+    return _matches("field-name", text)
+
+
+def generate_field_name(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """field-name = 1*ftext"""
+    return Generator(seed, **options).generate("field-name")
+
+
+def match_ftext(text: _Text) -> bool:
+    """ftext = %d33-57 / %d59-126"""
+    return _matches("ftext", text)
+
+
+def generate_ftext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """ftext = %d33-57 / %d59-126"""
+    return Generator(seed, **options).generate("ftext")
+
+
+def match_obs_no_ws_ctl(text: _Text) -> bool:
+    """obs-NO-WS-CTL = %d1-8 / %d11 / %d12 / %d14-31 / %d127"""
+    return _matches("obs-NO-WS-CTL", text)
+
+
+def generate_obs_no_ws_ctl(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-NO-WS-CTL = %d1-8 / %d11 / %d12 / %d14-31 / %d127"""
+    return Generator(seed, **options).generate("obs-NO-WS-CTL")
+
+
+def match_obs_ctext(text: _Text) -> bool:
+    """obs-ctext = obs-NO-WS-CTL"""
+    return _matches("obs-ctext", text)
+
+
+def generate_obs_ctext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-ctext = obs-NO-WS-CTL"""
+    return Generator(seed, **options).generate("obs-ctext")
+
+
+def match_obs_qtext(text: _Text) -> bool:
+    """obs-qtext = obs-NO-WS-CTL"""
+    return _matches("obs-qtext", text)
+
+
+def generate_obs_qtext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-qtext = obs-NO-WS-CTL"""
+    return Generator(seed, **options).generate("obs-qtext")
+
+
+def match_obs_utext(text: _Text) -> bool:
+    """obs-utext = %d0 / obs-NO-WS-CTL / VCHAR"""
+    return _matches("obs-utext", text)
+
+
+def generate_obs_utext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-utext = %d0 / obs-NO-WS-CTL / VCHAR"""
+    return Generator(seed, **options).generate("obs-utext")
+
+
+def match_obs_qp(text: _Text) -> bool:
+    r"""obs-qp = "\" (%d0 / obs-NO-WS-CTL / LF / CR)"""
+    return _matches("obs-qp", text)
+
+
+def generate_obs_qp(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    r"""obs-qp = "\" (%d0 / obs-NO-WS-CTL / LF / CR)"""
+    return Generator(seed, **options).generate("obs-qp")
+
+
+def match_obs_body(text: _Text) -> bool:
+    """obs-body = *((*LF *CR *((%d0 / text) *LF *CR)) / CRLF)"""
+    return _matches("obs-body", text)
+
+
+def generate_obs_body(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-body = *((*LF *CR *((%d0 / text) *LF *CR)) / CRLF)"""
+    return Generator(seed, **options).generate("obs-body")
+
+
+def match_obs_unstruct(text: _Text) -> bool:
+    """obs-unstruct = *((*CR 1*(obs-utext / FWS)) / 1*LF) *CR"""
+    return _matches("obs-unstruct", text)
+
+
+def generate_obs_unstruct(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-unstruct = *((*CR 1*(obs-utext / FWS)) / 1*LF) *CR"""
+    return Generator(seed, **options).generate("obs-unstruct")
+
+
+def match_obs_phrase(text: _Text) -> bool:
+    """obs-phrase = word *(word / "." / CFWS)"""
+    return _matches("obs-phrase", text)
+
+
+def generate_obs_phrase(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-phrase = word *(word / "." / CFWS)"""
+    return Generator(seed, **options).generate("obs-phrase")
+
+
+def match_obs_phrase_list(text: _Text) -> bool:
+    """obs-phrase-list = [phrase / CFWS] *("," [phrase / CFWS])"""
+    return _matches("obs-phrase-list", text)
+
+
+def generate_obs_phrase_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-phrase-list = [phrase / CFWS] *("," [phrase / CFWS])"""
+    return Generator(seed, **options).generate("obs-phrase-list")
+
+
+def match_obs_fws(text: _Text) -> bool:
+    """obs-FWS = 1*([CRLF] WSP)"""
+    return _matches("obs-FWS", text)
+
+
+def generate_obs_fws(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-FWS = 1*([CRLF] WSP)"""
+    return Generator(seed, **options).generate("obs-FWS")
+
+
+def match_obs_day_of_week(text: _Text) -> bool:
+    """obs-day-of-week = [CFWS] day-name [CFWS]"""
+    return _matches("obs-day-of-week", text)
+
+
+def generate_obs_day_of_week(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-day-of-week = [CFWS] day-name [CFWS]"""
+    return Generator(seed, **options).generate("obs-day-of-week")
+
+
+def match_obs_day(text: _Text) -> bool:
+    """obs-day = [CFWS] 1*2DIGIT [CFWS]"""
+    return _matches("obs-day", text)
+
+
+def generate_obs_day(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-day = [CFWS] 1*2DIGIT [CFWS]"""
+    return Generator(seed, **options).generate("obs-day")
+
+
+def match_obs_year(text: _Text) -> bool:
+    """obs-year = [CFWS] 2*DIGIT [CFWS]"""
+    return _matches("obs-year", text)
+
+
+def generate_obs_year(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-year = [CFWS] 2*DIGIT [CFWS]"""
+    return Generator(seed, **options).generate("obs-year")
+
+
+def match_obs_hour(text: _Text) -> bool:
+    """obs-hour = [CFWS] 2DIGIT [CFWS]"""
+    return _matches("obs-hour", text)
+
+
+def generate_obs_hour(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-hour = [CFWS] 2DIGIT [CFWS]"""
+    return Generator(seed, **options).generate("obs-hour")
+
+
+def match_obs_minute(text: _Text) -> bool:
+    """obs-minute = [CFWS] 2DIGIT [CFWS]"""
+    return _matches("obs-minute", text)
+
+
+def generate_obs_minute(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-minute = [CFWS] 2DIGIT [CFWS]"""
+    return Generator(seed, **options).generate("obs-minute")
+
+
+def match_obs_second(text: _Text) -> bool:
+    """obs-second = [CFWS] 2DIGIT [CFWS]"""
+    return _matches("obs-second", text)
+
+
+def generate_obs_second(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-second = [CFWS] 2DIGIT [CFWS]"""
+    return Generator(seed, **options).generate("obs-second")
+
+
+def match_obs_zone(text: _Text) -> bool:
+    """
+    obs-zone = "UT" / "GMT" / "EST" / "EDT" / "CST" / "CDT" / "MST" / "MDT"
+             / "PST" / "PDT" / %d65-73 / %d75-90 / %d97-105 / %d107-122
+    """
+    return _matches("obs-zone", text)
+
+
+def generate_obs_zone(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    obs-zone = "UT" / "GMT" / "EST" / "EDT" / "CST" / "CDT" / "MST" / "MDT"
+             / "PST" / "PDT" / %d65-73 / %d75-90 / %d97-105 / %d107-122
+    """
+    return Generator(seed, **options).generate("obs-zone")
+
+
+def match_obs_angle_addr(text: _Text) -> bool:
+    """obs-angle-addr = [CFWS] "<" obs-route addr-spec ">" [CFWS]"""
+    return _matches("obs-angle-addr", text)
+
+
+def generate_obs_angle_addr(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-angle-addr = [CFWS] "<" obs-route addr-spec ">" [CFWS]"""
+    return Generator(seed, **options).generate("obs-angle-addr")
+
+
+def match_obs_route(text: _Text) -> bool:
+    """obs-route = obs-domain-list ":" """
+    return _matches("obs-route", text)
+
+
+def generate_obs_route(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-route = obs-domain-list ":" """
+    return Generator(seed, **options).generate("obs-route")
+
+
+def match_obs_domain_list(text: _Text) -> bool:
+    """obs-domain-list = *(CFWS / ",") "@" domain *("," [CFWS] ["@" domain])"""
+    return _matches("obs-domain-list", text)
+
+
+def generate_obs_domain_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-domain-list = *(CFWS / ",") "@" domain *("," [CFWS] ["@" domain])"""
+    return Generator(seed, **options).generate("obs-domain-list")
+
+
+def match_obs_mbox_list(text: _Text) -> bool:
+    """obs-mbox-list = *([CFWS] ",") mailbox *("," [mailbox / CFWS])"""
+    return _matches("obs-mbox-list", text)
+
+
+def generate_obs_mbox_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-mbox-list = *([CFWS] ",") mailbox *("," [mailbox / CFWS])"""
+    return Generator(seed, **options).generate("obs-mbox-list")
+
+
+def match_obs_addr_list(text: _Text) -> bool:
+    """obs-addr-list = *([CFWS] ",") address *("," [address / CFWS])"""
+    return _matches("obs-addr-list", text)
+
+
+def generate_obs_addr_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-addr-list = *([CFWS] ",") address *("," [address / CFWS])"""
+    return Generator(seed, **options).generate("obs-addr-list")
+
+
+def match_obs_group_list(text: _Text) -> bool:
+    """obs-group-list = 1*([CFWS] ",") [CFWS]"""
+    return _matches("obs-group-list", text)
+
+
+def generate_obs_group_list(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-group-list = 1*([CFWS] ",") [CFWS]"""
+    return Generator(seed, **options).generate("obs-group-list")
+
+
+def match_obs_local_part(text: _Text) -> bool:
+    """obs-local-part = word *("." word)"""
+    return _matches("obs-local-part", text)
+
+
+def generate_obs_local_part(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-local-part = word *("." word)"""
+    return Generator(seed, **options).generate("obs-local-part")
+
+
+def match_obs_domain(text: _Text) -> bool:
+    """obs-domain = atom *("." atom)"""
+    return _matches("obs-domain", text)
+
+
+def generate_obs_domain(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-domain = atom *("." atom)"""
+    return Generator(seed, **options).generate("obs-domain")
+
+
+def match_obs_dtext(text: _Text) -> bool:
+    """obs-dtext = obs-NO-WS-CTL / quoted-pair"""
+    return _matches("obs-dtext", text)
+
+
+def generate_obs_dtext(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-dtext = obs-NO-WS-CTL / quoted-pair"""
+    return Generator(seed, **options).generate("obs-dtext")
+
+
+def match_obs_fields(text: _Text) -> bool:
+    """
+    obs-fields = *(obs-return / obs-received / obs-orig-date / obs-from
+                 / obs-sender / obs-reply-to / obs-to / obs-cc / obs-bcc
+                 / obs-message-id / obs-in-reply-to / obs-references
+                 / obs-subject / obs-comments / obs-keywords / obs-resent-date
+                 / obs-resent-from / obs-resent-send / obs-resent-rply
+                 / obs-resent-to / obs-resent-cc / obs-resent-bcc
+                 / obs-resent-mid / obs-optional)
+    """
+    return _matches("obs-fields", text)
+
+
+def generate_obs_fields(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    obs-fields = *(obs-return / obs-received / obs-orig-date / obs-from
+                 / obs-sender / obs-reply-to / obs-to / obs-cc / obs-bcc
+                 / obs-message-id / obs-in-reply-to / obs-references
+                 / obs-subject / obs-comments / obs-keywords / obs-resent-date
+                 / obs-resent-from / obs-resent-send / obs-resent-rply
+                 / obs-resent-to / obs-resent-cc / obs-resent-bcc
+                 / obs-resent-mid / obs-optional)
+    """
+    return Generator(seed, **options).generate("obs-fields")
+
+
+def match_obs_orig_date(text: _Text) -> bool:
+    """obs-orig-date = "Date" *WSP ":" date-time CRLF"""
+    return _matches("obs-orig-date", text)
+
+
+def generate_obs_orig_date(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-orig-date = "Date" *WSP ":" date-time CRLF"""
+    return Generator(seed, **options).generate("obs-orig-date")
+
+
+def match_obs_from(text: _Text) -> bool:
+    """obs-from = "From" *WSP ":" mailbox-list CRLF"""
+    return _matches("obs-from", text)
+
+
+def generate_obs_from(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-from = "From" *WSP ":" mailbox-list CRLF"""
+    return Generator(seed, **options).generate("obs-from")
+
+
+def match_obs_sender(text: _Text) -> bool:
+    """obs-sender = "Sender" *WSP ":" mailbox CRLF"""
+    return _matches("obs-sender", text)
+
+
+def generate_obs_sender(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-sender = "Sender" *WSP ":" mailbox CRLF"""
+    return Generator(seed, **options).generate("obs-sender")
+
+
+def match_obs_reply_to(text: _Text) -> bool:
+    """obs-reply-to = "Reply-To" *WSP ":" address-list CRLF"""
+    return _matches("obs-reply-to", text)
+
+
+def generate_obs_reply_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-reply-to = "Reply-To" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-reply-to")
+
+
+def match_obs_to(text: _Text) -> bool:
+    """obs-to = "To" *WSP ":" address-list CRLF"""
+    return _matches("obs-to", text)
+
+
+def generate_obs_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-to = "To" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-to")
+
+
+def match_obs_cc(text: _Text) -> bool:
+    """obs-cc = "Cc" *WSP ":" address-list CRLF"""
+    return _matches("obs-cc", text)
+
+
+def generate_obs_cc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-cc = "Cc" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-cc")
+
+
+def match_obs_bcc(text: _Text) -> bool:
+    """obs-bcc = "Bcc" *WSP ":" (address-list / (*([CFWS] ",") [CFWS])) CRLF"""
+    return _matches("obs-bcc", text)
+
+
+def generate_obs_bcc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-bcc = "Bcc" *WSP ":" (address-list / (*([CFWS] ",") [CFWS])) CRLF"""
+    return Generator(seed, **options).generate("obs-bcc")
+
+
+def match_obs_message_id(text: _Text) -> bool:
+    """obs-message-id = "Message-ID" *WSP ":" msg-id CRLF"""
+    return _matches("obs-message-id", text)
+
+
+def generate_obs_message_id(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-message-id = "Message-ID" *WSP ":" msg-id CRLF"""
+    return Generator(seed, **options).generate("obs-message-id")
+
+
+def match_obs_in_reply_to(text: _Text) -> bool:
+    """obs-in-reply-to = "In-Reply-To" *WSP ":" *(phrase / msg-id) CRLF"""
+    return _matches("obs-in-reply-to", text)
+
+
+def generate_obs_in_reply_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-in-reply-to = "In-Reply-To" *WSP ":" *(phrase / msg-id) CRLF"""
+    return Generator(seed, **options).generate("obs-in-reply-to")
+
+
+def match_obs_references(text: _Text) -> bool:
+    """obs-references = "References" *WSP ":" *(phrase / msg-id) CRLF"""
+    return _matches("obs-references", text)
+
+
+def generate_obs_references(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-references = "References" *WSP ":" *(phrase / msg-id) CRLF"""
+    return Generator(seed, **options).generate("obs-references")
+
+
+def match_obs_id_left(text: _Text) -> bool:
+    """obs-id-left = local-part"""
+    return _matches("obs-id-left", text)
+
+
+def generate_obs_id_left(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-id-left = local-part"""
+    return Generator(seed, **options).generate("obs-id-left")
+
+
+def match_obs_id_right(text: _Text) -> bool:
+    """obs-id-right = domain"""
+    return _matches("obs-id-right", text)
+
+
+def generate_obs_id_right(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-id-right = domain"""
+    return Generator(seed, **options).generate("obs-id-right")
+
+
+def match_obs_subject(text: _Text) -> bool:
+    """obs-subject = "Subject" *WSP ":" unstructured CRLF"""
+    return _matches("obs-subject", text)
+
+
+def generate_obs_subject(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-subject = "Subject" *WSP ":" unstructured CRLF"""
+    return Generator(seed, **options).generate("obs-subject")
+
+
+def match_obs_comments(text: _Text) -> bool:
+    """obs-comments = "Comments" *WSP ":" unstructured CRLF"""
+    return _matches("obs-comments", text)
+
+
+def generate_obs_comments(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-comments = "Comments" *WSP ":" unstructured CRLF"""
+    return Generator(seed, **options).generate("obs-comments")
+
+
+def match_obs_keywords(text: _Text) -> bool:
+    """obs-keywords = "Keywords" *WSP ":" obs-phrase-list CRLF"""
+    return _matches("obs-keywords", text)
+
+
+def generate_obs_keywords(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-keywords = "Keywords" *WSP ":" obs-phrase-list CRLF"""
+    return Generator(seed, **options).generate("obs-keywords")
+
+
+def match_obs_resent_from(text: _Text) -> bool:
+    """obs-resent-from = "Resent-From" *WSP ":" mailbox-list CRLF"""
+    return _matches("obs-resent-from", text)
+
+
+def generate_obs_resent_from(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-from = "Resent-From" *WSP ":" mailbox-list CRLF"""
+    return Generator(seed, **options).generate("obs-resent-from")
+
+
+def match_obs_resent_send(text: _Text) -> bool:
+    """obs-resent-send = "Resent-Sender" *WSP ":" mailbox CRLF"""
+    return _matches("obs-resent-send", text)
+
+
+def generate_obs_resent_send(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-send = "Resent-Sender" *WSP ":" mailbox CRLF"""
+    return Generator(seed, **options).generate("obs-resent-send")
+
+
+def match_obs_resent_date(text: _Text) -> bool:
+    """obs-resent-date = "Resent-Date" *WSP ":" date-time CRLF"""
+    return _matches("obs-resent-date", text)
+
+
+def generate_obs_resent_date(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-date = "Resent-Date" *WSP ":" date-time CRLF"""
+    return Generator(seed, **options).generate("obs-resent-date")
+
+
+def match_obs_resent_to(text: _Text) -> bool:
+    """obs-resent-to = "Resent-To" *WSP ":" address-list CRLF"""
+    return _matches("obs-resent-to", text)
+
+
+def generate_obs_resent_to(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-to = "Resent-To" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-resent-to")
+
+
+def match_obs_resent_cc(text: _Text) -> bool:
+    """obs-resent-cc = "Resent-Cc" *WSP ":" address-list CRLF"""
+    return _matches("obs-resent-cc", text)
+
+
+def generate_obs_resent_cc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-cc = "Resent-Cc" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-resent-cc")
+
+
+def match_obs_resent_bcc(text: _Text) -> bool:
+    """
+    obs-resent-bcc = "Resent-Bcc" *WSP ":" (address-list / (*([CFWS] ",")
+                     [CFWS])) CRLF
+    """
+    return _matches("obs-resent-bcc", text)
+
+
+def generate_obs_resent_bcc(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """
+    obs-resent-bcc = "Resent-Bcc" *WSP ":" (address-list / (*([CFWS] ",")
+                     [CFWS])) CRLF
+    """
+    return Generator(seed, **options).generate("obs-resent-bcc")
+
+
+def match_obs_resent_mid(text: _Text) -> bool:
+    """obs-resent-mid = "Resent-Message-ID" *WSP ":" msg-id CRLF"""
+    return _matches("obs-resent-mid", text)
+
+
+def generate_obs_resent_mid(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-mid = "Resent-Message-ID" *WSP ":" msg-id CRLF"""
+    return Generator(seed, **options).generate("obs-resent-mid")
+
+
+def match_obs_resent_rply(text: _Text) -> bool:
+    """obs-resent-rply = "Resent-Reply-To" *WSP ":" address-list CRLF"""
+    return _matches("obs-resent-rply", text)
+
+
+def generate_obs_resent_rply(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-resent-rply = "Resent-Reply-To" *WSP ":" address-list CRLF"""
+    return Generator(seed, **options).generate("obs-resent-rply")
+
+
+def match_obs_return(text: _Text) -> bool:
+    """obs-return = "Return-Path" *WSP ":" path CRLF"""
+    return _matches("obs-return", text)
+
+
+def generate_obs_return(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-return = "Return-Path" *WSP ":" path CRLF"""
+    return Generator(seed, **options).generate("obs-return")
+
+
+def match_obs_received(text: _Text) -> bool:
+    """obs-received = "Received" *WSP ":" [1*received-token / CFWS] CRLF"""
+    return _matches("obs-received", text)
+
+
+def generate_obs_received(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-received = "Received" *WSP ":" [1*received-token / CFWS] CRLF"""
+    return Generator(seed, **options).generate("obs-received")
+
+
+def match_obs_optional(text: _Text) -> bool:
+    """obs-optional = field-name *WSP ":" unstructured CRLF"""
+    return _matches("obs-optional", text)
+
+
+def generate_obs_optional(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """obs-optional = field-name *WSP ":" unstructured CRLF"""
+    return Generator(seed, **options).generate("obs-optional")
 
 
 # --------------------------------------------------------------------------------------
-# How each rule's two functions become the public match_* and generate_*.
+# The rest of the interface, which is the same for every grammar.
 
-_Match = Callable[[str | bytes], bool]
-_Generate = Callable[..., str]
-_Calls = Iterator[_Generate]
-_Recognizer = Callable[["_Step", int, str], None]
-_Producer = Callable[["_Draw"], _Calls | None]
-
-_END = -1  # the place where a rule is complete
+_MAX_STEPS = 100_000_000
+_MAX_DEPTH = 1_000_000
 
 
-class _Rule:
-    produce: _Producer
-    generate: _Generate
+class Undecided(Exception):
+    """The answer depends on something that the grammar leaves open, or is past a limit."""
 
-    def __init__(self, name: str, recognize: _Recognizer) -> None:
-        self.key, self.name = name.lower(), name.rpartition(".")[2]
-        self.recognize = recognize
-
-
-_BY_KEY: dict[str, _Rule] = {}
-_BY_FUNCTION: dict[object, _Rule] = {}
+    def __init__(
+        self, *args: object, reason: Literal["unknown", "limit"] = "unknown"
+    ) -> None:
+        super().__init__(*args)
+        self.reason = reason
 
 
-def _publish(public: Any, logic: Any, rule: _Rule) -> None:
-    public.__name__ = public.__qualname__ = logic.__name__
-    public.__doc__ = logic.__doc__
-    _BY_KEY[rule.key] = _BY_FUNCTION[public] = rule
+def accepts(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the whole text matches. May raise `Undecided`. 0 turns a limit off."""
+    if max_steps == _MAX_STEPS and max_depth == _MAX_DEPTH:
+        return _matches(rule, text)
+    return _judged(_GRAMMAR.named(rule), text, max_steps, max_depth).is_complete()
 
 
-def _recognizer(name: str) -> Callable[[_Recognizer], _Match]:
-    def decorate(logic: _Recognizer) -> _Match:
-        def match(text: str | bytes) -> bool:
-            return _decide(rule, text)
+def end_positions(
+    rule: str,
+    text: _Text,
+    start: int = 0,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> set[int]:
+    """Every `end` for which `text[start:end]` matches. May raise `Undecided`."""
+    goal, text = _GRAMMAR.named(rule), _checked(text)
+    if not 0 <= start <= len(text):
+        raise IndexError(f"start {start} is outside the text")
 
-        _publish(match, logic, rule := _Rule(name, logic))
-        return match
+    def ends(allowed: _Allowed) -> set[int]:
+        cursor = _Cursor(
+            _AUTOMATON, goal, allowed, max_steps, max_depth, record_ends=True
+        )
+        cursor.read(text, start)
+        cursor.check_steps()
+        return {start + length for length in cursor.ends or ()}
 
-    return decorate
-
-
-def _generator(name: str) -> Callable[[_Producer], _Generate]:
-    def decorate(logic: _Producer) -> _Generate:
-        def generate(seed: int | None = None, **options: Any) -> str:
-            return Generator(seed, **options).generate(name)
-
-        _publish(generate, logic, rule := _BY_KEY[name.lower()])
-        rule.produce, rule.generate = logic, generate
-        return generate
-
-    return decorate
+    certain = ends(_NO_UNKNOWNS)
+    if goal.reaches_unknown and (doubtful := ends(_ALL_UNKNOWNS) - certain):
+        _judged(goal, text[start : min(doubtful)], max_steps, max_depth)  # raises
+    return certain
 
 
-def _rule_named(name: str) -> _Rule:
-    if rule := _BY_KEY.get(name.lower()):
+def explain(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> Mismatch | None:
+    """Why the text is rejected, or None if it matches. May raise `Undecided`."""
+    start, text = _GRAMMAR.named(rule), _checked(text)
+    cursor = _judged(start, text, max_steps, max_depth)
+    return None if cursor.is_complete() else _mismatch(start, text, cursor)
+
+
+class Mismatch(NamedTuple):
+    """Where a text stops being the beginning of a match."""
+
+    rule: str
+    offset: int
+    line: int
+    column: int
+    expected: tuple[str, ...]  # in words, such as '"0" to "9"' and "end of input"
+    found: str | None  # the character at `offset`; None at the end of the text
+    excerpt: str  # the line, and under it a caret
+
+    def __str__(self) -> str:
+        *most, last = self.expected or [f"nothing ({self.rule} has no such match)"]
+        expected = f"{', '.join(most)} or {last}" if most else last
+        found = "end of input" if self.found is None else _in_words(self.found)
+        where = f"line {self.line}, column {self.column}"
+        return f"{where}: expected {expected}, found {found}\n{self.excerpt}"
+
+
+class Matcher:
+    """Matches a text that arrives in pieces, and keeps none of it but an excerpt.
+
+    However the text is cut, the answers are those for all that was fed. It is they that
+    raise `Undecided`; `feed` does not.
+    """
+
+    def __init__(
+        self,
+        rule: str,
+        *,
+        max_steps: int = _MAX_STEPS,
+        max_depth: int = _MAX_DEPTH,
+        record_ends: bool = False,
+    ) -> None:
+        self._rule = start = _GRAMMAR.named(rule)
+        passes = [_NO_UNKNOWNS, _ALL_UNKNOWNS][: 1 + start.reaches_unknown]
+        # Unknowns stand for nothing in the first run and for anything in the last. A run
+        # that meets a limit gives way to its error.
+        self._runs: list[_Cursor | Undecided] = [
+            _Cursor(
+                _AUTOMATON,
+                start,
+                allowed,
+                max_steps,
+                max_depth,
+                record_ends=record_ends,
+            )
+            for allowed in passes
+        ]
+        self._excerpt = _Excerpt()
+        self._is_str: bool | None = None
+
+    def feed(self, piece: _Text) -> None:
+        """Add to the text. The pieces must all be `str`, or all be octets."""
+        if (is_str := isinstance(piece, str)) is not self._is_str or not is_str:
+            piece = _checked(piece)
+            if self._is_str is not is_str and self._is_str is not None:
+                raise TypeError("a Matcher cannot be fed both str and bytes")
+            self._is_str = is_str
+        taken = 0
+        for run in self._runs:
+            if isinstance(run, _Cursor):
+                offset = run.offset
+                try:
+                    run.read(piece)
+                except Undecided as error:
+                    self._runs[self._runs.index(run)] = error.with_traceback(None)
+                taken = run.offset - offset
+        self._excerpt.add(piece, taken)
+
+    @property
+    def complete(self) -> bool:
+        """Whether all that was fed matches."""
+        if self._strict().is_complete():
+            return True
+        if self._lenient().is_complete():
+            raise _depends_on(self._lenient().unknowns_met(), "or")
+        return False
+
+    @property
+    def can_continue(self) -> bool:
+        """Whether a longer text could match, if need be by way of an unknown."""
+        cursor = self._lenient()
+        return not cursor.is_dead and bool(cursor.expected())
+
+    @property
+    def ends(self) -> set[int]:
+        """The offsets at which it was complete. Needs `record_ends=True`."""
+        certain, possible = self._strict().ends, self._lenient().ends
+        if certain is None:
+            raise ValueError("ends needs a Matcher with record_ends=True")
+        if certain != possible:
+            raise _depends_on(self._lenient().unknowns_met(), "or")
+        return set(certain)
+
+    @property
+    def mismatch(self) -> Mismatch | None:
+        """Why no text that begins like this one can match; None while one could."""
+        return self.explain() if self._lenient().is_dead else None
+
+    def explain(self) -> Mismatch | None:
+        """Why the text is rejected if it ends here, or None if it matches."""
+        if self.complete:
+            return None
+        is_octets = self._is_str is False
+        return self._excerpt.mismatch(self._rule, self._lenient(), is_octets)
+
+    def copy(self) -> Matcher:
+        """A matcher that goes on from here by itself."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._runs = [r.copy() if isinstance(r, _Cursor) else r for r in self._runs]
+        twin._excerpt = copy(self._excerpt)
+        return twin
+
+    __copy__ = copy
+
+    def _strict(self) -> _Cursor:
+        return _within_limits(self._runs[0])
+
+    def _lenient(self) -> _Cursor:
+        return _within_limits(self._runs[-1])
+
+
+class Node(Generic[AnyStr]):
+    """A rule and the part of the text that it matched."""
+
+    __slots__ = ("_at", "_label", "_source", "_stop", "_table", "end", "start")
+    __iter__ = None  # `node[...]` takes a rule, not an index
+    start: int
+    end: int
+
+    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
+        self._source: AnyStr = source
+        self._table, self._at = table, at
+        self._label: _Label = table[at]
+        self.start, self.end = table[at + 1], table[at + 2]
+        self._stop: int = at + table[at + 3]
+
+    @property
+    def rule(self) -> str:
+        return self._label.name
+
+    @property
+    def text(self) -> AnyStr:
+        return self._source[self.start : self.end]
+
+    @property
+    def children(self) -> list[Node[AnyStr]]:
+        children, at = [], self._at + _CELLS
+        while at < self._stop:
+            child = Node(self._source, self._table, at)
+            children.append(child)
+            at = child._stop
+        return children
+
+    def find(self, rule: str) -> Node[AnyStr] | None:
+        """The first node of that rule, this one included, in reading order."""
+        return next(self._named(rule.lower()), None)
+
+    def find_all(self, rule: str) -> list[Node[AnyStr]]:
+        """Every node of that rule, this one included, in reading order."""
+        return list(self._named(rule.lower()))
+
+    def __getitem__(self, rule: str) -> Node[AnyStr]:
+        """As `find`, but a `KeyError` where there is none."""
+        if node := self.find(rule):
+            return node
+        raise KeyError(rule)
+
+    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
+        for at in range(self._at, self._stop, _CELLS):
+            if name in self._table[at].answers_to:
+                yield Node(self._source, self._table, at)
+
+    def transform(
+        self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]
+    ) -> Any:
+        """Turn the tree into values, from the bottom up and from left to right.
+
+        A rule's function gets the node, and a list of the values of the nearest nodes
+        below it that have a function. The result is this node's value or, if it has no
+        function, that list.
+        """
+        by_name = {name.lower(): function for name, function in functions.items()}
+        values: list[Any] = []
+        # Nodes that wait for those below, each with its function and its first value.
+        waiting: list[tuple[Node[AnyStr], Callable[..., Any], int]] = []
+        has_function = False
+        for at in range(self._at, self._stop, _CELLS):
+            key, name = self._table[at].answers_to
+            if function := by_name.get(key) or by_name.get(name):
+                node = Node(self._source, self._table, at)
+                waiting.append((node, function, len(values)))
+                has_function |= at == self._at
+            while waiting and waiting[-1][0]._stop == at + _CELLS:
+                node, function, first = waiting.pop()
+                values[first:] = [function(node, values[first:])]
+        return values[0] if has_function else values
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and self.text == other.text
+            and self._table[self._at : self._stop]
+            == other._table[other._at : other._stop]
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.rule, self.start, self.end))
+
+    def __repr__(self) -> str:
+        text = self._source[self.start : min(self.end, self.start + 40)]
+        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+
+
+@overload
+def parse(
+    rule: str,
+    text: str,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[str]: ...
+@overload
+def parse(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[bytes]: ...
+def parse(
+    rule: str,
+    text: _Text,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> Node[Any]:
+    """The text's tree: from left to right, earlier alternatives and more repeats win.
+
+    With `keep`, only the root and those rules have nodes, which is much faster.
+    """
+    source: Any = _source(text)
+    request = _request(rule, None if keep is None else _names(keep))
+    return Node(source, _table(request, source, max_steps, max_depth), 0)
+
+
+@overload
+def captures(
+    rule: str,
+    text: str,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, str | None]: ...
+@overload
+def captures(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, bytes | None]: ...
+def captures(
+    rule: str,
+    text: _Text,
+    names: Iterable[str],
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> dict[str, Any]:
+    """For each rule that is named, the text of its first node in the tree, or None."""
+    source, names = _source(text), _names(names)
+    table = _table(_request(rule, names), source, max_steps, max_depth)
+    found: dict[str, Any] = dict.fromkeys(names)
+    for name in names:
+        key = name.lower()
+        for at in range(0, len(table), _CELLS):
+            if key in table[at].answers_to:
+                found[name] = source[table[at + 1] : table[at + 2]]
+                break
+    return found
+
+
+def is_ambiguous(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the text has two different trees. May raise `Undecided`."""
+    start, source = _GRAMMAR.named(rule), _source(text)
+    cursor = _judged(start, source, max_steps, max_depth)
+    if not cursor.is_complete():
+        return False
+    if _is_ambiguous(start, source, cursor.budget, lenient=False):
+        return True
+    if start.reaches_unknown and _is_ambiguous(
+        start, source, cursor.budget, lenient=True
+    ):
+        raise Undecided("a second tree depends on text that the grammar leaves open")
+    return False
+
+
+class ParseError(ValueError):
+    """The text is rejected; `mismatch` says where."""
+
+    def __init__(self, mismatch: Mismatch) -> None:
+        super().__init__(mismatch)
+        self.mismatch = mismatch
+
+
+class CannotGenerate(Exception):
+    """No string can be made for the rule with these options."""
+
+
+class Generator:
+    """Makes strings that match a rule. The same seed and options give the same strings.
+
+    seed: a number, None for a fresh one, or a `random.Random` to draw from.
+    coverage: while a branch is untaken, each string takes at least one.
+    depth: below this many nested rules, finish by the shortest way.
+    spread: how many repeats to consider beyond the minimum.
+    size: the length to aim at.
+    preserve_case: keep the letter case of quoted strings as written.
+    avoid: globs of rules to keep out of.
+    overrides: by rule, the strings to use, or a function (of a `Random`) to call.
+    octets: use no character above %xFF, so that `.encode("latin-1")` gives bytes.
+    max_output_len, max_steps: limits for one string; 0 turns one off.
+    """
+
+    def __init__(
+        self,
+        seed: int | Random | None = 0,
+        *,
+        coverage: bool = False,
+        depth: int = 16,
+        spread: int = 3,
+        size: int | None = None,
+        preserve_case: bool = False,
+        avoid: Iterable[str] = (),
+        overrides: Mapping[str, _Override] | None = None,
+        octets: bool = False,
+        max_output_len: int = 1 << 20,
+        max_steps: int = 1 << 24,
+    ) -> None:
+        if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
+            raise ValueError("depth, spread, size and limits cannot be negative")
+        self._random = seed if isinstance(seed, Random) else Random(seed)
+        self._coverage, self._preserve_case = coverage, preserve_case
+        self._depth, self._spread, self._size = depth, spread, size
+        self._max_length, self._max_steps = (
+            max_output_len or 1 << 62,
+            max_steps or 1 << 62,
+        )
+        self._aim = min(
+            max(4096, 4 * spread) if size is None else size, self._max_length
+        )
+        self._top = 0xFF if octets else 0x10FFFF
+        self._overrides = {
+            (rule := _GRAMMAR.named(name)): self._override(rule, values)
+            for name, values in (overrides or {}).items()
+        }
+        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
+        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
+        self._covered: set[_Way] = set()
+        self._complete: set[_Site] = set()
+        self._boosts: dict[_Rule, float] = {}
+        self._literals: dict[str, None] = {}
+
+    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
+        def checked(value: object) -> str:
+            is_text = isinstance(value, str) and self._is_text(value)
+            if is_text and self._verdict(rule, str(value)) is not False:
+                return str(value)
+            raise ValueError(f"override {value!r} does not match rule {rule.name}")
+
+        if callable(values):
+            from inspect import signature
+
+            arguments = [self._random] if signature(values).parameters else []
+            return lambda: checked(values(*arguments))
+        values = sorted(values) if isinstance(values, (set, frozenset)) else values
+        strings = [
+            checked(v) for v in ([values] if isinstance(values, str) else values)
+        ]
+        if not strings:
+            raise ValueError(f"the override of rule {rule.name} has no strings")
+        return lambda: strings[int(self._random.random() * len(strings))]
+
+    def _is_text(self, text: str) -> bool:
+        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
+
+    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
+        with suppress(Undecided):
+            return accepts(rule.key, text, max_steps=steps)
+        return None
+
+    def _usable(self, name: str) -> _Rule:
+        rule = _GRAMMAR.named(name)
+        if not (entry := self._plan[rule]).usable:
+            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
         return rule
-    borrowed = [rule for rule in _BY_KEY.values() if rule.name.lower() == name.lower()]
-    if len(borrowed) != 1:
-        raise KeyError(f"no rule is named {name!r}")
-    return borrowed[0]
+
+    def _route(self, entry: _Site) -> dict[_Site, _Way]:
+        """The choices that lead to the nearest untaken branch, one that fits if any."""
+        if self._coverage and entry not in self._complete:
+            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
+                if way.site.is_unit and way not in self._covered:
+                    choices = {}
+                    while route:
+                        way, route = route
+                        choices[way.site] = way
+                    return choices
+            self._complete.update(way.site for way, _ in _reach(entry))
+        return {}
+
+    def generate(self, rule: str) -> str:
+        """A string that the rule accepts. May raise `CannotGenerate`."""
+        start = self._usable(rule)
+        route = self._route(self._plan[start])
+        # For a size, try ever more expansive settings and keep the longest string.
+        best: tuple[str, _Draw] | None = None
+        boost = max(self._boosts.get(start, 1) / 1.25, 1)
+        for _ in range(64 if self._size else 1):
+            draw = _Draw(self, start, boost)
+            draw.route = dict(route)
+            text = draw.run()
+            if not best or len(text) > len(best[0]):
+                best = text, draw
+            if len(text) >= 0.9 * self._aim:
+                self._boosts[start] = boost if self._size else 1
+                break
+            boost *= 1.25
+        assert best
+        self._covered |= best[1].taken
+        return best[0]
+
+    def near_miss(self, rule: str) -> str:
+        """A string close to a valid one that the rule definitely rejects."""
+        start = self._usable(rule)
+        for _ in range(200):
+            for text in islice(_Slip(self, start).variants(), 8):
+                if len(text) <= self._max_length and self._is_text(text):
+                    # Another try costs less than a long search in an ambiguous rule.
+                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
+                    if verdict is False:
+                        return text
+                    if verdict is None and len(text) > 100:
+                        break
+        why = "no slip in 200 strings was rejected, so it may accept everything"
+        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
+
+    def uncovered(self, rule: str) -> int:
+        """How many branches that the rule can reach no string has taken yet."""
+        entry = self._plan[_GRAMMAR.named(rule)]
+        ways = () if entry in self._complete else _reach(entry)
+        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
 
 
 # --------------------------------------------------------------------------------------
-# The rules.
+# The rules. Given a place in its rule, _match_* tells `step` all that can happen there:
+# read a character or a text, call a rule, skip to another place, or finish.
+# _generate_* asks `draw` for its numbered choices, and yields the rules that it calls.
 
 
-@_recognizer("message")
-def match_message(step: _Step, place: int, char: str) -> None:
+def _match_message(step: _Step, place: int) -> None:
     """message = (fields / obs-fields) [CRLF body]"""
     match place:
         case 0:
-            step.call(match_fields, then=1)
-            step.call(match_obs_fields, then=1)
+            step.call(_match_fields, then=1)
+            step.call(_match_obs_fields, then=1)
         case 1:  # after fields or obs-fields
-            step.expect("\r\n", then=2)
+            step.text("\r\n", then=2)
             step.finish()
         case 2:  # after CRLF
-            step.call(match_body, then=_END)
+            step.call(_match_body, then=_END)
 
 
-@_generator("message")
-def generate_message(draw: _Draw) -> _Calls:
+def _generate_message(draw: _Draw) -> _Calls:
     """message = (fields / obs-fields) [CRLF body]"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_fields
+            yield _generate_fields
         case 1:
-            yield generate_obs_fields
+            yield _generate_obs_fields
     if draw.option(1):
         draw.text("\r\n")
-        yield generate_body
+        yield _generate_body
 
 
-@_recognizer("body")
-def match_body(step: _Step, place: int, char: str) -> None:
+def _match_body(step: _Step, place: int) -> None:
     """body = (*(*998text CRLF) *998text) / obs-body"""
     match place:
         case 0:
             step.skip(1)
-            step.call(match_obs_body, then=_END)
+            step.call(_match_obs_body, then=_END)
         case 1:  # after CRLF
             step.skip(2)
             step.skip(5)
         case 2:
             step.repeat(0, 998, body=3, then=4)
         case 3:  # one round
-            step.call(match_text, then=2)
+            step.call(_match_text, then=2)
         case 4:
-            step.expect("\r\n", then=1)
+            step.text("\r\n", then=1)
         case 5:
             step.repeat(0, 998, body=6, then=_END)
         case 6:  # one round
-            step.call(match_text, then=5)
+            step.call(_match_text, then=5)
 
 
-@_generator("body")
-def generate_body(draw: _Draw) -> _Calls:
+def _generate_body(draw: _Draw) -> _Calls:
     """body = (*(*998text CRLF) *998text) / obs-body"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=0, high=None):
                 for _ in draw.repeat(2, low=0, high=998):
-                    yield generate_text
+                    yield _generate_text
                 draw.text("\r\n")
             for _ in draw.repeat(3, low=0, high=998):
-                yield generate_text
+                yield _generate_text
         case 1:
-            yield generate_obs_body
+            yield _generate_obs_body
 
 
-@_recognizer("text")
-def match_text(step: _Step, place: int, char: str) -> None:
+def _match_text(step: _Step, place: int) -> None:
     """text = %d1-9 / %d11 / %d12 / %d14-127"""
-    if "\x01" <= char <= "\t" or "\x0e" <= char <= "\x7f" or char in "\x0b\x0c":
-        step.shift(_END)
+    step.char("\x01-\t", "\x0b-\x0c", "\x0e-\x7f", then=_END)
 
 
-@_generator("text")
-def generate_text(draw: _Draw) -> None:
+def _generate_text(draw: _Draw) -> None:
     """text = %d1-9 / %d11 / %d12 / %d14-127"""
     match draw.branch(0, of=4):
         case 0:
@@ -329,21 +2713,17 @@ def generate_text(draw: _Draw) -> None:
             draw.char("\x0e-\x7f")
 
 
-@_recognizer("quoted-pair")
-def match_quoted_pair(step: _Step, place: int, char: str) -> None:
+def _match_quoted_pair(step: _Step, place: int) -> None:
     r"""quoted-pair = ("\" (VCHAR / WSP)) / obs-qp"""
     match place:
         case 0:
-            if char == "\\":
-                step.shift(1)
-            step.call(match_obs_qp, then=_END)
+            step.char("\\", then=1)
+            step.call(_match_obs_qp, then=_END)
         case 1:  # after "\"
-            if " " <= char <= "~" or char == "\t":
-                step.shift(_END)
+            step.char("\t", " -~", then=_END)
 
 
-@_generator("quoted-pair")
-def generate_quoted_pair(draw: _Draw) -> _Calls:
+def _generate_quoted_pair(draw: _Draw) -> _Calls:
     r"""quoted-pair = ("\" (VCHAR / WSP)) / obs-qp"""
     match draw.branch(0, of=2):
         case 0:
@@ -354,34 +2734,29 @@ def generate_quoted_pair(draw: _Draw) -> _Calls:
                 case 1:
                     draw.char("\t", " ")
         case 1:
-            yield generate_obs_qp
+            yield _generate_obs_qp
 
 
-@_recognizer("FWS")
-def match_fws(step: _Step, place: int, char: str) -> None:
+def _match_fws(step: _Step, place: int) -> None:
     """FWS = ([*WSP CRLF] 1*WSP) / obs-FWS"""
     match place:
         case 0:
             step.skip(1)
             step.skip(3)
-            step.call(match_obs_fws, then=_END)
+            step.call(_match_obs_fws, then=_END)
         case 1:  # after WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            step.expect("\r\n", then=3)
+            step.text("\r\n", then=3)
         case 3:  # after CRLF
-            if char in "\t ":
-                step.shift(4)
+            step.char("\t", " ", then=4)
         case 4:  # after WSP
-            if char in "\t ":
-                step.shift(4)
+            step.char("\t", " ", then=4)
             step.finish()
 
 
-@_generator("FWS")
-def generate_fws(draw: _Draw) -> _Calls:
+def _generate_fws(draw: _Draw) -> _Calls:
     """FWS = ([*WSP CRLF] 1*WSP) / obs-FWS"""
     match draw.branch(0, of=2):
         case 0:
@@ -392,19 +2767,16 @@ def generate_fws(draw: _Draw) -> _Calls:
             for _ in draw.repeat(3, low=1, high=None):
                 draw.char("\t", " ")
         case 1:
-            yield generate_obs_fws
+            yield _generate_obs_fws
 
 
-@_recognizer("ctext")
-def match_ctext(step: _Step, place: int, char: str) -> None:
+def _match_ctext(step: _Step, place: int) -> None:
     """ctext = %d33-39 / %d42-91 / %d93-126 / obs-ctext"""
-    if "!" <= char <= "'" or "*" <= char <= "[" or "]" <= char <= "~":
-        step.shift(_END)
-    step.call(match_obs_ctext, then=_END)
+    step.char("!-'", "*-[", "]-~", then=_END)
+    step.call(_match_obs_ctext, then=_END)
 
 
-@_generator("ctext")
-def generate_ctext(draw: _Draw) -> _Calls:
+def _generate_ctext(draw: _Draw) -> _Calls:
     """ctext = %d33-39 / %d42-91 / %d93-126 / obs-ctext"""
     match draw.branch(0, of=4):
         case 0:
@@ -414,116 +2786,99 @@ def generate_ctext(draw: _Draw) -> _Calls:
         case 2:
             draw.char("]-~")
         case 3:
-            yield generate_obs_ctext
+            yield _generate_obs_ctext
 
 
-@_recognizer("ccontent")
-def match_ccontent(step: _Step, place: int, char: str) -> None:
+def _match_ccontent(step: _Step, place: int) -> None:
     """ccontent = ctext / quoted-pair / comment"""
-    step.call(match_ctext, then=_END)
-    step.call(match_quoted_pair, then=_END)
-    step.call(match_comment, then=_END)
+    step.call(_match_ctext, then=_END)
+    step.call(_match_quoted_pair, then=_END)
+    step.call(_match_comment, then=_END)
 
 
-@_generator("ccontent")
-def generate_ccontent(draw: _Draw) -> _Calls:
+def _generate_ccontent(draw: _Draw) -> _Calls:
     """ccontent = ctext / quoted-pair / comment"""
     match draw.branch(0, of=3):
         case 0:
-            yield generate_ctext
+            yield _generate_ctext
         case 1:
-            yield generate_quoted_pair
+            yield _generate_quoted_pair
         case 2:
-            yield generate_comment
+            yield _generate_comment
 
 
-@_recognizer("comment")
-def match_comment(step: _Step, place: int, char: str) -> None:
+def _match_comment(step: _Step, place: int) -> None:
     """comment = "(" *([FWS] ccontent) [FWS] ")" """
     match place:
         case 0:
-            if char == "(":
-                step.shift(1)
+            step.char("(", then=1)
         case 1:  # after "(" or ccontent
-            step.call(match_fws, then=2)
+            step.call(_match_fws, then=2)
             step.skip(2)
             step.skip(3)
         case 2:  # after FWS
-            step.call(match_ccontent, then=1)
+            step.call(_match_ccontent, then=1)
         case 3:
-            step.call(match_fws, then=4)
+            step.call(_match_fws, then=4)
             step.skip(4)
         case 4:  # after FWS
-            if char == ")":
-                step.shift(_END)
+            step.char(")", then=_END)
 
 
-@_generator("comment")
-def generate_comment(draw: _Draw) -> _Calls:
+def _generate_comment(draw: _Draw) -> _Calls:
     """comment = "(" *([FWS] ccontent) [FWS] ")" """
     draw.text("(")
     for _ in draw.repeat(0, low=0, high=None):
         if draw.option(1):
-            yield generate_fws
-        yield generate_ccontent
+            yield _generate_fws
+        yield _generate_ccontent
     if draw.option(2):
-        yield generate_fws
+        yield _generate_fws
     draw.text(")")
 
 
-@_recognizer("CFWS")
-def match_cfws(step: _Step, place: int, char: str) -> None:
+def _match_cfws(step: _Step, place: int) -> None:
     """CFWS = (1*([FWS] comment) [FWS]) / FWS"""
     match place:
         case 0:
             step.skip(2)
-            step.call(match_fws, then=_END)
+            step.call(_match_fws, then=_END)
         case 1:  # after comment
             step.skip(2)
             step.skip(4)
         case 2:
-            step.call(match_fws, then=3)
+            step.call(_match_fws, then=3)
             step.skip(3)
         case 3:  # after FWS
-            step.call(match_comment, then=1)
+            step.call(_match_comment, then=1)
         case 4:
-            step.call(match_fws, then=_END)
+            step.call(_match_fws, then=_END)
             step.finish()
 
 
-@_generator("CFWS")
-def generate_cfws(draw: _Draw) -> _Calls:
+def _generate_cfws(draw: _Draw) -> _Calls:
     """CFWS = (1*([FWS] comment) [FWS]) / FWS"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=1, high=None):
                 if draw.option(2):
-                    yield generate_fws
-                yield generate_comment
+                    yield _generate_fws
+                yield _generate_comment
             if draw.option(3):
-                yield generate_fws
+                yield _generate_fws
         case 1:
-            yield generate_fws
+            yield _generate_fws
 
 
-@_recognizer("atext")
-def match_atext(step: _Step, place: int, char: str) -> None:
+def _match_atext(step: _Step, place: int) -> None:
     """
     atext = ALPHA / DIGIT / "!" / "#" / "$" / "%" / "&" / "'" / "*" / "+" / "-"
           / "/" / "=" / "?" / "^" / "_" / "`" / "{" / "|" / "}" / "~"
     """
-    if (
-        "#" <= char <= "'"
-        or "/" <= char <= "9"
-        or "A" <= char <= "Z"
-        or "^" <= char <= "~"
-        or char in "!*+-=?"
-    ):
-        step.shift(_END)
+    step.char("!", "#-'", "*-+", "-", "/-9", "=", "?", "A-Z", "^-~", then=_END)
 
 
-@_generator("atext")
-def generate_atext(draw: _Draw) -> None:
+def _generate_atext(draw: _Draw) -> None:
     """
     atext = ALPHA / DIGIT / "!" / "#" / "$" / "%" / "&" / "'" / "*" / "+" / "-"
           / "/" / "=" / "?" / "^" / "_" / "`" / "{" / "|" / "}" / "~"
@@ -573,96 +2928,86 @@ def generate_atext(draw: _Draw) -> None:
             draw.text("~")
 
 
-@_recognizer("atom")
-def match_atom(step: _Step, place: int, char: str) -> None:
+def _match_atom(step: _Step, place: int) -> None:
     """atom = [CFWS] 1*atext [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            step.call(match_atext, then=2)
+            step.call(_match_atext, then=2)
         case 2:  # after atext
-            step.call(match_atext, then=2)
+            step.call(_match_atext, then=2)
             step.skip(3)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("atom")
-def generate_atom(draw: _Draw) -> _Calls:
+def _generate_atom(draw: _Draw) -> _Calls:
     """atom = [CFWS] 1*atext [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=1, high=None):
-        yield generate_atext
+        yield _generate_atext
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("dot-atom-text")
-def match_dot_atom_text(step: _Step, place: int, char: str) -> None:
+def _match_dot_atom_text(step: _Step, place: int) -> None:
     """dot-atom-text = 1*atext *("." 1*atext)"""
     match place:
         case 0:
-            step.call(match_atext, then=2)
+            step.call(_match_atext, then=2)
         case 1:
-            if char == ".":
-                step.shift(0)
+            step.char(".", then=0)
             step.finish()
         case 2:  # after atext
-            step.call(match_atext, then=2)
+            step.call(_match_atext, then=2)
             step.skip(1)
 
 
-@_generator("dot-atom-text")
-def generate_dot_atom_text(draw: _Draw) -> _Calls:
+def _generate_dot_atom_text(draw: _Draw) -> _Calls:
     """dot-atom-text = 1*atext *("." 1*atext)"""
     for _ in draw.repeat(0, low=1, high=None):
-        yield generate_atext
+        yield _generate_atext
     for _ in draw.repeat(1, low=0, high=None):
         draw.text(".")
         for _ in draw.repeat(2, low=1, high=None):
-            yield generate_atext
+            yield _generate_atext
 
 
-@_recognizer("dot-atom")
-def match_dot_atom(step: _Step, place: int, char: str) -> None:
+def _match_dot_atom(step: _Step, place: int) -> None:
     """dot-atom = [CFWS] dot-atom-text [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            step.call(match_dot_atom_text, then=2)
+            step.call(_match_dot_atom_text, then=2)
         case 2:  # after dot-atom-text
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("dot-atom")
-def generate_dot_atom(draw: _Draw) -> _Calls:
+def _generate_dot_atom(draw: _Draw) -> _Calls:
     """dot-atom = [CFWS] dot-atom-text [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
-    yield generate_dot_atom_text
+        yield _generate_cfws
+    yield _generate_dot_atom_text
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("specials")
-def match_specials(step: _Step, place: int, char: str) -> None:
+def _match_specials(step: _Step, place: int) -> None:
     r"""
     specials = "(" / ")" / "<" / ">" / "[" / "]" / ":" / ";" / "@" / "\" / ","
              / "." / DQUOTE
     """
-    if char in '"(),.:;<>@[\\]':
-        step.shift(_END)
+    step.char('"', "(-)", ",", ".", ":-<", ">", "@", "[-]", then=_END)
 
 
-@_generator("specials")
-def generate_specials(draw: _Draw) -> None:
+def _generate_specials(draw: _Draw) -> None:
     r"""
     specials = "(" / ")" / "<" / ">" / "[" / "]" / ":" / ";" / "@" / "\" / ","
              / "." / DQUOTE
@@ -670,16 +3015,13 @@ def generate_specials(draw: _Draw) -> None:
     draw.choose(0, "(", ")", "<", ">", "[", "]", ":", ";", "@", "\\", ",", ".", '"')
 
 
-@_recognizer("qtext")
-def match_qtext(step: _Step, place: int, char: str) -> None:
+def _match_qtext(step: _Step, place: int) -> None:
     """qtext = %d33 / %d35-91 / %d93-126 / obs-qtext"""
-    if "#" <= char <= "[" or "]" <= char <= "~" or char == "!":
-        step.shift(_END)
-    step.call(match_obs_qtext, then=_END)
+    step.char("!", "#-[", "]-~", then=_END)
+    step.call(_match_obs_qtext, then=_END)
 
 
-@_generator("qtext")
-def generate_qtext(draw: _Draw) -> _Calls:
+def _generate_qtext(draw: _Draw) -> _Calls:
     """qtext = %d33 / %d35-91 / %d93-126 / obs-qtext"""
     match draw.branch(0, of=4):
         case 0:
@@ -689,291 +3031,263 @@ def generate_qtext(draw: _Draw) -> _Calls:
         case 2:
             draw.char("]-~")
         case 3:
-            yield generate_obs_qtext
+            yield _generate_obs_qtext
 
 
-@_recognizer("qcontent")
-def match_qcontent(step: _Step, place: int, char: str) -> None:
+def _match_qcontent(step: _Step, place: int) -> None:
     """qcontent = qtext / quoted-pair"""
-    step.call(match_qtext, then=_END)
-    step.call(match_quoted_pair, then=_END)
+    step.call(_match_qtext, then=_END)
+    step.call(_match_quoted_pair, then=_END)
 
 
-@_generator("qcontent")
-def generate_qcontent(draw: _Draw) -> _Calls:
+def _generate_qcontent(draw: _Draw) -> _Calls:
     """qcontent = qtext / quoted-pair"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_qtext
+            yield _generate_qtext
         case 1:
-            yield generate_quoted_pair
+            yield _generate_quoted_pair
 
 
-@_recognizer("quoted-string")
-def match_quoted_string(step: _Step, place: int, char: str) -> None:
+def _match_quoted_string(step: _Step, place: int) -> None:
     """quoted-string = [CFWS] DQUOTE *([FWS] qcontent) [FWS] DQUOTE [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            if char == '"':
-                step.shift(2)
+            step.char('"', then=2)
         case 2:  # after DQUOTE or qcontent
-            step.call(match_fws, then=3)
+            step.call(_match_fws, then=3)
             step.skip(3)
             step.skip(4)
         case 3:  # after FWS
-            step.call(match_qcontent, then=2)
+            step.call(_match_qcontent, then=2)
         case 4:
-            step.call(match_fws, then=5)
+            step.call(_match_fws, then=5)
             step.skip(5)
         case 5:  # after FWS
-            if char == '"':
-                step.shift(6)
+            step.char('"', then=6)
         case 6:  # after DQUOTE
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("quoted-string")
-def generate_quoted_string(draw: _Draw) -> _Calls:
+def _generate_quoted_string(draw: _Draw) -> _Calls:
     """quoted-string = [CFWS] DQUOTE *([FWS] qcontent) [FWS] DQUOTE [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     draw.text('"')
     for _ in draw.repeat(1, low=0, high=None):
         if draw.option(2):
-            yield generate_fws
-        yield generate_qcontent
+            yield _generate_fws
+        yield _generate_qcontent
     if draw.option(3):
-        yield generate_fws
+        yield _generate_fws
     draw.text('"')
     if draw.option(4):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("word")
-def match_word(step: _Step, place: int, char: str) -> None:
+def _match_word(step: _Step, place: int) -> None:
     """word = atom / quoted-string"""
-    step.call(match_atom, then=_END)
-    step.call(match_quoted_string, then=_END)
+    step.call(_match_atom, then=_END)
+    step.call(_match_quoted_string, then=_END)
 
 
-@_generator("word")
-def generate_word(draw: _Draw) -> _Calls:
+def _generate_word(draw: _Draw) -> _Calls:
     """word = atom / quoted-string"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_atom
+            yield _generate_atom
         case 1:
-            yield generate_quoted_string
+            yield _generate_quoted_string
 
 
-@_recognizer("phrase")
-def match_phrase(step: _Step, place: int, char: str) -> None:
+def _match_phrase(step: _Step, place: int) -> None:
     """phrase = 1*word / obs-phrase"""
     match place:
         case 0:
-            step.call(match_word, then=1)
-            step.call(match_obs_phrase, then=_END)
+            step.call(_match_word, then=1)
+            step.call(_match_obs_phrase, then=_END)
         case 1:  # after word
-            step.call(match_word, then=1)
+            step.call(_match_word, then=1)
             step.finish()
 
 
-@_generator("phrase")
-def generate_phrase(draw: _Draw) -> _Calls:
+def _generate_phrase(draw: _Draw) -> _Calls:
     """phrase = 1*word / obs-phrase"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=1, high=None):
-                yield generate_word
+                yield _generate_word
         case 1:
-            yield generate_obs_phrase
+            yield _generate_obs_phrase
 
 
-@_recognizer("unstructured")
-def match_unstructured(step: _Step, place: int, char: str) -> None:
+def _match_unstructured(step: _Step, place: int) -> None:
     """unstructured = (*([FWS] VCHAR) *WSP) / obs-unstruct"""
     match place:
         case 0:
             step.skip(1)
-            step.call(match_obs_unstruct, then=_END)
+            step.call(_match_obs_unstruct, then=_END)
         case 1:  # after VCHAR
-            step.call(match_fws, then=2)
+            step.call(_match_fws, then=2)
             step.skip(2)
             step.skip(3)
         case 2:  # after FWS
-            if "!" <= char <= "~":
-                step.shift(1)
+            step.char("!-~", then=1)
         case 3:  # after WSP
-            if char in "\t ":
-                step.shift(3)
+            step.char("\t", " ", then=3)
             step.finish()
 
 
-@_generator("unstructured")
-def generate_unstructured(draw: _Draw) -> _Calls:
+def _generate_unstructured(draw: _Draw) -> _Calls:
     """unstructured = (*([FWS] VCHAR) *WSP) / obs-unstruct"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=0, high=None):
                 if draw.option(2):
-                    yield generate_fws
+                    yield _generate_fws
                 draw.char("!-~")
             for _ in draw.repeat(3, low=0, high=None):
                 draw.char("\t", " ")
         case 1:
-            yield generate_obs_unstruct
+            yield _generate_obs_unstruct
 
 
-@_recognizer("date-time")
-def match_date_time(step: _Step, place: int, char: str) -> None:
+def _match_date_time(step: _Step, place: int) -> None:
     """date-time = [day-of-week ","] date time [CFWS]"""
     match place:
         case 0:
-            step.call(match_day_of_week, then=1)
+            step.call(_match_day_of_week, then=1)
             step.skip(2)
         case 1:  # after day-of-week
-            if char == ",":
-                step.shift(2)
+            step.char(",", then=2)
         case 2:  # after ","
-            step.call(match_date, then=3)
+            step.call(_match_date, then=3)
         case 3:  # after date
-            step.call(match_time, then=4)
+            step.call(_match_time, then=4)
         case 4:  # after time
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("date-time")
-def generate_date_time(draw: _Draw) -> _Calls:
+def _generate_date_time(draw: _Draw) -> _Calls:
     """date-time = [day-of-week ","] date time [CFWS]"""
     if draw.option(0):
-        yield generate_day_of_week
+        yield _generate_day_of_week
         draw.text(",")
-    yield generate_date
-    yield generate_time
+    yield _generate_date
+    yield _generate_time
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("day-of-week")
-def match_day_of_week(step: _Step, place: int, char: str) -> None:
+def _match_day_of_week(step: _Step, place: int) -> None:
     """day-of-week = ([FWS] day-name) / obs-day-of-week"""
     match place:
         case 0:
-            step.call(match_fws, then=1)
+            step.call(_match_fws, then=1)
             step.skip(1)
-            step.call(match_obs_day_of_week, then=_END)
+            step.call(_match_obs_day_of_week, then=_END)
         case 1:  # after FWS
-            step.call(match_day_name, then=_END)
+            step.call(_match_day_name, then=_END)
 
 
-@_generator("day-of-week")
-def generate_day_of_week(draw: _Draw) -> _Calls:
+def _generate_day_of_week(draw: _Draw) -> _Calls:
     """day-of-week = ([FWS] day-name) / obs-day-of-week"""
     match draw.branch(0, of=2):
         case 0:
             if draw.option(1):
-                yield generate_fws
-            yield generate_day_name
+                yield _generate_fws
+            yield _generate_day_name
         case 1:
-            yield generate_obs_day_of_week
+            yield _generate_obs_day_of_week
 
 
-@_recognizer("day-name")
-def match_day_name(step: _Step, place: int, char: str) -> None:
+def _match_day_name(step: _Step, place: int) -> None:
     """day-name = "Mon" / "Tue" / "Wed" / "Thu" / "Fri" / "Sat" / "Sun" """
-    step.expect("Mon", any_case=True, then=_END)
-    step.expect("Tue", any_case=True, then=_END)
-    step.expect("Wed", any_case=True, then=_END)
-    step.expect("Thu", any_case=True, then=_END)
-    step.expect("Fri", any_case=True, then=_END)
-    step.expect("Sat", any_case=True, then=_END)
-    step.expect("Sun", any_case=True, then=_END)
+    step.text("Mon", any_case=True, then=_END)
+    step.text("Tue", any_case=True, then=_END)
+    step.text("Wed", any_case=True, then=_END)
+    step.text("Thu", any_case=True, then=_END)
+    step.text("Fri", any_case=True, then=_END)
+    step.text("Sat", any_case=True, then=_END)
+    step.text("Sun", any_case=True, then=_END)
 
 
-@_generator("day-name")
-def generate_day_name(draw: _Draw) -> None:
+def _generate_day_name(draw: _Draw) -> None:
     """day-name = "Mon" / "Tue" / "Wed" / "Thu" / "Fri" / "Sat" / "Sun" """
     draw.choose(0, "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", any_case=True)
 
 
-@_recognizer("date")
-def match_date(step: _Step, place: int, char: str) -> None:
+def _match_date(step: _Step, place: int) -> None:
     """date = day month year"""
     match place:
         case 0:
-            step.call(match_day, then=1)
+            step.call(_match_day, then=1)
         case 1:  # after day
-            step.call(match_month, then=2)
+            step.call(_match_month, then=2)
         case 2:  # after month
-            step.call(match_year, then=_END)
+            step.call(_match_year, then=_END)
 
 
-@_generator("date")
-def generate_date(draw: _Draw) -> _Calls:
+def _generate_date(draw: _Draw) -> _Calls:
     """date = day month year"""
-    yield generate_day
-    yield generate_month
-    yield generate_year
+    yield _generate_day
+    yield _generate_month
+    yield _generate_year
 
 
-@_recognizer("day")
-def match_day(step: _Step, place: int, char: str) -> None:
+def _match_day(step: _Step, place: int) -> None:
     """day = ([FWS] 1*2DIGIT FWS) / obs-day"""
     match place:
         case 0:
-            step.call(match_fws, then=1)
+            step.call(_match_fws, then=1)
             step.skip(1)
-            step.call(match_obs_day, then=_END)
+            step.call(_match_obs_day, then=_END)
         case 1:
             step.repeat(1, 2, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_fws, then=_END)
+            step.call(_match_fws, then=_END)
 
 
-@_generator("day")
-def generate_day(draw: _Draw) -> _Calls:
+def _generate_day(draw: _Draw) -> _Calls:
     """day = ([FWS] 1*2DIGIT FWS) / obs-day"""
     match draw.branch(0, of=2):
         case 0:
             if draw.option(1):
-                yield generate_fws
+                yield _generate_fws
             for _ in draw.repeat(2, low=1, high=2):
                 draw.char("0-9")
-            yield generate_fws
+            yield _generate_fws
         case 1:
-            yield generate_obs_day
+            yield _generate_obs_day
 
 
-@_recognizer("month")
-def match_month(step: _Step, place: int, char: str) -> None:
+def _match_month(step: _Step, place: int) -> None:
     """
     month = "Jan" / "Feb" / "Mar" / "Apr" / "May" / "Jun" / "Jul" / "Aug"
           / "Sep" / "Oct" / "Nov" / "Dec"
     """
-    step.expect("Jan", any_case=True, then=_END)
-    step.expect("Feb", any_case=True, then=_END)
-    step.expect("Mar", any_case=True, then=_END)
-    step.expect("Apr", any_case=True, then=_END)
-    step.expect("May", any_case=True, then=_END)
-    step.expect("Jun", any_case=True, then=_END)
-    step.expect("Jul", any_case=True, then=_END)
-    step.expect("Aug", any_case=True, then=_END)
-    step.expect("Sep", any_case=True, then=_END)
-    step.expect("Oct", any_case=True, then=_END)
-    step.expect("Nov", any_case=True, then=_END)
-    step.expect("Dec", any_case=True, then=_END)
+    step.text("Jan", any_case=True, then=_END)
+    step.text("Feb", any_case=True, then=_END)
+    step.text("Mar", any_case=True, then=_END)
+    step.text("Apr", any_case=True, then=_END)
+    step.text("May", any_case=True, then=_END)
+    step.text("Jun", any_case=True, then=_END)
+    step.text("Jul", any_case=True, then=_END)
+    step.text("Aug", any_case=True, then=_END)
+    step.text("Sep", any_case=True, then=_END)
+    step.text("Oct", any_case=True, then=_END)
+    step.text("Nov", any_case=True, then=_END)
+    step.text("Dec", any_case=True, then=_END)
 
 
-@_generator("month")
-def generate_month(draw: _Draw) -> None:
+def _generate_month(draw: _Draw) -> None:
     """
     month = "Jan" / "Feb" / "Mar" / "Apr" / "May" / "Jun" / "Jul" / "Aug"
           / "Sep" / "Oct" / "Nov" / "Dec"
@@ -996,512 +3310,457 @@ def generate_month(draw: _Draw) -> None:
     )
 
 
-@_recognizer("year")
-def match_year(step: _Step, place: int, char: str) -> None:
+def _match_year(step: _Step, place: int) -> None:
     """year = (FWS 4*DIGIT FWS) / obs-year"""
     match place:
         case 0:
-            step.call(match_fws, then=1)
-            step.call(match_obs_year, then=_END)
+            step.call(_match_fws, then=1)
+            step.call(_match_obs_year, then=_END)
         case 1:
             step.repeat(4, None, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_fws, then=_END)
+            step.call(_match_fws, then=_END)
 
 
-@_generator("year")
-def generate_year(draw: _Draw) -> _Calls:
+def _generate_year(draw: _Draw) -> _Calls:
     """year = (FWS 4*DIGIT FWS) / obs-year"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_fws
+            yield _generate_fws
             for _ in draw.repeat(1, low=4, high=None):
                 draw.char("0-9")
-            yield generate_fws
+            yield _generate_fws
         case 1:
-            yield generate_obs_year
+            yield _generate_obs_year
 
 
-@_recognizer("time")
-def match_time(step: _Step, place: int, char: str) -> None:
+def _match_time(step: _Step, place: int) -> None:
     """time = time-of-day zone"""
     match place:
         case 0:
-            step.call(match_time_of_day, then=1)
+            step.call(_match_time_of_day, then=1)
         case 1:  # after time-of-day
-            step.call(match_zone, then=_END)
+            step.call(_match_zone, then=_END)
 
 
-@_generator("time")
-def generate_time(draw: _Draw) -> _Calls:
+def _generate_time(draw: _Draw) -> _Calls:
     """time = time-of-day zone"""
-    yield generate_time_of_day
-    yield generate_zone
+    yield _generate_time_of_day
+    yield _generate_zone
 
 
-@_recognizer("time-of-day")
-def match_time_of_day(step: _Step, place: int, char: str) -> None:
+def _match_time_of_day(step: _Step, place: int) -> None:
     """time-of-day = hour ":" minute [":" second]"""
     match place:
         case 0:
-            step.call(match_hour, then=1)
+            step.call(_match_hour, then=1)
         case 1:  # after hour
-            if char == ":":
-                step.shift(2)
+            step.char(":", then=2)
         case 2:  # after ":"
-            step.call(match_minute, then=3)
+            step.call(_match_minute, then=3)
         case 3:  # after minute
-            if char == ":":
-                step.shift(4)
+            step.char(":", then=4)
             step.finish()
         case 4:  # after ":"
-            step.call(match_second, then=_END)
+            step.call(_match_second, then=_END)
 
 
-@_generator("time-of-day")
-def generate_time_of_day(draw: _Draw) -> _Calls:
+def _generate_time_of_day(draw: _Draw) -> _Calls:
     """time-of-day = hour ":" minute [":" second]"""
-    yield generate_hour
+    yield _generate_hour
     draw.text(":")
-    yield generate_minute
+    yield _generate_minute
     if draw.option(0):
         draw.text(":")
-        yield generate_second
+        yield _generate_second
 
 
-@_recognizer("hour")
-def match_hour(step: _Step, place: int, char: str) -> None:
+def _match_hour(step: _Step, place: int) -> None:
     """hour = 2DIGIT / obs-hour"""
     match place:
         case 0:
             step.skip(1)
-            step.call(match_obs_hour, then=_END)
+            step.call(_match_obs_hour, then=_END)
         case 1:
             step.repeat(2, 2, body=2, then=_END)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
 
 
-@_generator("hour")
-def generate_hour(draw: _Draw) -> _Calls:
+def _generate_hour(draw: _Draw) -> _Calls:
     """hour = 2DIGIT / obs-hour"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=2, high=2):
                 draw.char("0-9")
         case 1:
-            yield generate_obs_hour
+            yield _generate_obs_hour
 
 
-@_recognizer("minute")
-def match_minute(step: _Step, place: int, char: str) -> None:
+def _match_minute(step: _Step, place: int) -> None:
     """minute = 2DIGIT / obs-minute"""
     match place:
         case 0:
             step.skip(1)
-            step.call(match_obs_minute, then=_END)
+            step.call(_match_obs_minute, then=_END)
         case 1:
             step.repeat(2, 2, body=2, then=_END)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
 
 
-@_generator("minute")
-def generate_minute(draw: _Draw) -> _Calls:
+def _generate_minute(draw: _Draw) -> _Calls:
     """minute = 2DIGIT / obs-minute"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=2, high=2):
                 draw.char("0-9")
         case 1:
-            yield generate_obs_minute
+            yield _generate_obs_minute
 
 
-@_recognizer("second")
-def match_second(step: _Step, place: int, char: str) -> None:
+def _match_second(step: _Step, place: int) -> None:
     """second = 2DIGIT / obs-second"""
     match place:
         case 0:
             step.skip(1)
-            step.call(match_obs_second, then=_END)
+            step.call(_match_obs_second, then=_END)
         case 1:
             step.repeat(2, 2, body=2, then=_END)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
 
 
-@_generator("second")
-def generate_second(draw: _Draw) -> _Calls:
+def _generate_second(draw: _Draw) -> _Calls:
     """second = 2DIGIT / obs-second"""
     match draw.branch(0, of=2):
         case 0:
             for _ in draw.repeat(1, low=2, high=2):
                 draw.char("0-9")
         case 1:
-            yield generate_obs_second
+            yield _generate_obs_second
 
 
-@_recognizer("zone")
-def match_zone(step: _Step, place: int, char: str) -> None:
-    """zone = (FWS ("+" / "-") 4DIGIT) / obs-zone"""
+def _match_zone(step: _Step, place: int) -> None:
+    """zone = (FWS ("+" / "-") 4DIGIT) / [FWS] obs-zone"""
     match place:
         case 0:
-            step.call(match_fws, then=1)
-            step.call(match_obs_zone, then=_END)
+            step.call(_match_fws, then=1)
+            step.call(_match_fws, then=4)
+            step.skip(4)
         case 1:  # after FWS
-            if char in "+-":
-                step.shift(2)
+            step.char("+", "-", then=2)
         case 2:
             step.repeat(4, 4, body=3, then=_END)
         case 3:  # one round
-            if "0" <= char <= "9":
-                step.shift(2)
+            step.char("0-9", then=2)
+        case 4:  # after FWS
+            step.call(_match_obs_zone, then=_END)
 
 
-@_generator("zone")
-def generate_zone(draw: _Draw) -> _Calls:
-    """zone = (FWS ("+" / "-") 4DIGIT) / obs-zone"""
+def _generate_zone(draw: _Draw) -> _Calls:
+    """zone = (FWS ("+" / "-") 4DIGIT) / [FWS] obs-zone"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_fws
+            yield _generate_fws
             draw.choose(1, "+", "-")
             for _ in draw.repeat(2, low=4, high=4):
                 draw.char("0-9")
         case 1:
-            yield generate_obs_zone
+            if draw.option(3):
+                yield _generate_fws
+            yield _generate_obs_zone
 
 
-@_recognizer("address")
-def match_address(step: _Step, place: int, char: str) -> None:
+def _match_address(step: _Step, place: int) -> None:
     """address = mailbox / group"""
-    step.call(match_mailbox, then=_END)
-    step.call(match_group, then=_END)
+    step.call(_match_mailbox, then=_END)
+    step.call(_match_group, then=_END)
 
 
-@_generator("address")
-def generate_address(draw: _Draw) -> _Calls:
+def _generate_address(draw: _Draw) -> _Calls:
     """address = mailbox / group"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_mailbox
+            yield _generate_mailbox
         case 1:
-            yield generate_group
+            yield _generate_group
 
 
-@_recognizer("mailbox")
-def match_mailbox(step: _Step, place: int, char: str) -> None:
+def _match_mailbox(step: _Step, place: int) -> None:
     """mailbox = name-addr / addr-spec"""
-    step.call(match_name_addr, then=_END)
-    step.call(match_addr_spec, then=_END)
+    step.call(_match_name_addr, then=_END)
+    step.call(_match_addr_spec, then=_END)
 
 
-@_generator("mailbox")
-def generate_mailbox(draw: _Draw) -> _Calls:
+def _generate_mailbox(draw: _Draw) -> _Calls:
     """mailbox = name-addr / addr-spec"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_name_addr
+            yield _generate_name_addr
         case 1:
-            yield generate_addr_spec
+            yield _generate_addr_spec
 
 
-@_recognizer("name-addr")
-def match_name_addr(step: _Step, place: int, char: str) -> None:
+def _match_name_addr(step: _Step, place: int) -> None:
     """name-addr = [display-name] angle-addr"""
     match place:
         case 0:
-            step.call(match_display_name, then=1)
+            step.call(_match_display_name, then=1)
             step.skip(1)
         case 1:  # after display-name
-            step.call(match_angle_addr, then=_END)
+            step.call(_match_angle_addr, then=_END)
 
 
-@_generator("name-addr")
-def generate_name_addr(draw: _Draw) -> _Calls:
+def _generate_name_addr(draw: _Draw) -> _Calls:
     """name-addr = [display-name] angle-addr"""
     if draw.option(0):
-        yield generate_display_name
-    yield generate_angle_addr
+        yield _generate_display_name
+    yield _generate_angle_addr
 
 
-@_recognizer("angle-addr")
-def match_angle_addr(step: _Step, place: int, char: str) -> None:
+def _match_angle_addr(step: _Step, place: int) -> None:
     """angle-addr = [CFWS] "<" addr-spec ">" [CFWS] / obs-angle-addr"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
-            step.call(match_obs_angle_addr, then=_END)
+            step.call(_match_obs_angle_addr, then=_END)
         case 1:  # after CFWS
-            if char == "<":
-                step.shift(2)
+            step.char("<", then=2)
         case 2:  # after "<"
-            step.call(match_addr_spec, then=3)
+            step.call(_match_addr_spec, then=3)
         case 3:  # after addr-spec
-            if char == ">":
-                step.shift(4)
+            step.char(">", then=4)
         case 4:  # after ">"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("angle-addr")
-def generate_angle_addr(draw: _Draw) -> _Calls:
+def _generate_angle_addr(draw: _Draw) -> _Calls:
     """angle-addr = [CFWS] "<" addr-spec ">" [CFWS] / obs-angle-addr"""
     match draw.branch(0, of=2):
         case 0:
             if draw.option(1):
-                yield generate_cfws
+                yield _generate_cfws
             draw.text("<")
-            yield generate_addr_spec
+            yield _generate_addr_spec
             draw.text(">")
             if draw.option(2):
-                yield generate_cfws
+                yield _generate_cfws
         case 1:
-            yield generate_obs_angle_addr
+            yield _generate_obs_angle_addr
 
 
-@_recognizer("group")
-def match_group(step: _Step, place: int, char: str) -> None:
+def _match_group(step: _Step, place: int) -> None:
     """group = display-name ":" [group-list] ";" [CFWS]"""
     match place:
         case 0:
-            step.call(match_display_name, then=1)
+            step.call(_match_display_name, then=1)
         case 1:  # after display-name
-            if char == ":":
-                step.shift(2)
+            step.char(":", then=2)
         case 2:  # after ":"
-            step.call(match_group_list, then=3)
+            step.call(_match_group_list, then=3)
             step.skip(3)
         case 3:  # after group-list
-            if char == ";":
-                step.shift(4)
+            step.char(";", then=4)
         case 4:  # after ";"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("group")
-def generate_group(draw: _Draw) -> _Calls:
+def _generate_group(draw: _Draw) -> _Calls:
     """group = display-name ":" [group-list] ";" [CFWS]"""
-    yield generate_display_name
+    yield _generate_display_name
     draw.text(":")
     if draw.option(0):
-        yield generate_group_list
+        yield _generate_group_list
     draw.text(";")
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("display-name")
-def match_display_name(step: _Step, place: int, char: str) -> None:
+def _match_display_name(step: _Step, place: int) -> None:
     """display-name = phrase"""
-    step.call(match_phrase, then=_END)
+    step.call(_match_phrase, then=_END)
 
 
-@_generator("display-name")
-def generate_display_name(draw: _Draw) -> _Calls:
+def _generate_display_name(draw: _Draw) -> _Calls:
     """display-name = phrase"""
-    yield generate_phrase
+    yield _generate_phrase
 
 
-@_recognizer("mailbox-list")
-def match_mailbox_list(step: _Step, place: int, char: str) -> None:
+def _match_mailbox_list(step: _Step, place: int) -> None:
     """mailbox-list = (mailbox *("," mailbox)) / obs-mbox-list"""
     match place:
         case 0:
-            step.call(match_mailbox, then=1)
-            step.call(match_obs_mbox_list, then=_END)
+            step.call(_match_mailbox, then=1)
+            step.call(_match_obs_mbox_list, then=_END)
         case 1:  # after mailbox
-            if char == ",":
-                step.shift(2)
+            step.char(",", then=2)
             step.finish()
         case 2:  # after ","
-            step.call(match_mailbox, then=1)
+            step.call(_match_mailbox, then=1)
 
 
-@_generator("mailbox-list")
-def generate_mailbox_list(draw: _Draw) -> _Calls:
+def _generate_mailbox_list(draw: _Draw) -> _Calls:
     """mailbox-list = (mailbox *("," mailbox)) / obs-mbox-list"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_mailbox
+            yield _generate_mailbox
             for _ in draw.repeat(1, low=0, high=None):
                 draw.text(",")
-                yield generate_mailbox
+                yield _generate_mailbox
         case 1:
-            yield generate_obs_mbox_list
+            yield _generate_obs_mbox_list
 
 
-@_recognizer("address-list")
-def match_address_list(step: _Step, place: int, char: str) -> None:
+def _match_address_list(step: _Step, place: int) -> None:
     """address-list = (address *("," address)) / obs-addr-list"""
     match place:
         case 0:
-            step.call(match_address, then=1)
-            step.call(match_obs_addr_list, then=_END)
+            step.call(_match_address, then=1)
+            step.call(_match_obs_addr_list, then=_END)
         case 1:  # after address
-            if char == ",":
-                step.shift(2)
+            step.char(",", then=2)
             step.finish()
         case 2:  # after ","
-            step.call(match_address, then=1)
+            step.call(_match_address, then=1)
 
 
-@_generator("address-list")
-def generate_address_list(draw: _Draw) -> _Calls:
+def _generate_address_list(draw: _Draw) -> _Calls:
     """address-list = (address *("," address)) / obs-addr-list"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_address
+            yield _generate_address
             for _ in draw.repeat(1, low=0, high=None):
                 draw.text(",")
-                yield generate_address
+                yield _generate_address
         case 1:
-            yield generate_obs_addr_list
+            yield _generate_obs_addr_list
 
 
-@_recognizer("group-list")
-def match_group_list(step: _Step, place: int, char: str) -> None:
+def _match_group_list(step: _Step, place: int) -> None:
     """group-list = mailbox-list / CFWS / obs-group-list"""
-    step.call(match_mailbox_list, then=_END)
-    step.call(match_cfws, then=_END)
-    step.call(match_obs_group_list, then=_END)
+    step.call(_match_mailbox_list, then=_END)
+    step.call(_match_cfws, then=_END)
+    step.call(_match_obs_group_list, then=_END)
 
 
-@_generator("group-list")
-def generate_group_list(draw: _Draw) -> _Calls:
+def _generate_group_list(draw: _Draw) -> _Calls:
     """group-list = mailbox-list / CFWS / obs-group-list"""
     match draw.branch(0, of=3):
         case 0:
-            yield generate_mailbox_list
+            yield _generate_mailbox_list
         case 1:
-            yield generate_cfws
+            yield _generate_cfws
         case 2:
-            yield generate_obs_group_list
+            yield _generate_obs_group_list
 
 
-@_recognizer("addr-spec")
-def match_addr_spec(step: _Step, place: int, char: str) -> None:
+def _match_addr_spec(step: _Step, place: int) -> None:
     """addr-spec = local-part "@" domain"""
     match place:
         case 0:
-            step.call(match_local_part, then=1)
+            step.call(_match_local_part, then=1)
         case 1:  # after local-part
-            if char == "@":
-                step.shift(2)
+            step.char("@", then=2)
         case 2:  # after "@"
-            step.call(match_domain, then=_END)
+            step.call(_match_domain, then=_END)
 
 
-@_generator("addr-spec")
-def generate_addr_spec(draw: _Draw) -> _Calls:
+def _generate_addr_spec(draw: _Draw) -> _Calls:
     """addr-spec = local-part "@" domain"""
-    yield generate_local_part
+    yield _generate_local_part
     draw.text("@")
-    yield generate_domain
+    yield _generate_domain
 
 
-@_recognizer("local-part")
-def match_local_part(step: _Step, place: int, char: str) -> None:
+def _match_local_part(step: _Step, place: int) -> None:
     """local-part = dot-atom / quoted-string / obs-local-part"""
-    step.call(match_dot_atom, then=_END)
-    step.call(match_quoted_string, then=_END)
-    step.call(match_obs_local_part, then=_END)
+    step.call(_match_dot_atom, then=_END)
+    step.call(_match_quoted_string, then=_END)
+    step.call(_match_obs_local_part, then=_END)
 
 
-@_generator("local-part")
-def generate_local_part(draw: _Draw) -> _Calls:
+def _generate_local_part(draw: _Draw) -> _Calls:
     """local-part = dot-atom / quoted-string / obs-local-part"""
     match draw.branch(0, of=3):
         case 0:
-            yield generate_dot_atom
+            yield _generate_dot_atom
         case 1:
-            yield generate_quoted_string
+            yield _generate_quoted_string
         case 2:
-            yield generate_obs_local_part
+            yield _generate_obs_local_part
 
 
-@_recognizer("domain")
-def match_domain(step: _Step, place: int, char: str) -> None:
+def _match_domain(step: _Step, place: int) -> None:
     """domain = dot-atom / domain-literal / obs-domain"""
-    step.call(match_dot_atom, then=_END)
-    step.call(match_domain_literal, then=_END)
-    step.call(match_obs_domain, then=_END)
+    step.call(_match_dot_atom, then=_END)
+    step.call(_match_domain_literal, then=_END)
+    step.call(_match_obs_domain, then=_END)
 
 
-@_generator("domain")
-def generate_domain(draw: _Draw) -> _Calls:
+def _generate_domain(draw: _Draw) -> _Calls:
     """domain = dot-atom / domain-literal / obs-domain"""
     match draw.branch(0, of=3):
         case 0:
-            yield generate_dot_atom
+            yield _generate_dot_atom
         case 1:
-            yield generate_domain_literal
+            yield _generate_domain_literal
         case 2:
-            yield generate_obs_domain
+            yield _generate_obs_domain
 
 
-@_recognizer("domain-literal")
-def match_domain_literal(step: _Step, place: int, char: str) -> None:
+def _match_domain_literal(step: _Step, place: int) -> None:
     """domain-literal = [CFWS] "[" *([FWS] dtext) [FWS] "]" [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            if char == "[":
-                step.shift(2)
+            step.char("[", then=2)
         case 2:  # after "[" or dtext
-            step.call(match_fws, then=3)
+            step.call(_match_fws, then=3)
             step.skip(3)
             step.skip(4)
         case 3:  # after FWS
-            step.call(match_dtext, then=2)
+            step.call(_match_dtext, then=2)
         case 4:
-            step.call(match_fws, then=5)
+            step.call(_match_fws, then=5)
             step.skip(5)
         case 5:  # after FWS
-            if char == "]":
-                step.shift(6)
+            step.char("]", then=6)
         case 6:  # after "]"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("domain-literal")
-def generate_domain_literal(draw: _Draw) -> _Calls:
+def _generate_domain_literal(draw: _Draw) -> _Calls:
     """domain-literal = [CFWS] "[" *([FWS] dtext) [FWS] "]" [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     draw.text("[")
     for _ in draw.repeat(1, low=0, high=None):
         if draw.option(2):
-            yield generate_fws
-        yield generate_dtext
+            yield _generate_fws
+        yield _generate_dtext
     if draw.option(3):
-        yield generate_fws
+        yield _generate_fws
     draw.text("]")
     if draw.option(4):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("dtext")
-def match_dtext(step: _Step, place: int, char: str) -> None:
+def _match_dtext(step: _Step, place: int) -> None:
     """dtext = %d33-90 / %d94-126 / obs-dtext"""
-    if "!" <= char <= "Z" or "^" <= char <= "~":
-        step.shift(_END)
-    step.call(match_obs_dtext, then=_END)
+    step.char("!-Z", "^-~", then=_END)
+    step.call(_match_obs_dtext, then=_END)
 
 
-@_generator("dtext")
-def generate_dtext(draw: _Draw) -> _Calls:
+def _generate_dtext(draw: _Draw) -> _Calls:
     """dtext = %d33-90 / %d94-126 / obs-dtext"""
     match draw.branch(0, of=3):
         case 0:
@@ -1509,11 +3768,10 @@ def generate_dtext(draw: _Draw) -> _Calls:
         case 1:
             draw.char("^-~")
         case 2:
-            yield generate_obs_dtext
+            yield _generate_obs_dtext
 
 
-@_recognizer("fields")
-def match_fields(step: _Step, place: int, char: str) -> None:
+def _match_fields(step: _Step, place: int) -> None:
     """
     fields = *(trace *optional-field / *(resent-date / resent-from
              / resent-sender / resent-to / resent-cc / resent-bcc
@@ -1523,41 +3781,40 @@ def match_fields(step: _Step, place: int, char: str) -> None:
     """
     match place:
         case 0:
-            step.call(match_trace, then=1)
+            step.call(_match_trace, then=1)
             step.skip(2)
             step.skip(3)
         case 1:  # after trace or optional-field
-            step.call(match_optional_field, then=1)
+            step.call(_match_optional_field, then=1)
             step.skip(0)
         case 2:
-            step.call(match_resent_date, then=2)
-            step.call(match_resent_from, then=2)
-            step.call(match_resent_sender, then=2)
-            step.call(match_resent_to, then=2)
-            step.call(match_resent_cc, then=2)
-            step.call(match_resent_bcc, then=2)
-            step.call(match_resent_msg_id, then=2)
+            step.call(_match_resent_date, then=2)
+            step.call(_match_resent_from, then=2)
+            step.call(_match_resent_sender, then=2)
+            step.call(_match_resent_to, then=2)
+            step.call(_match_resent_cc, then=2)
+            step.call(_match_resent_bcc, then=2)
+            step.call(_match_resent_msg_id, then=2)
             step.skip(0)
         case 3:
-            step.call(match_orig_date, then=3)
-            step.call(match_from, then=3)
-            step.call(match_sender, then=3)
-            step.call(match_reply_to, then=3)
-            step.call(match_to, then=3)
-            step.call(match_cc, then=3)
-            step.call(match_bcc, then=3)
-            step.call(match_message_id, then=3)
-            step.call(match_in_reply_to, then=3)
-            step.call(match_references, then=3)
-            step.call(match_subject, then=3)
-            step.call(match_comments, then=3)
-            step.call(match_keywords, then=3)
-            step.call(match_optional_field, then=3)
+            step.call(_match_orig_date, then=3)
+            step.call(_match_from, then=3)
+            step.call(_match_sender, then=3)
+            step.call(_match_reply_to, then=3)
+            step.call(_match_to, then=3)
+            step.call(_match_cc, then=3)
+            step.call(_match_bcc, then=3)
+            step.call(_match_message_id, then=3)
+            step.call(_match_in_reply_to, then=3)
+            step.call(_match_references, then=3)
+            step.call(_match_subject, then=3)
+            step.call(_match_comments, then=3)
+            step.call(_match_keywords, then=3)
+            step.call(_match_optional_field, then=3)
             step.finish()
 
 
-@_generator("fields")
-def generate_fields(draw: _Draw) -> _Calls:
+def _generate_fields(draw: _Draw) -> _Calls:
     """
     fields = *(trace *optional-field / *(resent-date / resent-from
              / resent-sender / resent-to / resent-cc / resent-bcc
@@ -1568,772 +3825,706 @@ def generate_fields(draw: _Draw) -> _Calls:
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_trace
+                yield _generate_trace
                 for _ in draw.repeat(2, low=0, high=None):
-                    yield generate_optional_field
+                    yield _generate_optional_field
             case 1:
                 for _ in draw.repeat(3, low=0, high=None):
                     match draw.branch(4, of=7):
                         case 0:
-                            yield generate_resent_date
+                            yield _generate_resent_date
                         case 1:
-                            yield generate_resent_from
+                            yield _generate_resent_from
                         case 2:
-                            yield generate_resent_sender
+                            yield _generate_resent_sender
                         case 3:
-                            yield generate_resent_to
+                            yield _generate_resent_to
                         case 4:
-                            yield generate_resent_cc
+                            yield _generate_resent_cc
                         case 5:
-                            yield generate_resent_bcc
+                            yield _generate_resent_bcc
                         case 6:
-                            yield generate_resent_msg_id
+                            yield _generate_resent_msg_id
     for _ in draw.repeat(5, low=0, high=None):
         match draw.branch(6, of=14):
             case 0:
-                yield generate_orig_date
+                yield _generate_orig_date
             case 1:
-                yield generate_from
+                yield _generate_from
             case 2:
-                yield generate_sender
+                yield _generate_sender
             case 3:
-                yield generate_reply_to
+                yield _generate_reply_to
             case 4:
-                yield generate_to
+                yield _generate_to
             case 5:
-                yield generate_cc
+                yield _generate_cc
             case 6:
-                yield generate_bcc
+                yield _generate_bcc
             case 7:
-                yield generate_message_id
+                yield _generate_message_id
             case 8:
-                yield generate_in_reply_to
+                yield _generate_in_reply_to
             case 9:
-                yield generate_references
+                yield _generate_references
             case 10:
-                yield generate_subject
+                yield _generate_subject
             case 11:
-                yield generate_comments
+                yield _generate_comments
             case 12:
-                yield generate_keywords
+                yield _generate_keywords
             case 13:
-                yield generate_optional_field
+                yield _generate_optional_field
 
 
-@_recognizer("orig-date")
-def match_orig_date(step: _Step, place: int, char: str) -> None:
+def _match_orig_date(step: _Step, place: int) -> None:
     """orig-date = "Date:" date-time CRLF"""
     match place:
         case 0:
-            step.expect("Date:", any_case=True, then=1)
+            step.text("Date:", any_case=True, then=1)
         case 1:  # after "Date:"
-            step.call(match_date_time, then=2)
+            step.call(_match_date_time, then=2)
         case 2:  # after date-time
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("orig-date")
-def generate_orig_date(draw: _Draw) -> _Calls:
+def _generate_orig_date(draw: _Draw) -> _Calls:
     """orig-date = "Date:" date-time CRLF"""
     draw.text("Date:", any_case=True)
-    yield generate_date_time
+    yield _generate_date_time
     draw.text("\r\n")
 
 
-@_recognizer("from")
-def match_from(step: _Step, place: int, char: str) -> None:
+def _match_from(step: _Step, place: int) -> None:
     """from = "From:" mailbox-list CRLF"""
     match place:
         case 0:
-            step.expect("From:", any_case=True, then=1)
+            step.text("From:", any_case=True, then=1)
         case 1:  # after "From:"
-            step.call(match_mailbox_list, then=2)
+            step.call(_match_mailbox_list, then=2)
         case 2:  # after mailbox-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("from")
-def generate_from(draw: _Draw) -> _Calls:
+def _generate_from(draw: _Draw) -> _Calls:
     """from = "From:" mailbox-list CRLF"""
     draw.text("From:", any_case=True)
-    yield generate_mailbox_list
+    yield _generate_mailbox_list
     draw.text("\r\n")
 
 
-@_recognizer("sender")
-def match_sender(step: _Step, place: int, char: str) -> None:
+def _match_sender(step: _Step, place: int) -> None:
     """sender = "Sender:" mailbox CRLF"""
     match place:
         case 0:
-            step.expect("Sender:", any_case=True, then=1)
+            step.text("Sender:", any_case=True, then=1)
         case 1:  # after "Sender:"
-            step.call(match_mailbox, then=2)
+            step.call(_match_mailbox, then=2)
         case 2:  # after mailbox
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("sender")
-def generate_sender(draw: _Draw) -> _Calls:
+def _generate_sender(draw: _Draw) -> _Calls:
     """sender = "Sender:" mailbox CRLF"""
     draw.text("Sender:", any_case=True)
-    yield generate_mailbox
+    yield _generate_mailbox
     draw.text("\r\n")
 
 
-@_recognizer("reply-to")
-def match_reply_to(step: _Step, place: int, char: str) -> None:
+def _match_reply_to(step: _Step, place: int) -> None:
     """reply-to = "Reply-To:" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Reply-To:", any_case=True, then=1)
+            step.text("Reply-To:", any_case=True, then=1)
         case 1:  # after "Reply-To:"
-            step.call(match_address_list, then=2)
+            step.call(_match_address_list, then=2)
         case 2:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("reply-to")
-def generate_reply_to(draw: _Draw) -> _Calls:
+def _generate_reply_to(draw: _Draw) -> _Calls:
     """reply-to = "Reply-To:" address-list CRLF"""
     draw.text("Reply-To:", any_case=True)
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("to")
-def match_to(step: _Step, place: int, char: str) -> None:
+def _match_to(step: _Step, place: int) -> None:
     """to = "To:" address-list CRLF"""
     match place:
         case 0:
-            step.expect("To:", any_case=True, then=1)
+            step.text("To:", any_case=True, then=1)
         case 1:  # after "To:"
-            step.call(match_address_list, then=2)
+            step.call(_match_address_list, then=2)
         case 2:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("to")
-def generate_to(draw: _Draw) -> _Calls:
+def _generate_to(draw: _Draw) -> _Calls:
     """to = "To:" address-list CRLF"""
     draw.text("To:", any_case=True)
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("cc")
-def match_cc(step: _Step, place: int, char: str) -> None:
+def _match_cc(step: _Step, place: int) -> None:
     """cc = "Cc:" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Cc:", any_case=True, then=1)
+            step.text("Cc:", any_case=True, then=1)
         case 1:  # after "Cc:"
-            step.call(match_address_list, then=2)
+            step.call(_match_address_list, then=2)
         case 2:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("cc")
-def generate_cc(draw: _Draw) -> _Calls:
+def _generate_cc(draw: _Draw) -> _Calls:
     """cc = "Cc:" address-list CRLF"""
     draw.text("Cc:", any_case=True)
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("bcc")
-def match_bcc(step: _Step, place: int, char: str) -> None:
+def _match_bcc(step: _Step, place: int) -> None:
     """bcc = "Bcc:" [address-list / CFWS] CRLF"""
     match place:
         case 0:
-            step.expect("Bcc:", any_case=True, then=1)
+            step.text("Bcc:", any_case=True, then=1)
         case 1:  # after "Bcc:"
-            step.call(match_address_list, then=2)
-            step.call(match_cfws, then=2)
+            step.call(_match_address_list, then=2)
+            step.call(_match_cfws, then=2)
             step.skip(2)
         case 2:  # after address-list or CFWS
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("bcc")
-def generate_bcc(draw: _Draw) -> _Calls:
+def _generate_bcc(draw: _Draw) -> _Calls:
     """bcc = "Bcc:" [address-list / CFWS] CRLF"""
     draw.text("Bcc:", any_case=True)
     if draw.option(0):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_address_list
+                yield _generate_address_list
             case 1:
-                yield generate_cfws
+                yield _generate_cfws
     draw.text("\r\n")
 
 
-@_recognizer("message-id")
-def match_message_id(step: _Step, place: int, char: str) -> None:
+def _match_message_id(step: _Step, place: int) -> None:
     """message-id = "Message-ID:" msg-id CRLF"""
     match place:
         case 0:
-            step.expect("Message-ID:", any_case=True, then=1)
+            step.text("Message-ID:", any_case=True, then=1)
         case 1:  # after "Message-ID:"
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
         case 2:  # after msg-id
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("message-id")
-def generate_message_id(draw: _Draw) -> _Calls:
+def _generate_message_id(draw: _Draw) -> _Calls:
     """message-id = "Message-ID:" msg-id CRLF"""
     draw.text("Message-ID:", any_case=True)
-    yield generate_msg_id
+    yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("in-reply-to")
-def match_in_reply_to(step: _Step, place: int, char: str) -> None:
+def _match_in_reply_to(step: _Step, place: int) -> None:
     """in-reply-to = "In-Reply-To:" 1*msg-id CRLF"""
     match place:
         case 0:
-            step.expect("In-Reply-To:", any_case=True, then=1)
+            step.text("In-Reply-To:", any_case=True, then=1)
         case 1:  # after "In-Reply-To:"
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
         case 2:  # after msg-id
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
             step.skip(3)
         case 3:
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("in-reply-to")
-def generate_in_reply_to(draw: _Draw) -> _Calls:
+def _generate_in_reply_to(draw: _Draw) -> _Calls:
     """in-reply-to = "In-Reply-To:" 1*msg-id CRLF"""
     draw.text("In-Reply-To:", any_case=True)
     for _ in draw.repeat(0, low=1, high=None):
-        yield generate_msg_id
+        yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("references")
-def match_references(step: _Step, place: int, char: str) -> None:
+def _match_references(step: _Step, place: int) -> None:
     """references = "References:" 1*msg-id CRLF"""
     match place:
         case 0:
-            step.expect("References:", any_case=True, then=1)
+            step.text("References:", any_case=True, then=1)
         case 1:  # after "References:"
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
         case 2:  # after msg-id
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
             step.skip(3)
         case 3:
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("references")
-def generate_references(draw: _Draw) -> _Calls:
+def _generate_references(draw: _Draw) -> _Calls:
     """references = "References:" 1*msg-id CRLF"""
     draw.text("References:", any_case=True)
     for _ in draw.repeat(0, low=1, high=None):
-        yield generate_msg_id
+        yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("msg-id")
-def match_msg_id(step: _Step, place: int, char: str) -> None:
+def _match_msg_id(step: _Step, place: int) -> None:
     """msg-id = [CFWS] "<" id-left "@" id-right ">" [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            if char == "<":
-                step.shift(2)
+            step.char("<", then=2)
         case 2:  # after "<"
-            step.call(match_id_left, then=3)
+            step.call(_match_id_left, then=3)
         case 3:  # after id-left
-            if char == "@":
-                step.shift(4)
+            step.char("@", then=4)
         case 4:  # after "@"
-            step.call(match_id_right, then=5)
+            step.call(_match_id_right, then=5)
         case 5:  # after id-right
-            if char == ">":
-                step.shift(6)
+            step.char(">", then=6)
         case 6:  # after ">"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("msg-id")
-def generate_msg_id(draw: _Draw) -> _Calls:
+def _generate_msg_id(draw: _Draw) -> _Calls:
     """msg-id = [CFWS] "<" id-left "@" id-right ">" [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     draw.text("<")
-    yield generate_id_left
+    yield _generate_id_left
     draw.text("@")
-    yield generate_id_right
+    yield _generate_id_right
     draw.text(">")
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("id-left")
-def match_id_left(step: _Step, place: int, char: str) -> None:
+def _match_id_left(step: _Step, place: int) -> None:
     """id-left = dot-atom-text / obs-id-left"""
-    step.call(match_dot_atom_text, then=_END)
-    step.call(match_obs_id_left, then=_END)
+    step.call(_match_dot_atom_text, then=_END)
+    step.call(_match_obs_id_left, then=_END)
 
 
-@_generator("id-left")
-def generate_id_left(draw: _Draw) -> _Calls:
+def _generate_id_left(draw: _Draw) -> _Calls:
     """id-left = dot-atom-text / obs-id-left"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_dot_atom_text
+            yield _generate_dot_atom_text
         case 1:
-            yield generate_obs_id_left
+            yield _generate_obs_id_left
 
 
-@_recognizer("id-right")
-def match_id_right(step: _Step, place: int, char: str) -> None:
+def _match_id_right(step: _Step, place: int) -> None:
     """id-right = dot-atom-text / no-fold-literal / obs-id-right"""
-    step.call(match_dot_atom_text, then=_END)
-    step.call(match_no_fold_literal, then=_END)
-    step.call(match_obs_id_right, then=_END)
+    step.call(_match_dot_atom_text, then=_END)
+    step.call(_match_no_fold_literal, then=_END)
+    step.call(_match_obs_id_right, then=_END)
 
 
-@_generator("id-right")
-def generate_id_right(draw: _Draw) -> _Calls:
+def _generate_id_right(draw: _Draw) -> _Calls:
     """id-right = dot-atom-text / no-fold-literal / obs-id-right"""
     match draw.branch(0, of=3):
         case 0:
-            yield generate_dot_atom_text
+            yield _generate_dot_atom_text
         case 1:
-            yield generate_no_fold_literal
+            yield _generate_no_fold_literal
         case 2:
-            yield generate_obs_id_right
+            yield _generate_obs_id_right
 
 
-@_recognizer("no-fold-literal")
-def match_no_fold_literal(step: _Step, place: int, char: str) -> None:
+def _match_no_fold_literal(step: _Step, place: int) -> None:
     """no-fold-literal = "[" *dtext "]" """
     match place:
         case 0:
-            if char == "[":
-                step.shift(1)
+            step.char("[", then=1)
         case 1:  # after "[" or dtext
-            step.call(match_dtext, then=1)
+            step.call(_match_dtext, then=1)
             step.skip(2)
         case 2:
-            if char == "]":
-                step.shift(_END)
+            step.char("]", then=_END)
 
 
-@_generator("no-fold-literal")
-def generate_no_fold_literal(draw: _Draw) -> _Calls:
+def _generate_no_fold_literal(draw: _Draw) -> _Calls:
     """no-fold-literal = "[" *dtext "]" """
     draw.text("[")
     for _ in draw.repeat(0, low=0, high=None):
-        yield generate_dtext
+        yield _generate_dtext
     draw.text("]")
 
 
-@_recognizer("subject")
-def match_subject(step: _Step, place: int, char: str) -> None:
+def _match_subject(step: _Step, place: int) -> None:
     """subject = "Subject:" unstructured CRLF"""
     match place:
         case 0:
-            step.expect("Subject:", any_case=True, then=1)
+            step.text("Subject:", any_case=True, then=1)
         case 1:  # after "Subject:"
-            step.call(match_unstructured, then=2)
+            step.call(_match_unstructured, then=2)
         case 2:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("subject")
-def generate_subject(draw: _Draw) -> _Calls:
+def _generate_subject(draw: _Draw) -> _Calls:
     """subject = "Subject:" unstructured CRLF"""
     draw.text("Subject:", any_case=True)
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
-@_recognizer("comments")
-def match_comments(step: _Step, place: int, char: str) -> None:
+def _match_comments(step: _Step, place: int) -> None:
     """comments = "Comments:" unstructured CRLF"""
     match place:
         case 0:
-            step.expect("Comments:", any_case=True, then=1)
+            step.text("Comments:", any_case=True, then=1)
         case 1:  # after "Comments:"
-            step.call(match_unstructured, then=2)
+            step.call(_match_unstructured, then=2)
         case 2:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("comments")
-def generate_comments(draw: _Draw) -> _Calls:
+def _generate_comments(draw: _Draw) -> _Calls:
     """comments = "Comments:" unstructured CRLF"""
     draw.text("Comments:", any_case=True)
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
-@_recognizer("keywords")
-def match_keywords(step: _Step, place: int, char: str) -> None:
+def _match_keywords(step: _Step, place: int) -> None:
     """keywords = "Keywords:" phrase *("," phrase) CRLF"""
     match place:
         case 0:
-            step.expect("Keywords:", any_case=True, then=2)
+            step.text("Keywords:", any_case=True, then=2)
         case 1:  # after phrase
-            if char == ",":
-                step.shift(2)
+            step.char(",", then=2)
             step.skip(3)
         case 2:  # after "Keywords:" or ","
-            step.call(match_phrase, then=1)
+            step.call(_match_phrase, then=1)
         case 3:
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("keywords")
-def generate_keywords(draw: _Draw) -> _Calls:
+def _generate_keywords(draw: _Draw) -> _Calls:
     """keywords = "Keywords:" phrase *("," phrase) CRLF"""
     draw.text("Keywords:", any_case=True)
-    yield generate_phrase
+    yield _generate_phrase
     for _ in draw.repeat(0, low=0, high=None):
         draw.text(",")
-        yield generate_phrase
+        yield _generate_phrase
     draw.text("\r\n")
 
 
-@_recognizer("resent-date")
-def match_resent_date(step: _Step, place: int, char: str) -> None:
+def _match_resent_date(step: _Step, place: int) -> None:
     """resent-date = "Resent-Date:" date-time CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Date:", any_case=True, then=1)
+            step.text("Resent-Date:", any_case=True, then=1)
         case 1:  # after "Resent-Date:"
-            step.call(match_date_time, then=2)
+            step.call(_match_date_time, then=2)
         case 2:  # after date-time
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-date")
-def generate_resent_date(draw: _Draw) -> _Calls:
+def _generate_resent_date(draw: _Draw) -> _Calls:
     """resent-date = "Resent-Date:" date-time CRLF"""
     draw.text("Resent-Date:", any_case=True)
-    yield generate_date_time
+    yield _generate_date_time
     draw.text("\r\n")
 
 
-@_recognizer("resent-from")
-def match_resent_from(step: _Step, place: int, char: str) -> None:
+def _match_resent_from(step: _Step, place: int) -> None:
     """resent-from = "Resent-From:" mailbox-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-From:", any_case=True, then=1)
+            step.text("Resent-From:", any_case=True, then=1)
         case 1:  # after "Resent-From:"
-            step.call(match_mailbox_list, then=2)
+            step.call(_match_mailbox_list, then=2)
         case 2:  # after mailbox-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-from")
-def generate_resent_from(draw: _Draw) -> _Calls:
+def _generate_resent_from(draw: _Draw) -> _Calls:
     """resent-from = "Resent-From:" mailbox-list CRLF"""
     draw.text("Resent-From:", any_case=True)
-    yield generate_mailbox_list
+    yield _generate_mailbox_list
     draw.text("\r\n")
 
 
-@_recognizer("resent-sender")
-def match_resent_sender(step: _Step, place: int, char: str) -> None:
+def _match_resent_sender(step: _Step, place: int) -> None:
     """resent-sender = "Resent-Sender:" mailbox CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Sender:", any_case=True, then=1)
+            step.text("Resent-Sender:", any_case=True, then=1)
         case 1:  # after "Resent-Sender:"
-            step.call(match_mailbox, then=2)
+            step.call(_match_mailbox, then=2)
         case 2:  # after mailbox
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-sender")
-def generate_resent_sender(draw: _Draw) -> _Calls:
+def _generate_resent_sender(draw: _Draw) -> _Calls:
     """resent-sender = "Resent-Sender:" mailbox CRLF"""
     draw.text("Resent-Sender:", any_case=True)
-    yield generate_mailbox
+    yield _generate_mailbox
     draw.text("\r\n")
 
 
-@_recognizer("resent-to")
-def match_resent_to(step: _Step, place: int, char: str) -> None:
+def _match_resent_to(step: _Step, place: int) -> None:
     """resent-to = "Resent-To:" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-To:", any_case=True, then=1)
+            step.text("Resent-To:", any_case=True, then=1)
         case 1:  # after "Resent-To:"
-            step.call(match_address_list, then=2)
+            step.call(_match_address_list, then=2)
         case 2:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-to")
-def generate_resent_to(draw: _Draw) -> _Calls:
+def _generate_resent_to(draw: _Draw) -> _Calls:
     """resent-to = "Resent-To:" address-list CRLF"""
     draw.text("Resent-To:", any_case=True)
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("resent-cc")
-def match_resent_cc(step: _Step, place: int, char: str) -> None:
+def _match_resent_cc(step: _Step, place: int) -> None:
     """resent-cc = "Resent-Cc:" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Cc:", any_case=True, then=1)
+            step.text("Resent-Cc:", any_case=True, then=1)
         case 1:  # after "Resent-Cc:"
-            step.call(match_address_list, then=2)
+            step.call(_match_address_list, then=2)
         case 2:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-cc")
-def generate_resent_cc(draw: _Draw) -> _Calls:
+def _generate_resent_cc(draw: _Draw) -> _Calls:
     """resent-cc = "Resent-Cc:" address-list CRLF"""
     draw.text("Resent-Cc:", any_case=True)
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("resent-bcc")
-def match_resent_bcc(step: _Step, place: int, char: str) -> None:
+def _match_resent_bcc(step: _Step, place: int) -> None:
     """resent-bcc = "Resent-Bcc:" [address-list / CFWS] CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Bcc:", any_case=True, then=1)
+            step.text("Resent-Bcc:", any_case=True, then=1)
         case 1:  # after "Resent-Bcc:"
-            step.call(match_address_list, then=2)
-            step.call(match_cfws, then=2)
+            step.call(_match_address_list, then=2)
+            step.call(_match_cfws, then=2)
             step.skip(2)
         case 2:  # after address-list or CFWS
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-bcc")
-def generate_resent_bcc(draw: _Draw) -> _Calls:
+def _generate_resent_bcc(draw: _Draw) -> _Calls:
     """resent-bcc = "Resent-Bcc:" [address-list / CFWS] CRLF"""
     draw.text("Resent-Bcc:", any_case=True)
     if draw.option(0):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_address_list
+                yield _generate_address_list
             case 1:
-                yield generate_cfws
+                yield _generate_cfws
     draw.text("\r\n")
 
 
-@_recognizer("resent-msg-id")
-def match_resent_msg_id(step: _Step, place: int, char: str) -> None:
+def _match_resent_msg_id(step: _Step, place: int) -> None:
     """resent-msg-id = "Resent-Message-ID:" msg-id CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Message-ID:", any_case=True, then=1)
+            step.text("Resent-Message-ID:", any_case=True, then=1)
         case 1:  # after "Resent-Message-ID:"
-            step.call(match_msg_id, then=2)
+            step.call(_match_msg_id, then=2)
         case 2:  # after msg-id
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("resent-msg-id")
-def generate_resent_msg_id(draw: _Draw) -> _Calls:
+def _generate_resent_msg_id(draw: _Draw) -> _Calls:
     """resent-msg-id = "Resent-Message-ID:" msg-id CRLF"""
     draw.text("Resent-Message-ID:", any_case=True)
-    yield generate_msg_id
+    yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("trace")
-def match_trace(step: _Step, place: int, char: str) -> None:
+def _match_trace(step: _Step, place: int) -> None:
     """trace = [return] 1*received"""
     match place:
         case 0:
-            step.call(match_return, then=1)
+            step.call(_match_return, then=1)
             step.skip(1)
         case 1:  # after return
-            step.call(match_received, then=2)
+            step.call(_match_received, then=2)
         case 2:  # after received
-            step.call(match_received, then=2)
+            step.call(_match_received, then=2)
             step.finish()
 
 
-@_generator("trace")
-def generate_trace(draw: _Draw) -> _Calls:
+def _generate_trace(draw: _Draw) -> _Calls:
     """trace = [return] 1*received"""
     if draw.option(0):
-        yield generate_return
+        yield _generate_return
     for _ in draw.repeat(1, low=1, high=None):
-        yield generate_received
+        yield _generate_received
 
 
-@_recognizer("return")
-def match_return(step: _Step, place: int, char: str) -> None:
+def _match_return(step: _Step, place: int) -> None:
     """return = "Return-Path:" path CRLF"""
     match place:
         case 0:
-            step.expect("Return-Path:", any_case=True, then=1)
+            step.text("Return-Path:", any_case=True, then=1)
         case 1:  # after "Return-Path:"
-            step.call(match_path, then=2)
+            step.call(_match_path, then=2)
         case 2:  # after path
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("return")
-def generate_return(draw: _Draw) -> _Calls:
+def _generate_return(draw: _Draw) -> _Calls:
     """return = "Return-Path:" path CRLF"""
     draw.text("Return-Path:", any_case=True)
-    yield generate_path
+    yield _generate_path
     draw.text("\r\n")
 
 
-@_recognizer("path")
-def match_path(step: _Step, place: int, char: str) -> None:
+def _match_path(step: _Step, place: int) -> None:
     """path = angle-addr / ([CFWS] "<" [CFWS] ">" [CFWS])"""
     match place:
         case 0:
-            step.call(match_angle_addr, then=_END)
-            step.call(match_cfws, then=1)
+            step.call(_match_angle_addr, then=_END)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            if char == "<":
-                step.shift(2)
+            step.char("<", then=2)
         case 2:  # after "<"
-            step.call(match_cfws, then=3)
+            step.call(_match_cfws, then=3)
             step.skip(3)
         case 3:  # after CFWS
-            if char == ">":
-                step.shift(4)
+            step.char(">", then=4)
         case 4:  # after ">"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("path")
-def generate_path(draw: _Draw) -> _Calls:
+def _generate_path(draw: _Draw) -> _Calls:
     """path = angle-addr / ([CFWS] "<" [CFWS] ">" [CFWS])"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_angle_addr
+            yield _generate_angle_addr
         case 1:
             if draw.option(1):
-                yield generate_cfws
+                yield _generate_cfws
             draw.text("<")
             if draw.option(2):
-                yield generate_cfws
+                yield _generate_cfws
             draw.text(">")
             if draw.option(3):
-                yield generate_cfws
+                yield _generate_cfws
 
 
-@_recognizer("received")
-def match_received(step: _Step, place: int, char: str) -> None:
-    """received = "Received:" *received-token ";" date-time CRLF"""
+def _match_received(step: _Step, place: int) -> None:
+    """received = "Received:" [1*received-token / CFWS] ";" date-time CRLF"""
     match place:
         case 0:
-            step.expect("Received:", any_case=True, then=1)
-        case 1:  # after "Received:" or received-token
-            step.call(match_received_token, then=1)
-            step.skip(2)
-        case 2:
-            if char == ";":
-                step.shift(3)
-        case 3:  # after ";"
-            step.call(match_date_time, then=4)
-        case 4:  # after date-time
-            step.expect("\r\n", then=_END)
+            step.text("Received:", any_case=True, then=1)
+        case 1:  # after "Received:"
+            step.call(_match_received_token, then=2)
+            step.call(_match_cfws, then=3)
+            step.skip(3)
+        case 2:  # after received-token
+            step.call(_match_received_token, then=2)
+            step.skip(3)
+        case 3:  # after CFWS
+            step.char(";", then=4)
+        case 4:  # after ";"
+            step.call(_match_date_time, then=5)
+        case 5:  # after date-time
+            step.text("\r\n", then=_END)
 
 
-@_generator("received")
-def generate_received(draw: _Draw) -> _Calls:
-    """received = "Received:" *received-token ";" date-time CRLF"""
+def _generate_received(draw: _Draw) -> _Calls:
+    """received = "Received:" [1*received-token / CFWS] ";" date-time CRLF"""
     draw.text("Received:", any_case=True)
-    for _ in draw.repeat(0, low=0, high=None):
-        yield generate_received_token
+    if draw.option(0):
+        match draw.branch(1, of=2):
+            case 0:
+                for _ in draw.repeat(2, low=1, high=None):
+                    yield _generate_received_token
+            case 1:
+                yield _generate_cfws
     draw.text(";")
-    yield generate_date_time
+    yield _generate_date_time
     draw.text("\r\n")
 
 
-@_recognizer("received-token")
-def match_received_token(step: _Step, place: int, char: str) -> None:
+def _match_received_token(step: _Step, place: int) -> None:
     """received-token = word / angle-addr / addr-spec / domain"""
-    step.call(match_word, then=_END)
-    step.call(match_angle_addr, then=_END)
-    step.call(match_addr_spec, then=_END)
-    step.call(match_domain, then=_END)
+    step.call(_match_word, then=_END)
+    step.call(_match_angle_addr, then=_END)
+    step.call(_match_addr_spec, then=_END)
+    step.call(_match_domain, then=_END)
 
 
-@_generator("received-token")
-def generate_received_token(draw: _Draw) -> _Calls:
+def _generate_received_token(draw: _Draw) -> _Calls:
     """received-token = word / angle-addr / addr-spec / domain"""
     match draw.branch(0, of=4):
         case 0:
-            yield generate_word
+            yield _generate_word
         case 1:
-            yield generate_angle_addr
+            yield _generate_angle_addr
         case 2:
-            yield generate_addr_spec
+            yield _generate_addr_spec
         case 3:
-            yield generate_domain
+            yield _generate_domain
 
 
-@_recognizer("optional-field")
-def match_optional_field(step: _Step, place: int, char: str) -> None:
+def _match_optional_field(step: _Step, place: int) -> None:
     """optional-field = field-name ":" unstructured CRLF"""
     match place:
         case 0:
-            step.call(match_field_name, then=1)
+            step.call(_match_field_name, then=1)
         case 1:  # after field-name
-            if char == ":":
-                step.shift(2)
+            step.char(":", then=2)
         case 2:  # after ":"
-            step.call(match_unstructured, then=3)
+            step.call(_match_unstructured, then=3)
         case 3:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("optional-field")
-def generate_optional_field(draw: _Draw) -> _Calls:
+def _generate_optional_field(draw: _Draw) -> _Calls:
     """optional-field = field-name ":" unstructured CRLF"""
-    yield generate_field_name
+    yield _generate_field_name
     draw.text(":")
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
-@_recognizer("field-name")
-def match_field_name(step: _Step, place: int, char: str) -> None:
+def _match_field_name(step: _Step, place: int) -> None:
     """field-name = 1*ftext"""
     match place:
         case 0:
-            step.call(match_ftext, then=1)
+            step.call(_match_ftext, then=1)
         case 1:  # after ftext
-            step.call(match_ftext, then=1)
+            step.call(_match_ftext, then=1)
             step.finish()
 
 
-@_generator("field-name")
-def generate_field_name(draw: _Draw) -> _Calls:
+def _generate_field_name(draw: _Draw) -> _Calls:
     """field-name = 1*ftext"""
     for _ in draw.repeat(0, low=1, high=None):
-        yield generate_ftext
+        yield _generate_ftext
 
 
-@_recognizer("ftext")
-def match_ftext(step: _Step, place: int, char: str) -> None:
+def _match_ftext(step: _Step, place: int) -> None:
     """ftext = %d33-57 / %d59-126"""
-    if "!" <= char <= "9" or ";" <= char <= "~":
-        step.shift(_END)
+    step.char("!-9", ";-~", then=_END)
 
 
-@_generator("ftext")
-def generate_ftext(draw: _Draw) -> None:
+def _generate_ftext(draw: _Draw) -> None:
     """ftext = %d33-57 / %d59-126"""
     match draw.branch(0, of=2):
         case 0:
@@ -2342,15 +4533,12 @@ def generate_ftext(draw: _Draw) -> None:
             draw.char(";-~")
 
 
-@_recognizer("obs-NO-WS-CTL")
-def match_obs_no_ws_ctl(step: _Step, place: int, char: str) -> None:
+def _match_obs_no_ws_ctl(step: _Step, place: int) -> None:
     """obs-NO-WS-CTL = %d1-8 / %d11 / %d12 / %d14-31 / %d127"""
-    if "\x01" <= char <= "\x08" or "\x0e" <= char <= "\x1f" or char in "\x0b\x0c\x7f":
-        step.shift(_END)
+    step.char("\x01-\x08", "\x0b-\x0c", "\x0e-\x1f", "\x7f", then=_END)
 
 
-@_generator("obs-NO-WS-CTL")
-def generate_obs_no_ws_ctl(draw: _Draw) -> None:
+def _generate_obs_no_ws_ctl(draw: _Draw) -> None:
     """obs-NO-WS-CTL = %d1-8 / %d11 / %d12 / %d14-31 / %d127"""
     match draw.branch(0, of=5):
         case 0:
@@ -2365,107 +4553,89 @@ def generate_obs_no_ws_ctl(draw: _Draw) -> None:
             draw.text("\x7f")
 
 
-@_recognizer("obs-ctext")
-def match_obs_ctext(step: _Step, place: int, char: str) -> None:
+def _match_obs_ctext(step: _Step, place: int) -> None:
     """obs-ctext = obs-NO-WS-CTL"""
-    step.call(match_obs_no_ws_ctl, then=_END)
+    step.call(_match_obs_no_ws_ctl, then=_END)
 
 
-@_generator("obs-ctext")
-def generate_obs_ctext(draw: _Draw) -> _Calls:
+def _generate_obs_ctext(draw: _Draw) -> _Calls:
     """obs-ctext = obs-NO-WS-CTL"""
-    yield generate_obs_no_ws_ctl
+    yield _generate_obs_no_ws_ctl
 
 
-@_recognizer("obs-qtext")
-def match_obs_qtext(step: _Step, place: int, char: str) -> None:
+def _match_obs_qtext(step: _Step, place: int) -> None:
     """obs-qtext = obs-NO-WS-CTL"""
-    step.call(match_obs_no_ws_ctl, then=_END)
+    step.call(_match_obs_no_ws_ctl, then=_END)
 
 
-@_generator("obs-qtext")
-def generate_obs_qtext(draw: _Draw) -> _Calls:
+def _generate_obs_qtext(draw: _Draw) -> _Calls:
     """obs-qtext = obs-NO-WS-CTL"""
-    yield generate_obs_no_ws_ctl
+    yield _generate_obs_no_ws_ctl
 
 
-@_recognizer("obs-utext")
-def match_obs_utext(step: _Step, place: int, char: str) -> None:
+def _match_obs_utext(step: _Step, place: int) -> None:
     """obs-utext = %d0 / obs-NO-WS-CTL / VCHAR"""
-    if char == "\x00":
-        step.shift(_END)
-    step.call(match_obs_no_ws_ctl, then=_END)
-    if "!" <= char <= "~":
-        step.shift(_END)
+    step.char("\x00", then=_END)
+    step.call(_match_obs_no_ws_ctl, then=_END)
+    step.char("!-~", then=_END)
 
 
-@_generator("obs-utext")
-def generate_obs_utext(draw: _Draw) -> _Calls:
+def _generate_obs_utext(draw: _Draw) -> _Calls:
     """obs-utext = %d0 / obs-NO-WS-CTL / VCHAR"""
     match draw.branch(0, of=3):
         case 0:
             draw.text("\x00")
         case 1:
-            yield generate_obs_no_ws_ctl
+            yield _generate_obs_no_ws_ctl
         case 2:
             draw.char("!-~")
 
 
-@_recognizer("obs-qp")
-def match_obs_qp(step: _Step, place: int, char: str) -> None:
+def _match_obs_qp(step: _Step, place: int) -> None:
     r"""obs-qp = "\" (%d0 / obs-NO-WS-CTL / LF / CR)"""
     match place:
         case 0:
-            if char == "\\":
-                step.shift(1)
+            step.char("\\", then=1)
         case 1:  # after "\"
-            if char == "\x00":
-                step.shift(_END)
-            step.call(match_obs_no_ws_ctl, then=_END)
-            if char in "\n\r":
-                step.shift(_END)
+            step.char("\x00", then=_END)
+            step.call(_match_obs_no_ws_ctl, then=_END)
+            step.char("\n", "\r", then=_END)
 
 
-@_generator("obs-qp")
-def generate_obs_qp(draw: _Draw) -> _Calls:
+def _generate_obs_qp(draw: _Draw) -> _Calls:
     r"""obs-qp = "\" (%d0 / obs-NO-WS-CTL / LF / CR)"""
     draw.text("\\")
     match draw.branch(0, of=4):
         case 0:
             draw.text("\x00")
         case 1:
-            yield generate_obs_no_ws_ctl
+            yield _generate_obs_no_ws_ctl
         case 2:
             draw.text("\n")
         case 3:
             draw.text("\r")
 
 
-@_recognizer("obs-body")
-def match_obs_body(step: _Step, place: int, char: str) -> None:
+def _match_obs_body(step: _Step, place: int) -> None:
     """obs-body = *((*LF *CR *((%d0 / text) *LF *CR)) / CRLF)"""
     match place:
         case 0:
             step.skip(2)
-            step.expect("\r\n", then=0)
+            step.text("\r\n", then=0)
             step.finish()
         case 1:
-            if char == "\x00":
-                step.shift(2)
-            step.call(match_text, then=2)
+            step.char("\x00", then=2)
+            step.call(_match_text, then=2)
             step.skip(0)
         case 2:  # after %d0 or text or LF
-            if char == "\n":
-                step.shift(2)
+            step.char("\n", then=2)
             step.skip(3)
         case 3:  # after CR
-            if char == "\r":
-                step.shift(3)
+            step.char("\r", then=3)
             step.skip(1)
 
 
-@_generator("obs-body")
-def generate_obs_body(draw: _Draw) -> _Calls:
+def _generate_obs_body(draw: _Draw) -> _Calls:
     """obs-body = *((*LF *CR *((%d0 / text) *LF *CR)) / CRLF)"""
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=2):
@@ -2479,7 +4649,7 @@ def generate_obs_body(draw: _Draw) -> _Calls:
                         case 0:
                             draw.text("\x00")
                         case 1:
-                            yield generate_text
+                            yield _generate_text
                     for _ in draw.repeat(6, low=0, high=None):
                         draw.text("\n")
                     for _ in draw.repeat(7, low=0, high=None):
@@ -2488,326 +4658,292 @@ def generate_obs_body(draw: _Draw) -> _Calls:
                 draw.text("\r\n")
 
 
-@_recognizer("obs-unstruct")
-def match_obs_unstruct(step: _Step, place: int, char: str) -> None:
-    """obs-unstruct = *((*LF *CR *(obs-utext *LF *CR)) / FWS)"""
+def _match_obs_unstruct(step: _Step, place: int) -> None:
+    """obs-unstruct = *((*CR 1*(obs-utext / FWS)) / 1*LF) *CR"""
     match place:
         case 0:
-            step.skip(2)
-            step.call(match_fws, then=0)
-            step.finish()
-        case 1:
-            step.call(match_obs_utext, then=2)
-            step.skip(0)
-        case 2:  # after obs-utext or LF
-            if char == "\n":
-                step.shift(2)
-            step.skip(3)
-        case 3:  # after CR
-            if char == "\r":
-                step.shift(3)
             step.skip(1)
+            step.char("\n", then=4)
+            step.skip(5)
+        case 1:  # after CR
+            step.char("\r", then=1)
+            step.skip(3)
+        case 2:  # after obs-utext or FWS
+            step.skip(3)
+            step.skip(0)
+        case 3:
+            step.call(_match_obs_utext, then=2)
+            step.call(_match_fws, then=2)
+        case 4:  # after LF
+            step.char("\n", then=4)
+            step.skip(0)
+        case 5:  # after CR
+            step.char("\r", then=5)
+            step.finish()
 
 
-@_generator("obs-unstruct")
-def generate_obs_unstruct(draw: _Draw) -> _Calls:
-    """obs-unstruct = *((*LF *CR *(obs-utext *LF *CR)) / FWS)"""
+def _generate_obs_unstruct(draw: _Draw) -> _Calls:
+    """obs-unstruct = *((*CR 1*(obs-utext / FWS)) / 1*LF) *CR"""
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=2):
             case 0:
                 for _ in draw.repeat(2, low=0, high=None):
-                    draw.text("\n")
-                for _ in draw.repeat(3, low=0, high=None):
                     draw.text("\r")
-                for _ in draw.repeat(4, low=0, high=None):
-                    yield generate_obs_utext
-                    for _ in draw.repeat(5, low=0, high=None):
-                        draw.text("\n")
-                    for _ in draw.repeat(6, low=0, high=None):
-                        draw.text("\r")
+                for _ in draw.repeat(3, low=1, high=None):
+                    match draw.branch(4, of=2):
+                        case 0:
+                            yield _generate_obs_utext
+                        case 1:
+                            yield _generate_fws
             case 1:
-                yield generate_fws
+                for _ in draw.repeat(5, low=1, high=None):
+                    draw.text("\n")
+    for _ in draw.repeat(6, low=0, high=None):
+        draw.text("\r")
 
 
-@_recognizer("obs-phrase")
-def match_obs_phrase(step: _Step, place: int, char: str) -> None:
+def _match_obs_phrase(step: _Step, place: int) -> None:
     """obs-phrase = word *(word / "." / CFWS)"""
     match place:
         case 0:
-            step.call(match_word, then=1)
+            step.call(_match_word, then=1)
         case 1:  # after word or "." or CFWS
-            step.call(match_word, then=1)
-            if char == ".":
-                step.shift(1)
-            step.call(match_cfws, then=1)
+            step.call(_match_word, then=1)
+            step.char(".", then=1)
+            step.call(_match_cfws, then=1)
             step.finish()
 
 
-@_generator("obs-phrase")
-def generate_obs_phrase(draw: _Draw) -> _Calls:
+def _generate_obs_phrase(draw: _Draw) -> _Calls:
     """obs-phrase = word *(word / "." / CFWS)"""
-    yield generate_word
+    yield _generate_word
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=3):
             case 0:
-                yield generate_word
+                yield _generate_word
             case 1:
                 draw.text(".")
             case 2:
-                yield generate_cfws
+                yield _generate_cfws
 
 
-@_recognizer("obs-phrase-list")
-def match_obs_phrase_list(step: _Step, place: int, char: str) -> None:
+def _match_obs_phrase_list(step: _Step, place: int) -> None:
     """obs-phrase-list = [phrase / CFWS] *("," [phrase / CFWS])"""
     match place:
         case 0:
-            step.call(match_phrase, then=1)
-            step.call(match_cfws, then=1)
+            step.call(_match_phrase, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after phrase or CFWS
-            if char == ",":
-                step.shift(0)
+            step.char(",", then=0)
             step.finish()
 
 
-@_generator("obs-phrase-list")
-def generate_obs_phrase_list(draw: _Draw) -> _Calls:
+def _generate_obs_phrase_list(draw: _Draw) -> _Calls:
     """obs-phrase-list = [phrase / CFWS] *("," [phrase / CFWS])"""
     if draw.option(0):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_phrase
+                yield _generate_phrase
             case 1:
-                yield generate_cfws
+                yield _generate_cfws
     for _ in draw.repeat(2, low=0, high=None):
         draw.text(",")
         if draw.option(3):
             match draw.branch(4, of=2):
                 case 0:
-                    yield generate_phrase
+                    yield _generate_phrase
                 case 1:
-                    yield generate_cfws
+                    yield _generate_cfws
 
 
-@_recognizer("obs-FWS")
-def match_obs_fws(step: _Step, place: int, char: str) -> None:
-    """obs-FWS = 1*WSP *(CRLF 1*WSP)"""
+def _match_obs_fws(step: _Step, place: int) -> None:
+    """obs-FWS = 1*([CRLF] WSP)"""
     match place:
         case 0:
-            if char in "\t ":
-                step.shift(2)
-        case 1:
-            step.expect("\r\n", then=0)
+            step.text("\r\n", then=2)
+            step.skip(2)
+        case 1:  # after WSP
+            step.skip(0)
             step.finish()
-        case 2:  # after WSP
-            if char in "\t ":
-                step.shift(2)
-            step.skip(1)
+        case 2:  # after CRLF
+            step.char("\t", " ", then=1)
 
 
-@_generator("obs-FWS")
-def generate_obs_fws(draw: _Draw) -> None:
-    """obs-FWS = 1*WSP *(CRLF 1*WSP)"""
+def _generate_obs_fws(draw: _Draw) -> None:
+    """obs-FWS = 1*([CRLF] WSP)"""
     for _ in draw.repeat(0, low=1, high=None):
+        if draw.option(1):
+            draw.text("\r\n")
         draw.char("\t", " ")
-    for _ in draw.repeat(1, low=0, high=None):
-        draw.text("\r\n")
-        for _ in draw.repeat(2, low=1, high=None):
-            draw.char("\t", " ")
 
 
-@_recognizer("obs-day-of-week")
-def match_obs_day_of_week(step: _Step, place: int, char: str) -> None:
+def _match_obs_day_of_week(step: _Step, place: int) -> None:
     """obs-day-of-week = [CFWS] day-name [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            step.call(match_day_name, then=2)
+            step.call(_match_day_name, then=2)
         case 2:  # after day-name
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-day-of-week")
-def generate_obs_day_of_week(draw: _Draw) -> _Calls:
+def _generate_obs_day_of_week(draw: _Draw) -> _Calls:
     """obs-day-of-week = [CFWS] day-name [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
-    yield generate_day_name
+        yield _generate_cfws
+    yield _generate_day_name
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-day")
-def match_obs_day(step: _Step, place: int, char: str) -> None:
+def _match_obs_day(step: _Step, place: int) -> None:
     """obs-day = [CFWS] 1*2DIGIT [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:
             step.repeat(1, 2, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-day")
-def generate_obs_day(draw: _Draw) -> _Calls:
+def _generate_obs_day(draw: _Draw) -> _Calls:
     """obs-day = [CFWS] 1*2DIGIT [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=1, high=2):
         draw.char("0-9")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-year")
-def match_obs_year(step: _Step, place: int, char: str) -> None:
+def _match_obs_year(step: _Step, place: int) -> None:
     """obs-year = [CFWS] 2*DIGIT [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:
             step.repeat(2, None, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-year")
-def generate_obs_year(draw: _Draw) -> _Calls:
+def _generate_obs_year(draw: _Draw) -> _Calls:
     """obs-year = [CFWS] 2*DIGIT [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=2, high=None):
         draw.char("0-9")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-hour")
-def match_obs_hour(step: _Step, place: int, char: str) -> None:
+def _match_obs_hour(step: _Step, place: int) -> None:
     """obs-hour = [CFWS] 2DIGIT [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:
             step.repeat(2, 2, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-hour")
-def generate_obs_hour(draw: _Draw) -> _Calls:
+def _generate_obs_hour(draw: _Draw) -> _Calls:
     """obs-hour = [CFWS] 2DIGIT [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=2, high=2):
         draw.char("0-9")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-minute")
-def match_obs_minute(step: _Step, place: int, char: str) -> None:
+def _match_obs_minute(step: _Step, place: int) -> None:
     """obs-minute = [CFWS] 2DIGIT [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:
             step.repeat(2, 2, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-minute")
-def generate_obs_minute(draw: _Draw) -> _Calls:
+def _generate_obs_minute(draw: _Draw) -> _Calls:
     """obs-minute = [CFWS] 2DIGIT [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=2, high=2):
         draw.char("0-9")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-second")
-def match_obs_second(step: _Step, place: int, char: str) -> None:
+def _match_obs_second(step: _Step, place: int) -> None:
     """obs-second = [CFWS] 2DIGIT [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:
             step.repeat(2, 2, body=2, then=3)
         case 2:  # one round
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-second")
-def generate_obs_second(draw: _Draw) -> _Calls:
+def _generate_obs_second(draw: _Draw) -> _Calls:
     """obs-second = [CFWS] 2DIGIT [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     for _ in draw.repeat(1, low=2, high=2):
         draw.char("0-9")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-zone")
-def match_obs_zone(step: _Step, place: int, char: str) -> None:
+def _match_obs_zone(step: _Step, place: int) -> None:
     """
     obs-zone = "UT" / "GMT" / "EST" / "EDT" / "CST" / "CDT" / "MST" / "MDT"
              / "PST" / "PDT" / %d65-73 / %d75-90 / %d97-105 / %d107-122
     """
-    step.expect("UT", any_case=True, then=_END)
-    step.expect("GMT", any_case=True, then=_END)
-    step.expect("EST", any_case=True, then=_END)
-    step.expect("EDT", any_case=True, then=_END)
-    step.expect("CST", any_case=True, then=_END)
-    step.expect("CDT", any_case=True, then=_END)
-    step.expect("MST", any_case=True, then=_END)
-    step.expect("MDT", any_case=True, then=_END)
-    step.expect("PST", any_case=True, then=_END)
-    step.expect("PDT", any_case=True, then=_END)
-    if (
-        "A" <= char <= "I"
-        or "K" <= char <= "Z"
-        or "a" <= char <= "i"
-        or "k" <= char <= "z"
-    ):
-        step.shift(_END)
+    step.text("UT", any_case=True, then=_END)
+    step.text("GMT", any_case=True, then=_END)
+    step.text("EST", any_case=True, then=_END)
+    step.text("EDT", any_case=True, then=_END)
+    step.text("CST", any_case=True, then=_END)
+    step.text("CDT", any_case=True, then=_END)
+    step.text("MST", any_case=True, then=_END)
+    step.text("MDT", any_case=True, then=_END)
+    step.text("PST", any_case=True, then=_END)
+    step.text("PDT", any_case=True, then=_END)
+    step.char("A-I", "K-Z", "a-i", "k-z", then=_END)
 
 
-@_generator("obs-zone")
-def generate_obs_zone(draw: _Draw) -> None:
+def _generate_obs_zone(draw: _Draw) -> None:
     """
     obs-zone = "UT" / "GMT" / "EST" / "EDT" / "CST" / "CDT" / "MST" / "MDT"
              / "PST" / "PDT" / %d65-73 / %d75-90 / %d97-105 / %d107-122
@@ -2843,278 +4979,245 @@ def generate_obs_zone(draw: _Draw) -> None:
             draw.char("k-z")
 
 
-@_recognizer("obs-angle-addr")
-def match_obs_angle_addr(step: _Step, place: int, char: str) -> None:
+def _match_obs_angle_addr(step: _Step, place: int) -> None:
     """obs-angle-addr = [CFWS] "<" obs-route addr-spec ">" [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
         case 1:  # after CFWS
-            if char == "<":
-                step.shift(2)
+            step.char("<", then=2)
         case 2:  # after "<"
-            step.call(match_obs_route, then=3)
+            step.call(_match_obs_route, then=3)
         case 3:  # after obs-route
-            step.call(match_addr_spec, then=4)
+            step.call(_match_addr_spec, then=4)
         case 4:  # after addr-spec
-            if char == ">":
-                step.shift(5)
+            step.char(">", then=5)
         case 5:  # after ">"
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-angle-addr")
-def generate_obs_angle_addr(draw: _Draw) -> _Calls:
+def _generate_obs_angle_addr(draw: _Draw) -> _Calls:
     """obs-angle-addr = [CFWS] "<" obs-route addr-spec ">" [CFWS]"""
     if draw.option(0):
-        yield generate_cfws
+        yield _generate_cfws
     draw.text("<")
-    yield generate_obs_route
-    yield generate_addr_spec
+    yield _generate_obs_route
+    yield _generate_addr_spec
     draw.text(">")
     if draw.option(1):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-route")
-def match_obs_route(step: _Step, place: int, char: str) -> None:
+def _match_obs_route(step: _Step, place: int) -> None:
     """obs-route = obs-domain-list ":" """
     match place:
         case 0:
-            step.call(match_obs_domain_list, then=1)
+            step.call(_match_obs_domain_list, then=1)
         case 1:  # after obs-domain-list
-            if char == ":":
-                step.shift(_END)
+            step.char(":", then=_END)
 
 
-@_generator("obs-route")
-def generate_obs_route(draw: _Draw) -> _Calls:
+def _generate_obs_route(draw: _Draw) -> _Calls:
     """obs-route = obs-domain-list ":" """
-    yield generate_obs_domain_list
+    yield _generate_obs_domain_list
     draw.text(":")
 
 
-@_recognizer("obs-domain-list")
-def match_obs_domain_list(step: _Step, place: int, char: str) -> None:
+def _match_obs_domain_list(step: _Step, place: int) -> None:
     """obs-domain-list = *(CFWS / ",") "@" domain *("," [CFWS] ["@" domain])"""
     match place:
         case 0:
-            step.call(match_cfws, then=0)
-            if char == ",":
-                step.shift(0)
+            step.call(_match_cfws, then=0)
+            step.char(",", then=0)
             step.skip(1)
         case 1:
-            if char == "@":
-                step.shift(5)
+            step.char("@", then=5)
         case 2:  # after domain
-            if char == ",":
-                step.shift(3)
+            step.char(",", then=3)
             step.finish()
         case 3:  # after ","
-            step.call(match_cfws, then=4)
+            step.call(_match_cfws, then=4)
             step.skip(4)
         case 4:  # after CFWS
-            if char == "@":
-                step.shift(5)
+            step.char("@", then=5)
             step.skip(2)
         case 5:  # after "@"
-            step.call(match_domain, then=2)
+            step.call(_match_domain, then=2)
 
 
-@_generator("obs-domain-list")
-def generate_obs_domain_list(draw: _Draw) -> _Calls:
+def _generate_obs_domain_list(draw: _Draw) -> _Calls:
     """obs-domain-list = *(CFWS / ",") "@" domain *("," [CFWS] ["@" domain])"""
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_cfws
+                yield _generate_cfws
             case 1:
                 draw.text(",")
     draw.text("@")
-    yield generate_domain
+    yield _generate_domain
     for _ in draw.repeat(2, low=0, high=None):
         draw.text(",")
         if draw.option(3):
-            yield generate_cfws
+            yield _generate_cfws
         if draw.option(4):
             draw.text("@")
-            yield generate_domain
+            yield _generate_domain
 
 
-@_recognizer("obs-mbox-list")
-def match_obs_mbox_list(step: _Step, place: int, char: str) -> None:
+def _match_obs_mbox_list(step: _Step, place: int) -> None:
     """obs-mbox-list = *([CFWS] ",") mailbox *("," [mailbox / CFWS])"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
             step.skip(2)
         case 1:  # after CFWS
-            if char == ",":
-                step.shift(0)
+            step.char(",", then=0)
         case 2:
-            step.call(match_mailbox, then=3)
+            step.call(_match_mailbox, then=3)
         case 3:  # after mailbox or CFWS
-            if char == ",":
-                step.shift(4)
+            step.char(",", then=4)
             step.finish()
         case 4:  # after ","
-            step.call(match_mailbox, then=3)
-            step.call(match_cfws, then=3)
+            step.call(_match_mailbox, then=3)
+            step.call(_match_cfws, then=3)
             step.skip(3)
 
 
-@_generator("obs-mbox-list")
-def generate_obs_mbox_list(draw: _Draw) -> _Calls:
+def _generate_obs_mbox_list(draw: _Draw) -> _Calls:
     """obs-mbox-list = *([CFWS] ",") mailbox *("," [mailbox / CFWS])"""
     for _ in draw.repeat(0, low=0, high=None):
         if draw.option(1):
-            yield generate_cfws
+            yield _generate_cfws
         draw.text(",")
-    yield generate_mailbox
+    yield _generate_mailbox
     for _ in draw.repeat(2, low=0, high=None):
         draw.text(",")
         if draw.option(3):
             match draw.branch(4, of=2):
                 case 0:
-                    yield generate_mailbox
+                    yield _generate_mailbox
                 case 1:
-                    yield generate_cfws
+                    yield _generate_cfws
 
 
-@_recognizer("obs-addr-list")
-def match_obs_addr_list(step: _Step, place: int, char: str) -> None:
+def _match_obs_addr_list(step: _Step, place: int) -> None:
     """obs-addr-list = *([CFWS] ",") address *("," [address / CFWS])"""
     match place:
         case 0:
-            step.call(match_cfws, then=1)
+            step.call(_match_cfws, then=1)
             step.skip(1)
             step.skip(2)
         case 1:  # after CFWS
-            if char == ",":
-                step.shift(0)
+            step.char(",", then=0)
         case 2:
-            step.call(match_address, then=3)
+            step.call(_match_address, then=3)
         case 3:  # after address or CFWS
-            if char == ",":
-                step.shift(4)
+            step.char(",", then=4)
             step.finish()
         case 4:  # after ","
-            step.call(match_address, then=3)
-            step.call(match_cfws, then=3)
+            step.call(_match_address, then=3)
+            step.call(_match_cfws, then=3)
             step.skip(3)
 
 
-@_generator("obs-addr-list")
-def generate_obs_addr_list(draw: _Draw) -> _Calls:
+def _generate_obs_addr_list(draw: _Draw) -> _Calls:
     """obs-addr-list = *([CFWS] ",") address *("," [address / CFWS])"""
     for _ in draw.repeat(0, low=0, high=None):
         if draw.option(1):
-            yield generate_cfws
+            yield _generate_cfws
         draw.text(",")
-    yield generate_address
+    yield _generate_address
     for _ in draw.repeat(2, low=0, high=None):
         draw.text(",")
         if draw.option(3):
             match draw.branch(4, of=2):
                 case 0:
-                    yield generate_address
+                    yield _generate_address
                 case 1:
-                    yield generate_cfws
+                    yield _generate_cfws
 
 
-@_recognizer("obs-group-list")
-def match_obs_group_list(step: _Step, place: int, char: str) -> None:
+def _match_obs_group_list(step: _Step, place: int) -> None:
     """obs-group-list = 1*([CFWS] ",") [CFWS]"""
     match place:
         case 0:
-            step.call(match_cfws, then=2)
+            step.call(_match_cfws, then=2)
             step.skip(2)
         case 1:  # after ","
             step.skip(0)
             step.skip(3)
         case 2:  # after CFWS
-            if char == ",":
-                step.shift(1)
+            step.char(",", then=1)
         case 3:
-            step.call(match_cfws, then=_END)
+            step.call(_match_cfws, then=_END)
             step.finish()
 
 
-@_generator("obs-group-list")
-def generate_obs_group_list(draw: _Draw) -> _Calls:
+def _generate_obs_group_list(draw: _Draw) -> _Calls:
     """obs-group-list = 1*([CFWS] ",") [CFWS]"""
     for _ in draw.repeat(0, low=1, high=None):
         if draw.option(1):
-            yield generate_cfws
+            yield _generate_cfws
         draw.text(",")
     if draw.option(2):
-        yield generate_cfws
+        yield _generate_cfws
 
 
-@_recognizer("obs-local-part")
-def match_obs_local_part(step: _Step, place: int, char: str) -> None:
+def _match_obs_local_part(step: _Step, place: int) -> None:
     """obs-local-part = word *("." word)"""
     match place:
         case 0:
-            step.call(match_word, then=1)
+            step.call(_match_word, then=1)
         case 1:  # after word
-            if char == ".":
-                step.shift(0)
+            step.char(".", then=0)
             step.finish()
 
 
-@_generator("obs-local-part")
-def generate_obs_local_part(draw: _Draw) -> _Calls:
+def _generate_obs_local_part(draw: _Draw) -> _Calls:
     """obs-local-part = word *("." word)"""
-    yield generate_word
+    yield _generate_word
     for _ in draw.repeat(0, low=0, high=None):
         draw.text(".")
-        yield generate_word
+        yield _generate_word
 
 
-@_recognizer("obs-domain")
-def match_obs_domain(step: _Step, place: int, char: str) -> None:
+def _match_obs_domain(step: _Step, place: int) -> None:
     """obs-domain = atom *("." atom)"""
     match place:
         case 0:
-            step.call(match_atom, then=1)
+            step.call(_match_atom, then=1)
         case 1:  # after atom
-            if char == ".":
-                step.shift(0)
+            step.char(".", then=0)
             step.finish()
 
 
-@_generator("obs-domain")
-def generate_obs_domain(draw: _Draw) -> _Calls:
+def _generate_obs_domain(draw: _Draw) -> _Calls:
     """obs-domain = atom *("." atom)"""
-    yield generate_atom
+    yield _generate_atom
     for _ in draw.repeat(0, low=0, high=None):
         draw.text(".")
-        yield generate_atom
+        yield _generate_atom
 
 
-@_recognizer("obs-dtext")
-def match_obs_dtext(step: _Step, place: int, char: str) -> None:
+def _match_obs_dtext(step: _Step, place: int) -> None:
     """obs-dtext = obs-NO-WS-CTL / quoted-pair"""
-    step.call(match_obs_no_ws_ctl, then=_END)
-    step.call(match_quoted_pair, then=_END)
+    step.call(_match_obs_no_ws_ctl, then=_END)
+    step.call(_match_quoted_pair, then=_END)
 
 
-@_generator("obs-dtext")
-def generate_obs_dtext(draw: _Draw) -> _Calls:
+def _generate_obs_dtext(draw: _Draw) -> _Calls:
     """obs-dtext = obs-NO-WS-CTL / quoted-pair"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_obs_no_ws_ctl
+            yield _generate_obs_no_ws_ctl
         case 1:
-            yield generate_quoted_pair
+            yield _generate_quoted_pair
 
 
-@_recognizer("obs-fields")
-def match_obs_fields(step: _Step, place: int, char: str) -> None:
+def _match_obs_fields(step: _Step, place: int) -> None:
     """
     obs-fields = *(obs-return / obs-received / obs-orig-date / obs-from
                  / obs-sender / obs-reply-to / obs-to / obs-cc / obs-bcc
@@ -3124,35 +5227,34 @@ def match_obs_fields(step: _Step, place: int, char: str) -> None:
                  / obs-resent-to / obs-resent-cc / obs-resent-bcc
                  / obs-resent-mid / obs-optional)
     """
-    step.call(match_obs_return, then=0)
-    step.call(match_obs_received, then=0)
-    step.call(match_obs_orig_date, then=0)
-    step.call(match_obs_from, then=0)
-    step.call(match_obs_sender, then=0)
-    step.call(match_obs_reply_to, then=0)
-    step.call(match_obs_to, then=0)
-    step.call(match_obs_cc, then=0)
-    step.call(match_obs_bcc, then=0)
-    step.call(match_obs_message_id, then=0)
-    step.call(match_obs_in_reply_to, then=0)
-    step.call(match_obs_references, then=0)
-    step.call(match_obs_subject, then=0)
-    step.call(match_obs_comments, then=0)
-    step.call(match_obs_keywords, then=0)
-    step.call(match_obs_resent_date, then=0)
-    step.call(match_obs_resent_from, then=0)
-    step.call(match_obs_resent_send, then=0)
-    step.call(match_obs_resent_rply, then=0)
-    step.call(match_obs_resent_to, then=0)
-    step.call(match_obs_resent_cc, then=0)
-    step.call(match_obs_resent_bcc, then=0)
-    step.call(match_obs_resent_mid, then=0)
-    step.call(match_obs_optional, then=0)
+    step.call(_match_obs_return, then=0)
+    step.call(_match_obs_received, then=0)
+    step.call(_match_obs_orig_date, then=0)
+    step.call(_match_obs_from, then=0)
+    step.call(_match_obs_sender, then=0)
+    step.call(_match_obs_reply_to, then=0)
+    step.call(_match_obs_to, then=0)
+    step.call(_match_obs_cc, then=0)
+    step.call(_match_obs_bcc, then=0)
+    step.call(_match_obs_message_id, then=0)
+    step.call(_match_obs_in_reply_to, then=0)
+    step.call(_match_obs_references, then=0)
+    step.call(_match_obs_subject, then=0)
+    step.call(_match_obs_comments, then=0)
+    step.call(_match_obs_keywords, then=0)
+    step.call(_match_obs_resent_date, then=0)
+    step.call(_match_obs_resent_from, then=0)
+    step.call(_match_obs_resent_send, then=0)
+    step.call(_match_obs_resent_rply, then=0)
+    step.call(_match_obs_resent_to, then=0)
+    step.call(_match_obs_resent_cc, then=0)
+    step.call(_match_obs_resent_bcc, then=0)
+    step.call(_match_obs_resent_mid, then=0)
+    step.call(_match_obs_optional, then=0)
     step.finish()
 
 
-@_generator("obs-fields")
-def generate_obs_fields(draw: _Draw) -> _Calls:
+def _generate_obs_fields(draw: _Draw) -> _Calls:
     """
     obs-fields = *(obs-return / obs-received / obs-orig-date / obs-from
                  / obs-sender / obs-reply-to / obs-to / obs-cc / obs-bcc
@@ -3165,267 +5267,238 @@ def generate_obs_fields(draw: _Draw) -> _Calls:
     for _ in draw.repeat(0, low=0, high=None):
         match draw.branch(1, of=24):
             case 0:
-                yield generate_obs_return
+                yield _generate_obs_return
             case 1:
-                yield generate_obs_received
+                yield _generate_obs_received
             case 2:
-                yield generate_obs_orig_date
+                yield _generate_obs_orig_date
             case 3:
-                yield generate_obs_from
+                yield _generate_obs_from
             case 4:
-                yield generate_obs_sender
+                yield _generate_obs_sender
             case 5:
-                yield generate_obs_reply_to
+                yield _generate_obs_reply_to
             case 6:
-                yield generate_obs_to
+                yield _generate_obs_to
             case 7:
-                yield generate_obs_cc
+                yield _generate_obs_cc
             case 8:
-                yield generate_obs_bcc
+                yield _generate_obs_bcc
             case 9:
-                yield generate_obs_message_id
+                yield _generate_obs_message_id
             case 10:
-                yield generate_obs_in_reply_to
+                yield _generate_obs_in_reply_to
             case 11:
-                yield generate_obs_references
+                yield _generate_obs_references
             case 12:
-                yield generate_obs_subject
+                yield _generate_obs_subject
             case 13:
-                yield generate_obs_comments
+                yield _generate_obs_comments
             case 14:
-                yield generate_obs_keywords
+                yield _generate_obs_keywords
             case 15:
-                yield generate_obs_resent_date
+                yield _generate_obs_resent_date
             case 16:
-                yield generate_obs_resent_from
+                yield _generate_obs_resent_from
             case 17:
-                yield generate_obs_resent_send
+                yield _generate_obs_resent_send
             case 18:
-                yield generate_obs_resent_rply
+                yield _generate_obs_resent_rply
             case 19:
-                yield generate_obs_resent_to
+                yield _generate_obs_resent_to
             case 20:
-                yield generate_obs_resent_cc
+                yield _generate_obs_resent_cc
             case 21:
-                yield generate_obs_resent_bcc
+                yield _generate_obs_resent_bcc
             case 22:
-                yield generate_obs_resent_mid
+                yield _generate_obs_resent_mid
             case 23:
-                yield generate_obs_optional
+                yield _generate_obs_optional
 
 
-@_recognizer("obs-orig-date")
-def match_obs_orig_date(step: _Step, place: int, char: str) -> None:
+def _match_obs_orig_date(step: _Step, place: int) -> None:
     """obs-orig-date = "Date" *WSP ":" date-time CRLF"""
     match place:
         case 0:
-            step.expect("Date", any_case=True, then=1)
+            step.text("Date", any_case=True, then=1)
         case 1:  # after "Date" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_date_time, then=4)
+            step.call(_match_date_time, then=4)
         case 4:  # after date-time
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-orig-date")
-def generate_obs_orig_date(draw: _Draw) -> _Calls:
+def _generate_obs_orig_date(draw: _Draw) -> _Calls:
     """obs-orig-date = "Date" *WSP ":" date-time CRLF"""
     draw.text("Date", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_date_time
+    yield _generate_date_time
     draw.text("\r\n")
 
 
-@_recognizer("obs-from")
-def match_obs_from(step: _Step, place: int, char: str) -> None:
+def _match_obs_from(step: _Step, place: int) -> None:
     """obs-from = "From" *WSP ":" mailbox-list CRLF"""
     match place:
         case 0:
-            step.expect("From", any_case=True, then=1)
+            step.text("From", any_case=True, then=1)
         case 1:  # after "From" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_mailbox_list, then=4)
+            step.call(_match_mailbox_list, then=4)
         case 4:  # after mailbox-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-from")
-def generate_obs_from(draw: _Draw) -> _Calls:
+def _generate_obs_from(draw: _Draw) -> _Calls:
     """obs-from = "From" *WSP ":" mailbox-list CRLF"""
     draw.text("From", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_mailbox_list
+    yield _generate_mailbox_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-sender")
-def match_obs_sender(step: _Step, place: int, char: str) -> None:
+def _match_obs_sender(step: _Step, place: int) -> None:
     """obs-sender = "Sender" *WSP ":" mailbox CRLF"""
     match place:
         case 0:
-            step.expect("Sender", any_case=True, then=1)
+            step.text("Sender", any_case=True, then=1)
         case 1:  # after "Sender" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_mailbox, then=4)
+            step.call(_match_mailbox, then=4)
         case 4:  # after mailbox
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-sender")
-def generate_obs_sender(draw: _Draw) -> _Calls:
+def _generate_obs_sender(draw: _Draw) -> _Calls:
     """obs-sender = "Sender" *WSP ":" mailbox CRLF"""
     draw.text("Sender", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_mailbox
+    yield _generate_mailbox
     draw.text("\r\n")
 
 
-@_recognizer("obs-reply-to")
-def match_obs_reply_to(step: _Step, place: int, char: str) -> None:
+def _match_obs_reply_to(step: _Step, place: int) -> None:
     """obs-reply-to = "Reply-To" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Reply-To", any_case=True, then=1)
+            step.text("Reply-To", any_case=True, then=1)
         case 1:  # after "Reply-To" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-reply-to")
-def generate_obs_reply_to(draw: _Draw) -> _Calls:
+def _generate_obs_reply_to(draw: _Draw) -> _Calls:
     """obs-reply-to = "Reply-To" *WSP ":" address-list CRLF"""
     draw.text("Reply-To", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-to")
-def match_obs_to(step: _Step, place: int, char: str) -> None:
+def _match_obs_to(step: _Step, place: int) -> None:
     """obs-to = "To" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("To", any_case=True, then=1)
+            step.text("To", any_case=True, then=1)
         case 1:  # after "To" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-to")
-def generate_obs_to(draw: _Draw) -> _Calls:
+def _generate_obs_to(draw: _Draw) -> _Calls:
     """obs-to = "To" *WSP ":" address-list CRLF"""
     draw.text("To", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-cc")
-def match_obs_cc(step: _Step, place: int, char: str) -> None:
+def _match_obs_cc(step: _Step, place: int) -> None:
     """obs-cc = "Cc" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Cc", any_case=True, then=1)
+            step.text("Cc", any_case=True, then=1)
         case 1:  # after "Cc" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-cc")
-def generate_obs_cc(draw: _Draw) -> _Calls:
+def _generate_obs_cc(draw: _Draw) -> _Calls:
     """obs-cc = "Cc" *WSP ":" address-list CRLF"""
     draw.text("Cc", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-bcc")
-def match_obs_bcc(step: _Step, place: int, char: str) -> None:
+def _match_obs_bcc(step: _Step, place: int) -> None:
     """obs-bcc = "Bcc" *WSP ":" (address-list / (*([CFWS] ",") [CFWS])) CRLF"""
     match place:
         case 0:
-            step.expect("Bcc", any_case=True, then=1)
+            step.text("Bcc", any_case=True, then=1)
         case 1:  # after "Bcc" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=7)
+            step.call(_match_address_list, then=7)
             step.skip(4)
         case 4:  # after ","
-            step.call(match_cfws, then=5)
+            step.call(_match_cfws, then=5)
             step.skip(5)
             step.skip(6)
         case 5:  # after CFWS
-            if char == ",":
-                step.shift(4)
+            step.char(",", then=4)
         case 6:
-            step.call(match_cfws, then=7)
+            step.call(_match_cfws, then=7)
             step.skip(7)
         case 7:  # after address-list or CFWS
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-bcc")
-def generate_obs_bcc(draw: _Draw) -> _Calls:
+def _generate_obs_bcc(draw: _Draw) -> _Calls:
     """obs-bcc = "Bcc" *WSP ":" (address-list / (*([CFWS] ",") [CFWS])) CRLF"""
     draw.text("Bcc", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
@@ -3433,70 +5506,62 @@ def generate_obs_bcc(draw: _Draw) -> _Calls:
     draw.text(":")
     match draw.branch(1, of=2):
         case 0:
-            yield generate_address_list
+            yield _generate_address_list
         case 1:
             for _ in draw.repeat(2, low=0, high=None):
                 if draw.option(3):
-                    yield generate_cfws
+                    yield _generate_cfws
                 draw.text(",")
             if draw.option(4):
-                yield generate_cfws
+                yield _generate_cfws
     draw.text("\r\n")
 
 
-@_recognizer("obs-message-id")
-def match_obs_message_id(step: _Step, place: int, char: str) -> None:
+def _match_obs_message_id(step: _Step, place: int) -> None:
     """obs-message-id = "Message-ID" *WSP ":" msg-id CRLF"""
     match place:
         case 0:
-            step.expect("Message-ID", any_case=True, then=1)
+            step.text("Message-ID", any_case=True, then=1)
         case 1:  # after "Message-ID" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_msg_id, then=4)
+            step.call(_match_msg_id, then=4)
         case 4:  # after msg-id
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-message-id")
-def generate_obs_message_id(draw: _Draw) -> _Calls:
+def _generate_obs_message_id(draw: _Draw) -> _Calls:
     """obs-message-id = "Message-ID" *WSP ":" msg-id CRLF"""
     draw.text("Message-ID", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_msg_id
+    yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("obs-in-reply-to")
-def match_obs_in_reply_to(step: _Step, place: int, char: str) -> None:
+def _match_obs_in_reply_to(step: _Step, place: int) -> None:
     """obs-in-reply-to = "In-Reply-To" *WSP ":" *(phrase / msg-id) CRLF"""
     match place:
         case 0:
-            step.expect("In-Reply-To", any_case=True, then=1)
+            step.text("In-Reply-To", any_case=True, then=1)
         case 1:  # after "In-Reply-To" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":" or phrase or msg-id
-            step.call(match_phrase, then=3)
-            step.call(match_msg_id, then=3)
+            step.call(_match_phrase, then=3)
+            step.call(_match_msg_id, then=3)
             step.skip(4)
         case 4:
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-in-reply-to")
-def generate_obs_in_reply_to(draw: _Draw) -> _Calls:
+def _generate_obs_in_reply_to(draw: _Draw) -> _Calls:
     """obs-in-reply-to = "In-Reply-To" *WSP ":" *(phrase / msg-id) CRLF"""
     draw.text("In-Reply-To", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
@@ -3505,35 +5570,31 @@ def generate_obs_in_reply_to(draw: _Draw) -> _Calls:
     for _ in draw.repeat(1, low=0, high=None):
         match draw.branch(2, of=2):
             case 0:
-                yield generate_phrase
+                yield _generate_phrase
             case 1:
-                yield generate_msg_id
+                yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("obs-references")
-def match_obs_references(step: _Step, place: int, char: str) -> None:
+def _match_obs_references(step: _Step, place: int) -> None:
     """obs-references = "References" *WSP ":" *(phrase / msg-id) CRLF"""
     match place:
         case 0:
-            step.expect("References", any_case=True, then=1)
+            step.text("References", any_case=True, then=1)
         case 1:  # after "References" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":" or phrase or msg-id
-            step.call(match_phrase, then=3)
-            step.call(match_msg_id, then=3)
+            step.call(_match_phrase, then=3)
+            step.call(_match_msg_id, then=3)
             step.skip(4)
         case 4:
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-references")
-def generate_obs_references(draw: _Draw) -> _Calls:
+def _generate_obs_references(draw: _Draw) -> _Calls:
     """obs-references = "References" *WSP ":" *(phrase / msg-id) CRLF"""
     draw.text("References", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
@@ -3542,311 +5603,270 @@ def generate_obs_references(draw: _Draw) -> _Calls:
     for _ in draw.repeat(1, low=0, high=None):
         match draw.branch(2, of=2):
             case 0:
-                yield generate_phrase
+                yield _generate_phrase
             case 1:
-                yield generate_msg_id
+                yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("obs-id-left")
-def match_obs_id_left(step: _Step, place: int, char: str) -> None:
+def _match_obs_id_left(step: _Step, place: int) -> None:
     """obs-id-left = local-part"""
-    step.call(match_local_part, then=_END)
+    step.call(_match_local_part, then=_END)
 
 
-@_generator("obs-id-left")
-def generate_obs_id_left(draw: _Draw) -> _Calls:
+def _generate_obs_id_left(draw: _Draw) -> _Calls:
     """obs-id-left = local-part"""
-    yield generate_local_part
+    yield _generate_local_part
 
 
-@_recognizer("obs-id-right")
-def match_obs_id_right(step: _Step, place: int, char: str) -> None:
+def _match_obs_id_right(step: _Step, place: int) -> None:
     """obs-id-right = domain"""
-    step.call(match_domain, then=_END)
+    step.call(_match_domain, then=_END)
 
 
-@_generator("obs-id-right")
-def generate_obs_id_right(draw: _Draw) -> _Calls:
+def _generate_obs_id_right(draw: _Draw) -> _Calls:
     """obs-id-right = domain"""
-    yield generate_domain
+    yield _generate_domain
 
 
-@_recognizer("obs-subject")
-def match_obs_subject(step: _Step, place: int, char: str) -> None:
+def _match_obs_subject(step: _Step, place: int) -> None:
     """obs-subject = "Subject" *WSP ":" unstructured CRLF"""
     match place:
         case 0:
-            step.expect("Subject", any_case=True, then=1)
+            step.text("Subject", any_case=True, then=1)
         case 1:  # after "Subject" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_unstructured, then=4)
+            step.call(_match_unstructured, then=4)
         case 4:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-subject")
-def generate_obs_subject(draw: _Draw) -> _Calls:
+def _generate_obs_subject(draw: _Draw) -> _Calls:
     """obs-subject = "Subject" *WSP ":" unstructured CRLF"""
     draw.text("Subject", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
-@_recognizer("obs-comments")
-def match_obs_comments(step: _Step, place: int, char: str) -> None:
+def _match_obs_comments(step: _Step, place: int) -> None:
     """obs-comments = "Comments" *WSP ":" unstructured CRLF"""
     match place:
         case 0:
-            step.expect("Comments", any_case=True, then=1)
+            step.text("Comments", any_case=True, then=1)
         case 1:  # after "Comments" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_unstructured, then=4)
+            step.call(_match_unstructured, then=4)
         case 4:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-comments")
-def generate_obs_comments(draw: _Draw) -> _Calls:
+def _generate_obs_comments(draw: _Draw) -> _Calls:
     """obs-comments = "Comments" *WSP ":" unstructured CRLF"""
     draw.text("Comments", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
-@_recognizer("obs-keywords")
-def match_obs_keywords(step: _Step, place: int, char: str) -> None:
+def _match_obs_keywords(step: _Step, place: int) -> None:
     """obs-keywords = "Keywords" *WSP ":" obs-phrase-list CRLF"""
     match place:
         case 0:
-            step.expect("Keywords", any_case=True, then=1)
+            step.text("Keywords", any_case=True, then=1)
         case 1:  # after "Keywords" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_obs_phrase_list, then=4)
+            step.call(_match_obs_phrase_list, then=4)
         case 4:  # after obs-phrase-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-keywords")
-def generate_obs_keywords(draw: _Draw) -> _Calls:
+def _generate_obs_keywords(draw: _Draw) -> _Calls:
     """obs-keywords = "Keywords" *WSP ":" obs-phrase-list CRLF"""
     draw.text("Keywords", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_obs_phrase_list
+    yield _generate_obs_phrase_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-from")
-def match_obs_resent_from(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_from(step: _Step, place: int) -> None:
     """obs-resent-from = "Resent-From" *WSP ":" mailbox-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-From", any_case=True, then=1)
+            step.text("Resent-From", any_case=True, then=1)
         case 1:  # after "Resent-From" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_mailbox_list, then=4)
+            step.call(_match_mailbox_list, then=4)
         case 4:  # after mailbox-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-from")
-def generate_obs_resent_from(draw: _Draw) -> _Calls:
+def _generate_obs_resent_from(draw: _Draw) -> _Calls:
     """obs-resent-from = "Resent-From" *WSP ":" mailbox-list CRLF"""
     draw.text("Resent-From", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_mailbox_list
+    yield _generate_mailbox_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-send")
-def match_obs_resent_send(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_send(step: _Step, place: int) -> None:
     """obs-resent-send = "Resent-Sender" *WSP ":" mailbox CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Sender", any_case=True, then=1)
+            step.text("Resent-Sender", any_case=True, then=1)
         case 1:  # after "Resent-Sender" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_mailbox, then=4)
+            step.call(_match_mailbox, then=4)
         case 4:  # after mailbox
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-send")
-def generate_obs_resent_send(draw: _Draw) -> _Calls:
+def _generate_obs_resent_send(draw: _Draw) -> _Calls:
     """obs-resent-send = "Resent-Sender" *WSP ":" mailbox CRLF"""
     draw.text("Resent-Sender", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_mailbox
+    yield _generate_mailbox
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-date")
-def match_obs_resent_date(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_date(step: _Step, place: int) -> None:
     """obs-resent-date = "Resent-Date" *WSP ":" date-time CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Date", any_case=True, then=1)
+            step.text("Resent-Date", any_case=True, then=1)
         case 1:  # after "Resent-Date" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_date_time, then=4)
+            step.call(_match_date_time, then=4)
         case 4:  # after date-time
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-date")
-def generate_obs_resent_date(draw: _Draw) -> _Calls:
+def _generate_obs_resent_date(draw: _Draw) -> _Calls:
     """obs-resent-date = "Resent-Date" *WSP ":" date-time CRLF"""
     draw.text("Resent-Date", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_date_time
+    yield _generate_date_time
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-to")
-def match_obs_resent_to(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_to(step: _Step, place: int) -> None:
     """obs-resent-to = "Resent-To" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-To", any_case=True, then=1)
+            step.text("Resent-To", any_case=True, then=1)
         case 1:  # after "Resent-To" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-to")
-def generate_obs_resent_to(draw: _Draw) -> _Calls:
+def _generate_obs_resent_to(draw: _Draw) -> _Calls:
     """obs-resent-to = "Resent-To" *WSP ":" address-list CRLF"""
     draw.text("Resent-To", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-cc")
-def match_obs_resent_cc(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_cc(step: _Step, place: int) -> None:
     """obs-resent-cc = "Resent-Cc" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Cc", any_case=True, then=1)
+            step.text("Resent-Cc", any_case=True, then=1)
         case 1:  # after "Resent-Cc" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-cc")
-def generate_obs_resent_cc(draw: _Draw) -> _Calls:
+def _generate_obs_resent_cc(draw: _Draw) -> _Calls:
     """obs-resent-cc = "Resent-Cc" *WSP ":" address-list CRLF"""
     draw.text("Resent-Cc", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-bcc")
-def match_obs_resent_bcc(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_bcc(step: _Step, place: int) -> None:
     """
     obs-resent-bcc = "Resent-Bcc" *WSP ":" (address-list / (*([CFWS] ",")
                      [CFWS])) CRLF
     """
     match place:
         case 0:
-            step.expect("Resent-Bcc", any_case=True, then=1)
+            step.text("Resent-Bcc", any_case=True, then=1)
         case 1:  # after "Resent-Bcc" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=7)
+            step.call(_match_address_list, then=7)
             step.skip(4)
         case 4:  # after ","
-            step.call(match_cfws, then=5)
+            step.call(_match_cfws, then=5)
             step.skip(5)
             step.skip(6)
         case 5:  # after CFWS
-            if char == ",":
-                step.shift(4)
+            step.char(",", then=4)
         case 6:
-            step.call(match_cfws, then=7)
+            step.call(_match_cfws, then=7)
             step.skip(7)
         case 7:  # after address-list or CFWS
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-bcc")
-def generate_obs_resent_bcc(draw: _Draw) -> _Calls:
+def _generate_obs_resent_bcc(draw: _Draw) -> _Calls:
     """
     obs-resent-bcc = "Resent-Bcc" *WSP ":" (address-list / (*([CFWS] ",")
                      [CFWS])) CRLF
@@ -3857,825 +5877,1473 @@ def generate_obs_resent_bcc(draw: _Draw) -> _Calls:
     draw.text(":")
     match draw.branch(1, of=2):
         case 0:
-            yield generate_address_list
+            yield _generate_address_list
         case 1:
             for _ in draw.repeat(2, low=0, high=None):
                 if draw.option(3):
-                    yield generate_cfws
+                    yield _generate_cfws
                 draw.text(",")
             if draw.option(4):
-                yield generate_cfws
+                yield _generate_cfws
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-mid")
-def match_obs_resent_mid(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_mid(step: _Step, place: int) -> None:
     """obs-resent-mid = "Resent-Message-ID" *WSP ":" msg-id CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Message-ID", any_case=True, then=1)
+            step.text("Resent-Message-ID", any_case=True, then=1)
         case 1:  # after "Resent-Message-ID" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_msg_id, then=4)
+            step.call(_match_msg_id, then=4)
         case 4:  # after msg-id
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-mid")
-def generate_obs_resent_mid(draw: _Draw) -> _Calls:
+def _generate_obs_resent_mid(draw: _Draw) -> _Calls:
     """obs-resent-mid = "Resent-Message-ID" *WSP ":" msg-id CRLF"""
     draw.text("Resent-Message-ID", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_msg_id
+    yield _generate_msg_id
     draw.text("\r\n")
 
 
-@_recognizer("obs-resent-rply")
-def match_obs_resent_rply(step: _Step, place: int, char: str) -> None:
+def _match_obs_resent_rply(step: _Step, place: int) -> None:
     """obs-resent-rply = "Resent-Reply-To" *WSP ":" address-list CRLF"""
     match place:
         case 0:
-            step.expect("Resent-Reply-To", any_case=True, then=1)
+            step.text("Resent-Reply-To", any_case=True, then=1)
         case 1:  # after "Resent-Reply-To" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_address_list, then=4)
+            step.call(_match_address_list, then=4)
         case 4:  # after address-list
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-resent-rply")
-def generate_obs_resent_rply(draw: _Draw) -> _Calls:
+def _generate_obs_resent_rply(draw: _Draw) -> _Calls:
     """obs-resent-rply = "Resent-Reply-To" *WSP ":" address-list CRLF"""
     draw.text("Resent-Reply-To", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_address_list
+    yield _generate_address_list
     draw.text("\r\n")
 
 
-@_recognizer("obs-return")
-def match_obs_return(step: _Step, place: int, char: str) -> None:
+def _match_obs_return(step: _Step, place: int) -> None:
     """obs-return = "Return-Path" *WSP ":" path CRLF"""
     match place:
         case 0:
-            step.expect("Return-Path", any_case=True, then=1)
+            step.text("Return-Path", any_case=True, then=1)
         case 1:  # after "Return-Path" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_path, then=4)
+            step.call(_match_path, then=4)
         case 4:  # after path
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-return")
-def generate_obs_return(draw: _Draw) -> _Calls:
+def _generate_obs_return(draw: _Draw) -> _Calls:
     """obs-return = "Return-Path" *WSP ":" path CRLF"""
     draw.text("Return-Path", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_path
+    yield _generate_path
     draw.text("\r\n")
 
 
-@_recognizer("obs-received")
-def match_obs_received(step: _Step, place: int, char: str) -> None:
-    """obs-received = "Received" *WSP ":" *received-token CRLF"""
+def _match_obs_received(step: _Step, place: int) -> None:
+    """obs-received = "Received" *WSP ":" [1*received-token / CFWS] CRLF"""
     match place:
         case 0:
-            step.expect("Received", any_case=True, then=1)
+            step.text("Received", any_case=True, then=1)
         case 1:  # after "Received" or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
-        case 3:  # after ":" or received-token
-            step.call(match_received_token, then=3)
-            step.skip(4)
-        case 4:
-            step.expect("\r\n", then=_END)
+            step.char(":", then=3)
+        case 3:  # after ":"
+            step.call(_match_received_token, then=4)
+            step.call(_match_cfws, then=5)
+            step.skip(5)
+        case 4:  # after received-token
+            step.call(_match_received_token, then=4)
+            step.skip(5)
+        case 5:  # after CFWS
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-received")
-def generate_obs_received(draw: _Draw) -> _Calls:
-    """obs-received = "Received" *WSP ":" *received-token CRLF"""
+def _generate_obs_received(draw: _Draw) -> _Calls:
+    """obs-received = "Received" *WSP ":" [1*received-token / CFWS] CRLF"""
     draw.text("Received", any_case=True)
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    for _ in draw.repeat(1, low=0, high=None):
-        yield generate_received_token
+    if draw.option(1):
+        match draw.branch(2, of=2):
+            case 0:
+                for _ in draw.repeat(3, low=1, high=None):
+                    yield _generate_received_token
+            case 1:
+                yield _generate_cfws
     draw.text("\r\n")
 
 
-@_recognizer("obs-optional")
-def match_obs_optional(step: _Step, place: int, char: str) -> None:
+def _match_obs_optional(step: _Step, place: int) -> None:
     """obs-optional = field-name *WSP ":" unstructured CRLF"""
     match place:
         case 0:
-            step.call(match_field_name, then=1)
+            step.call(_match_field_name, then=1)
         case 1:  # after field-name or WSP
-            if char in "\t ":
-                step.shift(1)
+            step.char("\t", " ", then=1)
             step.skip(2)
         case 2:
-            if char == ":":
-                step.shift(3)
+            step.char(":", then=3)
         case 3:  # after ":"
-            step.call(match_unstructured, then=4)
+            step.call(_match_unstructured, then=4)
         case 4:  # after unstructured
-            step.expect("\r\n", then=_END)
+            step.text("\r\n", then=_END)
 
 
-@_generator("obs-optional")
-def generate_obs_optional(draw: _Draw) -> _Calls:
+def _generate_obs_optional(draw: _Draw) -> _Calls:
     """obs-optional = field-name *WSP ":" unstructured CRLF"""
-    yield generate_field_name
+    yield _generate_field_name
     for _ in draw.repeat(0, low=0, high=None):
         draw.char("\t", " ")
     draw.text(":")
-    yield generate_unstructured
+    yield _generate_unstructured
     draw.text("\r\n")
 
 
 # --------------------------------------------------------------------------------------
-# Character classes: no rule tells two characters of one class apart.
+# The alphabet: characters that no rule tells apart are one class, with one number.
 
-_SAMPLES = list(dict.fromkeys(_RANGE_CLASSES))  # one character of each class
-_NUMBERS = {sample: number for number, sample in enumerate(_SAMPLES)}
-_CHUNK = 4096
+_Text = str | bytes | bytearray | memoryview
+_CHUNK = 4096  # a long text is read in pieces of this size, and so is never copied
 
-
-@lru_cache(maxsize=4096)
-def _class_of(char: str) -> int:
-    return _NUMBERS[_RANGE_CLASSES[bisect_right(_RANGE_STARTS, char) - 1]]
+_UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
+_MIXED = 0xFF  # in place of a class, for a first byte of UTF-8 that does not settle it
 
 
-_OCTET_CLASSES = bytes(_class_of(chr(octet)) for octet in range(256))
+def _checked(text: _Text) -> _Text:
+    """The text, as a sequence of code points or of octets."""
+    if isinstance(text, (str, bytes, bytearray)):
+        return text
+    if isinstance(text, memoryview):
+        return text.cast("B") if text.c_contiguous and text.nbytes else text.tobytes()
+    raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
 
 
-@lru_cache(maxsize=4096)
-def _members(mask: int) -> list[int]:
-    """The classes in a set that is given as one bit for each."""
-    return [number for number in range(len(_SAMPLES)) if mask >> number & 1]
+class _Alphabet:
+    """Unicode in ranges: where each starts, and the first character of its class.
 
+    A set of classes is an int, with one bit for each.
+    """
 
-def _classify(text: str | bytes, start: int, stop: int) -> Iterator[Sequence[int]]:
-    """The class of each character, in pieces, so that long input is never copied."""
-    for offset in range(start, stop, _CHUNK):
-        chunk = text[offset : min(offset + _CHUNK, stop)]
-        octets = chunk.encode("ascii", "replace") if isinstance(chunk, str) else chunk
-        classes: Any = octets.translate(_OCTET_CLASSES)
-        if isinstance(chunk, str) and not chunk.isascii():
-            classes = list(classes)
-            for run in re.finditer(r"[^\0-\x7f]+", chunk):
-                classes[run.start() : run.end()] = map(_class_of, run[0])
-        yield classes
+    def __init__(self, starts: str, samples: str) -> None:
+        self.starts = starts
+        self.samples = list(dict.fromkeys(samples))  # one character of each class
+        self.size = len(self.samples)
+        self.everything = (1 << self.size) - 1
+        numbers = {sample: number for number, sample in enumerate(self.samples)}
+        self.by_range = [numbers[sample] for sample in samples]
+        self.by_octet = bytes(self.class_of(chr(octet)) for octet in range(256))
+        self.by_first_byte = self.by_octet[:0x80] + bytes(
+            map(self._class_of_first_byte, range(0x80, 0x100))
+        )
+
+    def class_of(self, char: str) -> int:
+        return self.by_range[bisect_right(self.starts, char) - 1]
+
+    def _classes_between(self, low: str, high: str) -> list[int]:
+        first, stop = bisect_right(self.starts, low), bisect_right(self.starts, high)
+        return self.by_range[first - 1 : stop]
+
+    def _class_of_first_byte(self, byte: int) -> int:
+        """The class of all characters whose UTF-8 begins with this byte, if they share one."""
+        if not 0xC2 <= byte <= 0xF4:
+            return _MIXED
+        more = 1 if byte < 0xE0 else 2 if byte < 0xF0 else 3
+        low = (byte & 0x3F >> more) << 6 * more
+        high = min(low + 64**more - 1, 0x10FFFF)
+        first, *others = set(self._classes_between(chr(low), chr(high)))
+        return _MIXED if others else min(first, _MIXED)
+
+    def set_of(self, specs: Sequence[str]) -> int:
+        """The classes of characters that are given as "a" or as "a-z"."""
+        classes = 0
+        for spec in specs:
+            for cls in self._classes_between(spec[0], spec[-1]):
+                classes |= 1 << cls
+        return classes
+
+    def classify(self, text: _Text) -> Sequence[int]:
+        """The class of each character, worked out in bulk."""
+        if not isinstance(text, str):
+            return bytes(text).translate(self.by_octet)
+        if text.isascii():
+            return text.encode().translate(self.by_octet)
+        utf8 = text.encode("utf-8", "surrogatepass")
+        rough = utf8.translate(self.by_first_byte, _UTF8_CONTINUATIONS)
+        at = rough.find(_MIXED)
+        if at < 0:
+            return rough
+        classes = list(rough)
+        while at >= 0:
+            classes[at] = self.class_of(text[at])
+            at = rough.find(_MIXED, at + 1)
+        return classes
 
 
 # --------------------------------------------------------------------------------------
-# Places: what the match_* functions say, asked once and remembered.
+# The third answer, and the limits that lead to it.
 
-# A place is a rule, a position in it, the counted repetitions that are open there as
-# (position, rounds done), and how many of those have read nothing in this round.
-# A position is a `case` number or, within a string, (string, any case, index, then).
-_Position = int | tuple[str, bool, int, int]
-_Place = tuple[_Rule, _Position, tuple[tuple[_Position, int], ...], int]
-_SHIFT, _SKIP, _CALL, _REPEAT, _UNKNOWN = range(5)
+_NO_LIMIT = 1 << 62
+
+
+class _Budget:
+    """The steps that one question may take. 0 is no limit."""
+
+    __slots__ = ("limit", "spent")
+
+    def __init__(self, max_steps: int, spent: int = 0) -> None:
+        self.limit, self.spent = max_steps or _NO_LIMIT, spent
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.limit:
+            raise self.exhausted()
+
+    def exhausted(self) -> Undecided:
+        return Undecided(
+            f"gave up after max_steps = {self.limit:,} steps", reason="limit"
+        )
+
+
+# --------------------------------------------------------------------------------------
+# A grammar as the runtime sees it: named rules, each with its functions.
+
+_END = -1  # the place where a rule is complete
+
+
+class _Rule:
+    """`recognize` is the rule's _match_* function, and `produce` its _generate_*."""
+
+    def __init__(
+        self,
+        title: str,
+        recognize: Callable[..., None],
+        produce: Callable[..., Any] | None = None,
+        *,
+        reaches_unknown: bool = False,
+    ) -> None:
+        self.key = title.lower()  # "rfc3986.host" for a borrowed rule
+        self.name = title.rpartition(".")[2]
+        self.recognize, self.produce = recognize, produce
+        self.reaches_unknown = reaches_unknown
+
+
+class _Grammar:
+    def __init__(self, alphabet: _Alphabet, rules: Iterable[_Rule]) -> None:
+        self.alphabet, self.rules = alphabet, list(rules)
+        self.by_key = {rule.key: rule for rule in self.rules}
+        self.by_function: dict[object, _Rule] = {
+            function: rule
+            for rule in self.rules
+            for function in (rule.recognize, rule.produce)
+            if function
+        }
+
+    def all_named(self, name: str) -> list[_Rule]:
+        """The rule with this key, and the borrowed ones with this name."""
+        key = name.lower()
+        found = [rule for rule in self.rules if key in (rule.key, rule.name.lower())]
+        if not found:
+            raise KeyError(f"no rule is named {name!r}")
+        return found
+
+    def named(self, name: str) -> _Rule:
+        """The rule with this key, or else the one borrowed rule with this name."""
+        if rule := self.by_key.get(name.lower()):
+            return rule
+        rule, *others = self.all_named(name)
+        if others:
+            keys = " or ".join(each.key for each in (rule, *others))
+            raise KeyError(f"no rule is named {name!r}: say {keys}")
+        return rule
+
+
+# --------------------------------------------------------------------------------------
+# The cache: all that has been worked out, in tables that can be dropped at any time.
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+# Roughly, in bytes: an entry of a table, and each thing that it lists.
+_ENTRY_SIZE = 400
+_PART_SIZE = 64
+
+
+class _Cache:
+    """A value is stored only when it is complete, and a duplicate does no harm. So
+    neither threads nor interrupts need a lock.
+    """
+
+    def __init__(self) -> None:
+        self.size, self.limit = 0, 80 << 20
+        self._tables: list[tuple[dict[Any, Any], Callable[[Any], object] | None]] = []
+
+    def table(self, unlink: Callable[[Any], object] | None = None) -> dict[Any, Any]:
+        """A new table. When a value is dropped, `unlink` cuts its links to other values,
+        or a run that still holds it would keep them all alive.
+        """
+        table: dict[Any, Any] = {}
+        self._tables.append((table, unlink))
+        return table
+
+    def keep(
+        self, table: dict[_Key, _Value], key: _Key, value: _Value, parts: int = 0
+    ) -> _Value:
+        self.size += _ENTRY_SIZE + _PART_SIZE * parts
+        return table.setdefault(key, value)
+
+    def make_room(self) -> None:
+        if self.size > self.limit:
+            self.clear()
+
+    def clear(self) -> None:
+        for table, unlink in self._tables:
+            values = list(table.values())
+            table.clear()
+            if unlink:
+                for value in values:
+                    unlink(value)
+        self.size = 0
+
+
+# --------------------------------------------------------------------------------------
+# Items: points within a rule, and the moves that its _match_* function allows there.
+
+# A tree shows the empty rounds that a minimum asks for, unless there are more than this.
+_MAX_EMPTY_ROUNDS = 1000
+
+
+class _InText(NamedTuple):
+    """A place within a string."""
+
+    text: str
+    any_case: bool
+    at: int
+    then: int
+
+
+class _Unknown(NamedTuple):
+    """Prose, an undefined rule or a terminal that is no character, in the named rule."""
+
+    rule: str
+    what: str
+
+
+class _InUnknown(NamedTuple):
+    """A place within an unknown, which may be any text."""
+
+    unknown: _Unknown
+    then: int
+
+
+_Place = int | _InText | _InUnknown  # an int is a `case` of the rule's function
+
+
+class _Counter(NamedTuple):
+    """A counted repetition with a round in progress."""
+
+    head: _Place
+    low: int
+    high: int | None
+    done: int  # earlier rounds; without a maximum, counting stops at `low`
+
+
+class _Item:
+    """A place in a rule, with the counted repetitions that are open there.
+
+    `idle` is how many of those, from the innermost out, have read nothing this round.
+    """
+
+    __slots__ = ("counters", "idle", "place", "rule")
+
+    def __init__(
+        self, rule: _Rule, place: _Place, counters: tuple[_Counter, ...], idle: int
+    ) -> None:
+        self.rule, self.place, self.counters, self.idle = rule, place, counters, idle
+
+
+class _Move:
+    """A way to the item `then`: by reading a character of `classes`, by calling `callee`,
+    by entering an `unknown` or, with none of these, for nothing.
+    """
+
+    __slots__ = ("callee", "classes", "then", "unknown")
+
+    def __init__(
+        self,
+        then: _Item,
+        classes: int = 0,
+        callee: _Rule | None = None,
+        unknown: _Unknown | None = None,
+    ) -> None:
+        self.then, self.classes = then, classes
+        self.callee, self.unknown = callee, unknown
+
+
+class _Items:
+    """Makes each item once, and asks for its moves once."""
+
+    def __init__(
+        self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
+    ) -> None:
+        self.grammar, self.cache = grammar, cache
+        self.show_empty_rounds = show_empty_rounds
+        self._items: dict[object, _Item] = cache.table()
+        self._moves: dict[_Item, list[_Move]] = cache.table()
+
+    def at(
+        self,
+        rule: _Rule,
+        place: _Place = 0,
+        counters: tuple[_Counter, ...] = (),
+        idle: int = 0,
+    ) -> _Item:
+        key = rule, place, counters, idle
+        return self._items.get(key) or self.cache.keep(self._items, key, _Item(*key))
+
+    def after_reading(self, item: _Item) -> _Item:
+        return self.at(item.rule, item.place, item.counters) if item.idle else item
+
+    def moves(self, item: _Item) -> list[_Move]:
+        """In the order of the grammar, with more repeats before fewer."""
+        moves = self._moves.get(item)
+        if moves is None:
+            step, place = _Step(self, item), item.place
+            if isinstance(place, _InText):
+                step.go_on_in_text(place)
+            elif isinstance(place, _InUnknown):
+                step.go_on_in_unknown(place)
+            elif place != _END:
+                item.rule.recognize(step, place)
+            moves = self.cache.keep(self._moves, item, step.moves, len(step.moves))
+        return moves
 
 
 class _Step:
-    """Collects what can happen at a place, in the order of the grammar."""
+    """What a _match_* function is given, to say all that can happen at a place."""
 
-    def __init__(self) -> None:
-        self.log: list[tuple[int, Any, _Position]] = []
+    __slots__ = ("item", "items", "moves")
 
-    def shift(self, then: _Position) -> None:
-        self.log.append((_SHIFT, None, then))
+    def __init__(self, items: _Items, item: _Item) -> None:
+        self.items, self.item = items, item
+        self.moves: list[_Move] = []
 
-    def skip(self, to: _Position) -> None:
-        self.log.append((_SKIP, None, to))
+    def char(self, *specs: str, then: _Place) -> None:
+        """Read one of these characters, each given as "a" or as "a-z"."""
+        self._read(self.items.grammar.alphabet.set_of(specs), then)
+
+    def text(self, text: str, *, any_case: bool = False, then: int) -> None:
+        self.go_on_in_text(_InText(text, any_case, 0, then))
+
+    def call(self, rule: Callable[[_Step, int], None], *, then: int) -> None:
+        callee = self.items.grammar.by_function[rule]
+        self.moves.append(_Move(self._item_at(then), callee=callee))
+
+    def skip(self, to: int) -> None:
+        self.moves.append(_Move(self._item_at(to)))
 
     def finish(self) -> None:
         self.skip(_END)
 
-    def expect(self, text: str, then: int, any_case: bool = False) -> None:
-        self.skip((text, any_case, 0, then))
+    def unknown(self, what: str, *, then: int) -> None:
+        unknown = _Unknown(self.item.rule.name, what)
+        inside = self._item_at(_InUnknown(unknown, then))
+        self.moves.append(_Move(inside, unknown=unknown))
 
-    def call(self, rule: _Match, then: int) -> None:
-        self.log.append((_CALL, _BY_FUNCTION[rule], then))
+    def repeat(self, low: int, high: int | None, *, body: int, then: int) -> None:
+        """The head of a counted repetition, before its first round and after each one."""
+        item, done, must_leave = self.item, 0, False
+        outer, idle = item.counters, item.idle
+        if outer and outer[-1].head == item.place:
+            done, outer = outer[-1].done + 1, outer[:-1]
+            if idle:
+                # An empty round can be had as often as needed, so it is the last.
+                done = low - 2 if low - done > _MAX_EMPTY_ROUNDS else done
+                must_leave = done > low or not self.items.show_empty_rounds
+                idle -= 1
+        if not must_leave and done != high:
+            count = min(done, low) if high is None else done
+            counters = (*outer, _Counter(item.place, low, high, count))
+            self.moves.append(_Move(self.items.at(item.rule, body, counters, idle + 1)))
+        if must_leave or done >= low:
+            self.moves.append(_Move(self.items.at(item.rule, then, outer, idle)))
 
-    def repeat(self, low: int, high: int | None, body: int, then: int) -> None:
-        self.log.append((_REPEAT, (low, high, body), then))
-
-    def unknown(self, what: str, then: int) -> None:
-        self.log.append((_UNKNOWN, what, ("", False, 0, then)))
-
-
-class _AnyChar(str):
-    """Passes every test that a rule makes, and so reveals all that it can do."""
-
-    def __eq__(self, other: object) -> bool:
-        return True
-
-    __le__ = __ge__ = __eq__
-
-
-def _cases(char: str, any_case: bool) -> str:
-    return char + char.swapcase() if any_case and char.isascii() else char
-
-
-def _ask(rule: _Rule, at: _Position, char: str) -> list[tuple[int, Any, _Position]]:
-    step = _Step()
-    if isinstance(at, int):
-        rule.recognize(step, at, char)
-        return step.log
-    text, any_case, index, then = at
-    if not text:  # within an unknown, which may be any text
-        step.shift(at)
-        step.skip(then)
-    elif char in _cases(text[index], any_case):
-        step.shift(
-            then if index + 1 == len(text) else (text, any_case, index + 1, then)
+    def go_on_in_text(self, place: _InText) -> None:
+        text, any_case, at, then = place
+        char = text[at]
+        cases = char + char.swapcase() if any_case and char.isascii() else char
+        is_last = at + 1 == len(text)
+        self.char(
+            *cases, then=then if is_last else _InText(text, any_case, at + 1, then)
         )
-    return step.log
 
+    def go_on_in_unknown(self, place: _InUnknown) -> None:
+        self._read(self.items.grammar.alphabet.everything, place)
+        self.skip(place.then)
 
-@cache
-def _masks(rule: _Rule, at: _Position) -> dict[_Position, int]:
-    """For each position that a shift leads to, the classes that lead there."""
-    chars = (
-        _SAMPLES if isinstance(at, int) or not at[0] else _cases(at[0][at[2]], at[1])
-    )
-    masks: dict[_Position, int] = {}
-    for char in chars:
-        for kind, _, then in _ask(rule, at, char):
-            if kind == _SHIFT:
-                masks[then] = masks.get(then, 0) | 1 << _class_of(char)
-    return masks
+    def _read(self, classes: int, then: _Place) -> None:
+        after = self.items.at(self.item.rule, then, self.item.counters)
+        self.moves.append(_Move(after, classes))
 
-
-def _moves(place: _Place, char: str, tree: bool) -> list[tuple[int, Any, _Place]]:
-    """What can happen at a place, with repetitions counted.
-
-    A round that reads nothing can be had as often as needed, so it ends its repetition.
-    A tree shows such rounds up to one past the minimum, unless it takes over 1,000.
-    """
-    rule, at, counts, idle = place
-    moves: list[tuple[int, Any, _Place]] = []
-    for kind, detail, then in _ask(rule, at, char):
-        if kind != _REPEAT:
-            moves.append((kind, detail, (rule, then, counts, idle)))
-            continue
-        low, high, body = detail
-        done, empty = 0, False
-        if counts and counts[-1][0] == at:
-            done, counts = counts[-1][1] + 1, counts[:-1]
-            done = low - 2 if idle and low - done > 1000 else done
-            empty, idle = idle > 0 and (done > low or not tree), max(idle - 1, 0)
-        if not empty and done != high:
-            count = at, min(done, low) if high is None else done
-            moves.append((_SKIP, None, (rule, body, (*counts, count), idle + 1)))
-        if empty or done >= low:
-            moves.append((_SKIP, None, (rule, then, counts, idle)))
-    return moves
-
-
-def _after_reading(place: _Place) -> _Place:
-    return (place[0], place[1], place[2], 0) if place[3] else place
+    def _item_at(self, place: _Place) -> _Item:
+        item = self.item
+        return self.items.at(item.rule, place, item.counters, item.idle)
 
 
 # --------------------------------------------------------------------------------------
 # Frames: all that a called rule may be doing, whoever its caller is.
 
-# An unknown is its rule and its text. A run lets some of them stand for any text (None
-# is all of them) and the others for nothing.
-_Unknowns = frozenset[tuple[str, str]] | None
-_NO_UNKNOWNS: _Unknowns = frozenset()
-_MET: set[tuple[str, str]] = set()  # the unknowns that any run has come across
-
-
-class _Cache:
-    """Everything worked out so far. Any of it can be dropped at any time.
-
-    An entry is stored only when complete, and a duplicate does no harm, so neither
-    threads nor interrupts need a lock.
-    """
-
-    def __init__(self) -> None:
-        self.size, self.limit = 0, 80 << 20  # roughly, in bytes
-        self.moves: dict[_Place, list[tuple[int, Any, _Place]]] = {}
-        self.goals: dict[tuple[_Rule, _Unknowns], _Goal] = {}
-        self.frames: dict[object, _Frame] = {}
-
-
-_CACHE = _Cache()
-
-
-class _Frame:
-    __slots__ = ("calls", "ends", "moves", "shifts", "weight")
-
-    def __init__(self, shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool):
-        self.shifts, self.calls, self.ends = frozenset(shifts), frozenset(calls), ends
-        # Counters are the one thing that makes frames grow, or multiply, with the input.
-        counts = [n for _, spot in (*self.shifts, *self.calls) for _, n in spot[0][2]]
-        self.weight = 1 + 24 * max(len(counts) - 16, 0)
-        self.weight += 480 * (max(counts, default=0) > 10_000)
-        self.moves: dict[int, _Move] = {}
-        _CACHE.size += 900 + 200 * (len(self.shifts) + len(self.calls))
+# The unknowns that a run lets stand for any text. The others stand for none.
+_Allowed = frozenset[_Unknown] | None
+_NO_UNKNOWNS: _Allowed = frozenset()
+_ALL_UNKNOWNS: _Allowed = None
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This
-    takes care of left recursion, and of long chains of operator rules.
+    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    care of left recursion, and of long chains of operator rules.
     """
 
-    def __init__(self, rule: _Rule, unknowns: _Unknowns) -> None:
-        self.rule, self.unknowns = rule, unknowns
-        self.callers: dict[_Rule, list[_Place]] = {}
-        self.start = _Frame(*_explore([((rule, 0, (), 0), self)], at_start=True))
+    __slots__ = ("allowed", "callers", "rule", "start")
+    start: _Frame
+
+    def __init__(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.rule, self.allowed = rule, allowed
+        self.callers: dict[_Rule, list[_Item]] = {}
+
+    def allows(self, unknown: _Unknown) -> bool:
+        return self.allowed is None or unknown in self.allowed
 
 
-_Spot = tuple[_Place, _Goal]
-_Shift = tuple[int, _Spot]  # on these classes, go there
-_Call = tuple[_Goal, _Spot]  # after this rule, go there
-# The classes that act alike, the next frame, and (callee, caller) frames of new calls.
-_Move = tuple[int, _Frame | None, list[tuple[_Frame, _Frame]]]
-_DONE = _Frame((), (), True)
+class _Edge(NamedTuple):
+    """A way to take a character of `classes`: by itself, or as the first of a call."""
+
+    classes: int
+    callee: _Goal | None
+    then: _Item
+    goal: _Goal  # that `then` works for
 
 
-def _goal(rule: _Rule, unknowns: _Unknowns) -> _Goal:
-    key = rule, unknowns
-    return _CACHE.goals.get(key) or _CACHE.goals.setdefault(key, _Goal(*key))
+class _Frame:
+    """The ways in which a goal can go on, and whether it can end here."""
+
+    __slots__ = ("edges", "ends", "first", "outcomes", "weight")
+
+    def __init__(self, edges: frozenset[_Edge], ends: bool) -> None:
+        self.edges, self.ends = edges, ends
+        self.outcomes: dict[int, _Outcome] = {}  # by class
+        self.first = 0  # the classes that it can take
+        counts: list[int] = []
+        for edge in edges:
+            self.first |= edge.classes
+            if edge.then.counters:
+                counts += [counter.done for counter in edge.then.counters]
+        # The steps to charge for it. Only counters make frames grow, or multiply, with
+        # the input.
+        self.weight = 1
+        if counts:
+            self.weight += 24 * max(len(counts) - 16, 0) + 480 * (max(counts) > 10_000)
+
+    def unknowns(self) -> Iterable[_Unknown]:
+        """Those that could take the next character."""
+        for edge in self.edges:
+            if edge.callee:
+                yield from edge.callee.start.unknowns()
+            elif isinstance(edge.then.place, _InUnknown):
+                yield edge.then.place.unknown
 
 
-def _explore(
-    todo: list[_Spot], at_start: bool = False
-) -> tuple[list[_Shift], list[_Call], bool]:
-    """Follow everything that reads no character."""
-    shifts: list[_Shift] = []
-    calls: list[_Call] = []
-    ends, seen = False, set()
-    waiting: dict[_Rule, list[_Spot]] = {}
-    while todo:
-        place, goal = spot = todo.pop()
-        if spot in seen:
-            continue
-        seen.add(spot)
-        rule = place[0]
-        if place[1] == _END:
-            ends = ends or rule is goal.rule
-            if at_start:
-                todo += waiting.get(rule, ())
+class _Outcome(NamedTuple):
+    """What becomes of a frame on a character."""
+
+    alike: int  # the classes for which this is the outcome
+    onward: _Frame | None
+    calls: list[
+        tuple[_Frame, _Frame]
+    ]  # a callee's frame, and the one that waits for it
+
+
+_DONE = _Frame(frozenset(), True)
+
+
+class _Frames:
+    """Makes each frame once, and works out each of its outcomes once for all callers."""
+
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.items = cache, _Items(grammar, cache)
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
+        self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
+        self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+
+    def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
+        if goal := self._goals.get((rule, allowed)):
+            return goal
+        goal = _Goal(rule, allowed)
+        goal.start = self._opening(goal)
+        return self.cache.keep(self._goals, (rule, allowed), goal, len(goal.callers))
+
+    def _opening(self, goal: _Goal) -> _Frame:
+        """All that a goal can do before it has read anything. Fills in its `callers`."""
+        items, edges = self.items, []
+        waiting: dict[_Rule, list[_Item]] = {}
+        ended: set[_Rule] = set()
+        todo, seen = [items.at(goal.rule)], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ended.add(item.rule)
+                todo += waiting.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then, callee = move.then, move.callee
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif callee:
+                    goal.callers.setdefault(callee, []).append(
+                        items.after_reading(then)
+                    )
+                    waiting.setdefault(callee, []).append(then)
+                    todo.append(then if callee in ended else items.at(callee))
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        return self._frame(frozenset(edges), goal.rule in ended)
+
+    def _closure(self, start: _Item, goal: _Goal) -> _Frame:
+        """All that can follow an item, once its goal has read something."""
+        items, edges, ends = self.items, [], False
+        todo, seen = [start], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ends = ends or item.rule is goal.rule
+                todo += goal.callers.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then = move.then
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif move.callee:
+                    callee = self.goal(move.callee, goal.allowed)
+                    if first := callee.start.first:
+                        edges.append(
+                            _Edge(first, callee, items.after_reading(then), goal)
+                        )
+                    if callee.start.ends:
+                        todo.append(then)
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        frame = self._frame(frozenset(edges), ends)
+        return self.cache.keep(self._closures, (start, goal), frame)
+
+    def _frame(self, edges: frozenset[_Edge], ends: bool) -> _Frame:
+        if ends and not edges:
+            return _DONE
+        if frame := self._frames.get((edges, ends)):
+            return frame
+        covered = _covered([edge for edge in edges if edge.then.counters])
+        frame = self._frame(edges - covered, ends) if covered else _Frame(edges, ends)
+        return self.cache.keep(self._frames, (edges, ends), frame, 4 + 2 * len(edges))
+
+    def _after(self, edges: list[_Edge]) -> _Frame:
+        """The frame that follows when these edges have been taken."""
+        frames = [
+            self._closures.get((then, goal)) or self._closure(then, goal)
+            for _, _, then, goal in edges
+        ]
+        if len(frames) == 1:
+            return frames[0]
+        union = frames[0].edges.union(*[frame.edges for frame in frames])
+        return self._frame(union, any(frame.ends for frame in frames))
+
+    def union(self, a: _Frame | None, b: _Frame) -> _Frame:
+        if a is None or a is b:
+            return b
+        return self._unions.get((a, b)) or self.cache.keep(
+            self._unions, (a, b), self._frame(a.edges | b.edges, a.ends or b.ends)
+        )
+
+    def difference(self, a: _Frame, b: _Frame) -> _Frame:
+        """`a` without the edges of `b`. It ends if `a` does."""
+        return self._differences.get((a, b)) or self.cache.keep(
+            self._differences, (a, b), self._frame(a.edges - b.edges, a.ends)
+        )
+
+    def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        alike, bit = -1, 1 << cls
+        taken: list[_Edge] = []
+        entered: dict[_Frame, list[_Edge]] = {}
+        for edge in frame.edges:
+            if not edge.classes & bit:
+                alike &= ~edge.classes
+            elif not edge.callee:
+                alike &= edge.classes
+                taken.append(edge)
             else:
-                todo += [(then, goal) for then in goal.callers.get(rule, ())]
-            continue
-        if (moves := _CACHE.moves.get(place)) is None:
-            moves = _CACHE.moves[place] = _moves(place, _AnyChar(), tree=False)
-            _CACHE.size += 500
-        for kind, detail, then in moves:
-            if kind == _SHIFT:
-                mask = _masks(rule, place[1])[then[1]]
-                shifts.append((mask, (_after_reading(then), goal)))
-            elif kind == _SKIP:
-                todo.append((then, goal))
-            elif kind == _UNKNOWN:
-                _MET.add((rule.name, detail))
-                if goal.unknowns is None or (rule.name, detail) in goal.unknowns:
-                    todo.append((then, goal))
-            elif at_start:
-                goal.callers.setdefault(detail, []).append(_after_reading(then))
-                waiting.setdefault(detail, []).append((then, goal))
-                todo.append(((detail, 0, (), 0), goal))
-                if ((detail, _END, (), 0), goal) in seen:
-                    todo.append((then, goal))
-                _CACHE.size += 200
+                start = edge.callee.start
+                inner = start.outcomes.get(cls) or self.outcome(start, cls)
+                alike &= inner.alike
+                if inner.onward is _DONE:
+                    taken.append(edge)
+                elif inner.onward:
+                    entered.setdefault(inner.onward, []).append(edge)
+        onward, calls = self._after(taken) if taken else None, []
+        for callee, edges in entered.items():
+            waiting = self._after(edges)
+            if waiting is _DONE:  # a tail call needs no stack
+                onward = self.union(onward, callee)
             else:
-                callee = _goal(detail, goal.unknowns)
-                calls.append((callee, (_after_reading(then), goal)))
-                if callee.start.ends:
-                    todo.append((then, goal))
-    return shifts, calls, ends
+                calls.append((callee, waiting))
+        outcome = _Outcome(alike, onward, calls)
+        return self.cache.keep(frame.outcomes, cls, outcome)
 
 
-def _frame(shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool) -> _Frame:
-    key = frozenset(shifts), frozenset(calls), ends
-    if ends and not shifts and not calls:
-        return _DONE
-    return _CACHE.frames.get(key) or _CACHE.frames.setdefault(key, _Frame(*key))
+def _covered(edges: list[_Edge]) -> set[_Edge]:
+    """The edges that add nothing, as another differs only in having better counts.
+
+    Once a repetition has its minimum, fewer rounds leave more room below its maximum.
+    Where it has no maximum, more rounds are nearer to the minimum.
+    """
+    if len(edges) < 2:
+        return set()
+    groups: dict[object, list[tuple[list[int], _Edge]]] = {}
+    for edge in edges:
+        then, exact, costs = edge.then, [], []
+        for _, low, high, done in then.counters:
+            exact.append(done if high is not None and done + 1 < low else None)
+            costs.append(-done if high is None else done)
+        key = edge.classes, edge.callee, edge.goal, then.rule, then.place, *exact
+        groups.setdefault(key, []).append((costs, edge))
+    return {edge for group in groups.values() for edge in _worse(group)}
 
 
-def _frame_at(spots: list[_Spot]) -> _Frame:
-    key = frozenset(spots)
-    if not (frame := _CACHE.frames.get(key)):
-        frame = _CACHE.frames[key] = _frame(*_explore(list(key)))
-        _CACHE.size += 300 + 100 * len(key)
-    return frame
-
-
-def _joined(a: _Frame | None, b: _Frame) -> _Frame:
-    if a is None or a is b:
-        return b
-    if not (frame := _CACHE.frames.get((a, b))):
-        frame = _frame(a.shifts | b.shifts, a.calls | b.calls, a.ends or b.ends)
-        _CACHE.frames[a, b] = frame
-        _CACHE.size += 150
-    return frame
-
-
-def _move(frame: _Frame, cls: int) -> _Move:
-    """What becomes of a frame on a character of this class."""
-    alike, spots, calls = -1, [], []
-    for mask, spot in frame.shifts:
-        if mask >> cls & 1:
-            spots.append(spot)
-        alike &= mask if mask >> cls & 1 else ~mask
-    entered: dict[_Frame, list[_Spot]] = {}
-    for goal, spot in frame.calls:
-        mask, inner, _ = goal.start.moves.get(cls) or _move(goal.start, cls)
-        alike &= mask
-        if inner is _DONE:
-            spots.append(spot)
-        elif inner:
-            entered.setdefault(inner, []).append(spot)
-    onward = _frame_at(spots) if spots else None
-    for inner, spots in entered.items():
-        if (caller := _frame_at(spots)) is _DONE:  # a tail call
-            onward = _joined(onward, inner)
+def _worse(group: list[tuple[list[int], _Edge]]) -> Iterable[_Edge]:
+    """The edges for which another has no higher cost in any respect."""
+    best: list[list[int]] = []
+    for costs, edge in sorted(group, key=lambda pair: pair[0]):
+        if any(all(map(int.__le__, other, costs)) for other in best):
+            yield edge
         else:
-            calls.append((inner, caller))
-    move = alike, onward, calls
-    frame.moves.update(dict.fromkeys(members := _members(alike), move))
-    _CACHE.size += 200 + 40 * len(members)
-    return move
+            best.append(costs)
 
 
 # --------------------------------------------------------------------------------------
-# States: all live derivations, advanced together and cached as an automaton.
-
-# A state's row holds, for each class, the next state's row or None; then the state.
-_Row = list[Any]
-_BLANK: _Row = [None] * len(_SAMPLES)
-_WINDOW = 24  # nesting that a state may hold before the oldest part is set aside
+# States: all live derivations together, as frames on stacks that share their parts.
 
 
 class _State:
-    """Frames, each with the state to resume when it ends.
+    """Frames, each with the state to resume when it ends, which is called its caller.
 
-    It holds no offset and is interned, so the same situation is the same object.
+    A state holds no offset and is made once, so the same situation is the same object.
     """
 
-    __slots__ = ("depth", "ends", "items", "row")
-    depth: int
-    ends: bool
+    __slots__ = ("depth", "ends", "entries", "live", "returns_to_spilled", "row")
 
-    def __init__(self, items: _Items, ends: bool = False) -> None:
-        depth = 0
-        for caller, frame in items:
-            if caller.depth >= depth:
-                depth = caller.depth + 1
-            if frame.ends and caller.ends:
-                ends = True
-        self.items, self.depth, self.ends = items, depth, ends
-        self.row: _Row | None = None
+    def __init__(
+        self, entries: _Entries, ends: bool = False, returns_to_spilled: bool = False
+    ) -> None:
+        self.entries = entries
+        self.live = entries  # those, and what their callers can do if they end now
+        self.depth = 0  # of its highest stack
+        self.ends = ends  # whether the text could end here
+        self.returns_to_spilled = returns_to_spilled  # whether a live frame can, now
+        self.row: list[Any] | None = None  # its cached steps, kept by the automaton
 
 
-_Items = tuple[tuple[_State, _Frame], ...] | frozenset[tuple[_State, _Frame]]
-_BOTTOM = _State((), True)
-# Stand-ins for a state that is set aside, by whether that state ends.
-_HOLES = _State((), False), _State((), True)
-_STATES: dict[_Items, _State] = {}
-_ROWS: list[_Row] = []
-_STARTS: dict[_Rule, _Row] = {}
-# Steps that a row cannot express: (next state, steps to charge, state to set aside).
-_DETOURS: dict[tuple[_State, int], tuple[_State | None, int, _State | None]] = {}
-_REFILLS: dict[tuple[_State, _State], _State] = {}
+_Entries = Collection[tuple[_State, _Frame]]
+
+_BOTTOM = _State((), ends=True)  # what the start rule returns to
+# Stands for the outer part of a deep state, which a cursor keeps on a stack of its own.
+_SPILLED = _State((), returns_to_spilled=True)
+_DEAD = _State(())
 
 
-def _forget() -> None:
-    rows, frames = _ROWS[:], list(_CACHE.frames.values())
-    frames += [goal.start for goal in list(_CACHE.goals.values())]
-    tables = _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS
-    for table in *tables, _CACHE.moves, _CACHE.goals, _CACHE.frames:
-        table.clear()
-    for row in rows:
-        row[-1].row, row[:-1] = None, _BLANK
-    for frame in frames:
-        frame.moves.clear()
-    _CACHE.size = 0
+class _Successor(NamedTuple):
+    state: _State
+    alike: int  # the classes that lead there
+    work: int  # that it takes to find, whatever is cached
 
 
-def _state(items: dict[_State, _Frame]) -> _State:
-    key = frozenset(items.items()) if len(items) > 1 else (*items.items(),)
-    if not (state := _STATES.get(key)):
-        state = _STATES[key] = _State(key)
-        _CACHE.size += 350 + 120 * len(key)
-    return state
+class _States:
+    """Makes each state once."""
 
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.frames = cache, _Frames(grammar, cache)
+        self._states: dict[_Entries, _State] = cache.table()
 
-def _row(state: _State) -> _Row:
-    _ROWS.append(row := _BLANK + [state])
-    _CACHE.size += 80 + 8 * len(row)
-    state.row = row
-    return row
+    def start(self, rule: _Rule, allowed: _Allowed) -> _State:
+        return self._state({_BOTTOM: self.frames.goal(rule, allowed).start})
 
-
-def _start(rule: _Rule, unknowns: _Unknowns) -> _State:
-    return _state({_BOTTOM: _goal(rule, unknowns).start})
-
-
-def _successor(state: _State, cls: int) -> tuple[_State | None, int, int]:
-    """The next state, the classes that also lead there, and the work that it took.
-
-    There is no next state yet if a derivation returns to the part that is set aside.
-    """
-    items: dict[_State, _Frame] = {}
-    entered: dict[_Frame, dict[_State, _Frame]] = {}
-    todo, resumed, alike, work = [*state.items], set(), -1, 0
-    for caller, frame in todo:
-        mask, onward, calls = frame.moves.get(cls) or _move(frame, cls)
-        alike &= mask
-        work += frame.weight
-        if onward is _DONE and caller.items:
-            for below, onward in caller.items:
-                items[below] = (
-                    _joined(items[below], onward) if below in items else onward
+    def successor(self, state: _State, cls: int) -> _Successor:
+        """The state after a character. No live frame may return to `_SPILLED`."""
+        frames, union = self.frames, self.frames.union
+        entries: dict[_State, _Frame] = {}
+        entered: dict[_Frame, dict[_State, _Frame]] = {}
+        alike, work, bit = -1, 0, 1 << cls
+        for caller, frame in state.live:
+            work += frame.weight
+            if not frame.first & bit:
+                alike &= ~frame.first
+                continue
+            same, onward, calls = frame.outcomes.get(cls) or frames.outcome(frame, cls)
+            alike &= same
+            if onward is _DONE and caller.entries:
+                for below, resumed in caller.entries:
+                    entries[below] = union(entries.get(below), resumed)
+            elif onward:
+                entries[caller] = (
+                    union(entries[caller], onward) if caller in entries else onward
                 )
-        elif onward:
-            items[caller] = (
-                _joined(items[caller], onward) if caller in items else onward
-            )
-        for inner, outer in calls:
-            waiting = entered.setdefault(inner, {})
-            waiting[caller] = _joined(waiting.get(caller), outer)
-        if frame.ends and caller not in resumed:
-            if caller in _HOLES:
-                return None, 0, 0
-            resumed.add(caller)
-            todo += caller.items
-    for inner, waiting in entered.items():
-        caller = _state(waiting)
-        items[caller] = _joined(items.get(caller), inner)
-        work += 4 * len(waiting)
-    return _state(items), alike, work + 4 * len(items)
+            for callee, waiting in calls:
+                callers = entered.setdefault(callee, {})
+                callers[caller] = union(callers.get(caller), waiting)
+        if len(entries) + len(entered) > 1 and _MERGE:
+            self._merge_callers(entries, entered)
+        for callee, callers in entered.items():
+            work += 4 * len(callers)
+            caller = self._state(callers)
+            entries[caller] = union(entries.get(caller), callee)
+        after = self._state(entries) if entries else _DEAD
+        return _Successor(after, alike, work + 4 * len(entries))
+
+    def _merge_callers(
+        self,
+        entries: dict[_State, _Frame],
+        entered: dict[_Frame, dict[_State, _Frame]],
+    ) -> None:
+        """Give each frame one caller, made of all that it has; they go to `entered`."""
+        frames = [*entries.values(), *entered]
+        if len(set(frames)) == len(frames):
+            return
+        seen: set[_Frame] = set()
+        shared = {frame for frame in frames if frame in seen or seen.add(frame)}
+        for caller, frame in list(entries.items()):
+            if frame in shared and caller.entries:
+                del entries[caller]
+                callers = entered.setdefault(frame, {})
+                for below, waiting in caller.entries:
+                    callers[below] = self.frames.union(callers.get(below), waiting)
+
+    def _state(self, entries: dict[_State, _Frame]) -> _State:
+        # A tuple is cheaper than a set, and most states have a single entry.
+        key = frozenset(entries.items()) if len(entries) > 1 else (*entries.items(),)
+        if state := self._states.get(key):
+            return state
+        if len(entries) > 1 and self._drop_covered(entries):
+            return self.cache.keep(self._states, key, self._state(entries), len(key))
+        state = _State(key)
+        for caller, frame in key:
+            if caller.depth >= state.depth:
+                state.depth = caller.depth + 1
+            if frame.ends:
+                state.ends |= caller.ends
+                state.returns_to_spilled |= caller.returns_to_spilled
+                if state.live is key and caller.live:
+                    state.live = self._live(entries)
+        return self.cache.keep(self._states, key, state, 2 * len(state.live))
+
+    # If a caller can end at once and return to a lower one, then a frame over it can do
+    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # `list = item *("," list)` would keep a derivation for each list that could go on.
+
+    def _live(self, entries: dict[_State, _Frame]) -> _Entries:
+        live, frames = dict(entries), self.frames
+        for caller, frame in entries.items():
+            for below, resumed in caller.live if frame.ends else ():
+                if resumed.ends and not resumed.edges.isdisjoint(frame.edges):
+                    resumed = frames.difference(resumed, frame)
+                if resumed.edges:
+                    live[below] = frames.union(live.get(below), resumed)
+        return (*live.items(),)
+
+    def _drop_covered(self, entries: dict[_State, _Frame]) -> bool:
+        """Whether anything was covered."""
+        changed = False
+        for caller, frame in list(entries.items()):
+            for below, resumed in caller.live:
+                lower = entries.get(below) if resumed.ends else None
+                if lower and not lower.edges.isdisjoint(frame.edges):
+                    changed = True
+                    entries[below] = rest = self.frames.difference(lower, frame)
+                    if not rest.edges and (frame.ends or not rest.ends):
+                        del entries[below]
+        return changed
+
+    def replaced(self, state: _State, old: _State, new: _State) -> _State:
+        """`state` with `new` for `old`, which all of its derivations return to."""
+        copies, todo = {old: new}, [state]
+        while todo:
+            top = todo.pop()
+            if missing := [caller for caller, _ in top.entries if caller not in copies]:
+                todo += [top, *missing]
+            elif top not in copies:
+                copies[top] = self._state(
+                    {copies[c]: frame for c, frame in top.entries}
+                )
+        return copies[state]
 
 
-def _replaced(state: _State, old: _State, new: _State) -> _State:
-    """`state` with `new` for `old`, which all of its derivations return to."""
-    copies, todo = {old: new}, [state]
-    while todo:
-        top = todo.pop()
-        if missing := [caller for caller, _ in top.items if caller not in copies]:
-            todo += [top, *missing]
-        elif top not in copies:
-            copies[top] = _state({copies[caller]: f for caller, f in top.items})
-    return copies[state]
-
-
-def _shared_part(state: _State) -> _State | None:
-    """A state some way down that all derivations return to, if one is near."""
-    front = {state}
-    for _ in range(4 * _WINDOW):
-        depth = max(member.depth for member in front)
-        if not depth or len(front) > _WINDOW:
-            break
-        if len(front) == 1 and depth <= state.depth - _WINDOW // 3:
-            return front.pop()
-        top = [member for member in front if member.depth == depth]
-        front.difference_update(top)
-        front.update(caller for member in top for caller, _ in member.items)
-    return None
-
-
-def _learn(state: _State, cls: int) -> tuple[_State | None, int, _State | None]:
-    """Work out a step and store it: in the state's row if it is an ordinary one."""
-    if _CACHE.size > _CACHE.limit:
-        _forget()
-    after, alike, work = _successor(state, cls)
-    aside, charge = None, max(work - 400, 0)
-    if after and after.depth <= _WINDOW and not charge:
-        row, onward = state.row or _row(state), after.row or _row(after)
-        for member in _members(alike):
-            row[member] = onward
-        return after, 0, None
-    if after and after.depth > _WINDOW and (aside := _shared_part(after)):
-        after = _replaced(after, aside, _HOLES[aside.ends])
-    _DETOURS[state, cls] = after, charge, aside
-    _CACHE.size += 250
-    return after, charge, aside
+_MERGE = True
 
 
 # --------------------------------------------------------------------------------------
-# Verdicts.
+# The automaton: states, with the steps between them learned as the texts need them.
 
-_MAX_STEPS = 100_000_000
-_MAX_DEPTH = 1_000_000
+# A state's row has the next state's row for each class, and then the state itself. It is
+# a bare list so that a step is just `row = row[cls]`.
+_Row = list[Any]
 
-
-class Undecided(Exception):
-    """The answer depends on something that the grammar leaves open, or is past a limit."""
-
-    _past_limit = True
+_FREE_WORK = 400  # a step that takes more work than this is charged for it
+_DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
 
 
-class _Run:
-    """One pass over a text. It counts the same steps whatever the cache holds."""
+class _SlowStep(NamedTuple):
+    """A step that a row cannot hold, as the cursor has to do something about it."""
 
-    def __init__(self, rule: _Rule, unknowns: _Unknowns, steps: int, depth: int):
-        self.max_steps, self.max_depth = steps or 1 << 62, depth or 1 << 62
-        self.steps = self.depth = 0
-        self.aside: list[_State] = []
-        self.row = self.enter(_start(rule, unknowns))
+    after: _State
+    charge: int  # steps to pay, beyond the one for the character
+    spilled: _State | None  # what `_SPILLED` stands for in `after`, if that is new
 
-    def charge(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > self.max_steps:
-            raise Undecided(f"gave up after max_steps = {self.max_steps:,} steps")
 
-    def enter(self, state: _State) -> _Row:
-        if self.depth + state.depth > self.max_depth:
-            raise Undecided(
-                f"the text nests deeper than max_depth = {self.max_depth:,}"
-            )
-        # Near the limit, a blank row brings every character back here.
-        if self.depth + _WINDOW > self.max_depth:
-            return [*_BLANK, state]
-        return state.row or _row(state)
+class _Automaton:
+    """It owns all that is cached for a grammar, in `cache`."""
 
-    def step(self, state: _State, cls: int) -> _Row:
-        """Take a step that the current row does not hold."""
-        while True:
-            if (row := state.row) and (onward := row[cls]):
-                return self.enter(onward[-1])
-            after, charge, aside = _DETOURS.get((state, cls)) or _learn(state, cls)
-            if after:
+    def __init__(self, grammar: _Grammar) -> None:
+        self.grammar, self.cache = grammar, _Cache()
+        self.states = _States(grammar, self.cache)
+        self.window = 24  # the depth at which the outer part of a state is spilled
+        self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
+        self._rows: dict[_State, _Row] = self.cache.table(self._unlink)
+        self._members: dict[int, list[int]] = self.cache.table()
+        self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()
+        self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
+        # Two rows that no class leads out of, so that a loop need not look at each step.
+        self.unlearned, self.dead = self._sink(), self._sink()
+        self.blank = [self.unlearned] * grammar.alphabet.size
+
+    def _sink(self) -> _Row:
+        row: _Row = []
+        row += [row] * self.grammar.alphabet.size + [_DEAD]
+        return row
+
+    def _unlink(self, row: _Row) -> None:
+        row[-1].row, row[:-1] = None, self.blank
+
+    def row(self, state: _State) -> _Row:
+        blank = [*self.blank, state]
+        state.row = row = self.cache.keep(self._rows, state, blank, len(blank) // 8)
+        return row
+
+    def start_row(self, name: str) -> _Row:
+        """Where a rule starts when no unknown stands for anything."""
+        state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
+        return self.cache.keep(self.start_rows, name, state.row or self.row(state))
+
+    def members(self, classes: int) -> list[int]:
+        if members := self._members.get(classes):
+            return members
+        members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
+        return self.cache.keep(self._members, classes, members, len(members) // 8)
+
+    def step(self, state: _State, cls: int) -> _Row | _SlowStep:
+        """Look up or learn a step that the state's row does not hold."""
+        if slow := self._slow_steps.get((state, cls)):
+            return slow
+        self.cache.make_room()
+        after, alike, work = self.states.successor(state, cls)
+        if after.depth <= self.window and work <= _FREE_WORK:
+            row = state.row or self.row(state)
+            onward = self.dead if after is _DEAD else after.row or self.row(after)
+            for member in self._members.get(alike) or self.members(alike):
+                row[member] = onward
+            return onward
+        charge, spilled = max(work - _FREE_WORK, 0), None
+        if after.depth > self.window:
+            if spilled := self._outer_part(after):
+                after = self.states.replaced(after, spilled, _SPILLED)
+            elif after.depth > max(state.depth, 4 * self.window):
+                charge += _DEEP_STATE_STEPS
+        slow = _SlowStep(after, charge, spilled)
+        return self.cache.keep(self._slow_steps, (state, cls), slow)
+
+    def _outer_part(self, state: _State) -> _State | None:
+        """A state some way down that all derivations return to, if one is near.
+
+        It must have something to read, or to bring it back would be to bring back all
+        that was spilled before it.
+        """
+        front = {state}
+        for _ in range(2 * self.window):
+            top = max(front, key=lambda member: member.depth)
+            if not top.depth or len(front) > self.window:
                 break
-            below = self.aside.pop()
-            self.depth -= below.depth
-            if not (whole := _REFILLS.get((state, below))):
-                whole = _replaced(state, _HOLES[below.ends], below)
-                _REFILLS[state, below] = whole
-                _CACHE.size += 150
-            state = whole
-        if charge:
-            self.charge(charge)
-        if aside:
-            self.aside.append(aside)
-            self.depth += aside.depth
-        return self.enter(after)
+            is_outer = len(front) == 1 and top.depth <= state.depth - self.window // 3
+            if is_outer and not any(frame.ends for _, frame in top.entries):
+                return top
+            for member in [member for member in front if member.depth == top.depth]:
+                front.remove(member)
+                front.update([caller for caller, _ in member.entries])
+        return None
 
-    def read(self, text: str | bytes) -> _State:
-        row, step = self.row, self.step
-        for classes in _classify(text, 0, min(len(text), self.max_steps)):
-            # Eight steps at a time spare half of the loop's own cost.
-            for a, b, c, d, e, f, g, h in zip(*[iter(classes)] * 8, strict=False):
-                try:
-                    if onward := row[a][b][c][d][e][f][g][h]:
-                        row = onward
-                        continue
-                except TypeError:
-                    pass
-                for cls in a, b, c, d, e, f, g, h:
-                    row = row[cls] or step(row[-1], cls)
-            for cls in classes[len(classes) & ~7 :]:
-                row = row[cls] or step(row[-1], cls)
-            if not row[-1].items:
-                break
-        state: _State = row[-1]
-        if state.items:
-            self.charge(len(text))
+    def restored(self, state: _State, spilled: _State) -> _State:
+        """The state with its outer part put back."""
+        key = state, spilled
+        return self._restored.get(key) or self.cache.keep(
+            self._restored, key, self.states.replaced(state, _SPILLED, spilled)
+        )
+
+
+# --------------------------------------------------------------------------------------
+# The grammar: its classes of characters, and its rules by name.
+
+_GRAMMAR = _Grammar(
+    _Alphabet(
+        starts='\x00\x01\t\n\x0b\r\x0e !"#()*+,-./0:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\'
+        "]^abcdefghijklmnopqrstuvwxyz{\x7f\x80",
+        samples='\x00\x01\t\n\x01\r\x01\t!"!()!+,-.!0:;<!>!@ABCDEFGHIJKLMNOPQRSTUVWQYQ[\\'
+        "]!ABCDEFGHIJKLMNOPQRSTUVWQYQ!\x01\x80",
+    ),
+    [
+        _Rule("message", _match_message, _generate_message),
+        _Rule("body", _match_body, _generate_body),
+        _Rule("text", _match_text, _generate_text),
+        _Rule("quoted-pair", _match_quoted_pair, _generate_quoted_pair),
+        _Rule("FWS", _match_fws, _generate_fws),
+        _Rule("ctext", _match_ctext, _generate_ctext),
+        _Rule("ccontent", _match_ccontent, _generate_ccontent),
+        _Rule("comment", _match_comment, _generate_comment),
+        _Rule("CFWS", _match_cfws, _generate_cfws),
+        _Rule("atext", _match_atext, _generate_atext),
+        _Rule("atom", _match_atom, _generate_atom),
+        _Rule("dot-atom-text", _match_dot_atom_text, _generate_dot_atom_text),
+        _Rule("dot-atom", _match_dot_atom, _generate_dot_atom),
+        _Rule("specials", _match_specials, _generate_specials),
+        _Rule("qtext", _match_qtext, _generate_qtext),
+        _Rule("qcontent", _match_qcontent, _generate_qcontent),
+        _Rule("quoted-string", _match_quoted_string, _generate_quoted_string),
+        _Rule("word", _match_word, _generate_word),
+        _Rule("phrase", _match_phrase, _generate_phrase),
+        _Rule("unstructured", _match_unstructured, _generate_unstructured),
+        _Rule("date-time", _match_date_time, _generate_date_time),
+        _Rule("day-of-week", _match_day_of_week, _generate_day_of_week),
+        _Rule("day-name", _match_day_name, _generate_day_name),
+        _Rule("date", _match_date, _generate_date),
+        _Rule("day", _match_day, _generate_day),
+        _Rule("month", _match_month, _generate_month),
+        _Rule("year", _match_year, _generate_year),
+        _Rule("time", _match_time, _generate_time),
+        _Rule("time-of-day", _match_time_of_day, _generate_time_of_day),
+        _Rule("hour", _match_hour, _generate_hour),
+        _Rule("minute", _match_minute, _generate_minute),
+        _Rule("second", _match_second, _generate_second),
+        _Rule("zone", _match_zone, _generate_zone),
+        _Rule("address", _match_address, _generate_address),
+        _Rule("mailbox", _match_mailbox, _generate_mailbox),
+        _Rule("name-addr", _match_name_addr, _generate_name_addr),
+        _Rule("angle-addr", _match_angle_addr, _generate_angle_addr),
+        _Rule("group", _match_group, _generate_group),
+        _Rule("display-name", _match_display_name, _generate_display_name),
+        _Rule("mailbox-list", _match_mailbox_list, _generate_mailbox_list),
+        _Rule("address-list", _match_address_list, _generate_address_list),
+        _Rule("group-list", _match_group_list, _generate_group_list),
+        _Rule("addr-spec", _match_addr_spec, _generate_addr_spec),
+        _Rule("local-part", _match_local_part, _generate_local_part),
+        _Rule("domain", _match_domain, _generate_domain),
+        _Rule("domain-literal", _match_domain_literal, _generate_domain_literal),
+        _Rule("dtext", _match_dtext, _generate_dtext),
+        _Rule("fields", _match_fields, _generate_fields),
+        _Rule("orig-date", _match_orig_date, _generate_orig_date),
+        _Rule("from", _match_from, _generate_from),
+        _Rule("sender", _match_sender, _generate_sender),
+        _Rule("reply-to", _match_reply_to, _generate_reply_to),
+        _Rule("to", _match_to, _generate_to),
+        _Rule("cc", _match_cc, _generate_cc),
+        _Rule("bcc", _match_bcc, _generate_bcc),
+        _Rule("message-id", _match_message_id, _generate_message_id),
+        _Rule("in-reply-to", _match_in_reply_to, _generate_in_reply_to),
+        _Rule("references", _match_references, _generate_references),
+        _Rule("msg-id", _match_msg_id, _generate_msg_id),
+        _Rule("id-left", _match_id_left, _generate_id_left),
+        _Rule("id-right", _match_id_right, _generate_id_right),
+        _Rule("no-fold-literal", _match_no_fold_literal, _generate_no_fold_literal),
+        _Rule("subject", _match_subject, _generate_subject),
+        _Rule("comments", _match_comments, _generate_comments),
+        _Rule("keywords", _match_keywords, _generate_keywords),
+        _Rule("resent-date", _match_resent_date, _generate_resent_date),
+        _Rule("resent-from", _match_resent_from, _generate_resent_from),
+        _Rule("resent-sender", _match_resent_sender, _generate_resent_sender),
+        _Rule("resent-to", _match_resent_to, _generate_resent_to),
+        _Rule("resent-cc", _match_resent_cc, _generate_resent_cc),
+        _Rule("resent-bcc", _match_resent_bcc, _generate_resent_bcc),
+        _Rule("resent-msg-id", _match_resent_msg_id, _generate_resent_msg_id),
+        _Rule("trace", _match_trace, _generate_trace),
+        _Rule("return", _match_return, _generate_return),
+        _Rule("path", _match_path, _generate_path),
+        _Rule("received", _match_received, _generate_received),
+        _Rule("received-token", _match_received_token, _generate_received_token),
+        _Rule("optional-field", _match_optional_field, _generate_optional_field),
+        _Rule("field-name", _match_field_name, _generate_field_name),
+        _Rule("ftext", _match_ftext, _generate_ftext),
+        _Rule("obs-NO-WS-CTL", _match_obs_no_ws_ctl, _generate_obs_no_ws_ctl),
+        _Rule("obs-ctext", _match_obs_ctext, _generate_obs_ctext),
+        _Rule("obs-qtext", _match_obs_qtext, _generate_obs_qtext),
+        _Rule("obs-utext", _match_obs_utext, _generate_obs_utext),
+        _Rule("obs-qp", _match_obs_qp, _generate_obs_qp),
+        _Rule("obs-body", _match_obs_body, _generate_obs_body),
+        _Rule("obs-unstruct", _match_obs_unstruct, _generate_obs_unstruct),
+        _Rule("obs-phrase", _match_obs_phrase, _generate_obs_phrase),
+        _Rule("obs-phrase-list", _match_obs_phrase_list, _generate_obs_phrase_list),
+        _Rule("obs-FWS", _match_obs_fws, _generate_obs_fws),
+        _Rule("obs-day-of-week", _match_obs_day_of_week, _generate_obs_day_of_week),
+        _Rule("obs-day", _match_obs_day, _generate_obs_day),
+        _Rule("obs-year", _match_obs_year, _generate_obs_year),
+        _Rule("obs-hour", _match_obs_hour, _generate_obs_hour),
+        _Rule("obs-minute", _match_obs_minute, _generate_obs_minute),
+        _Rule("obs-second", _match_obs_second, _generate_obs_second),
+        _Rule("obs-zone", _match_obs_zone, _generate_obs_zone),
+        _Rule("obs-angle-addr", _match_obs_angle_addr, _generate_obs_angle_addr),
+        _Rule("obs-route", _match_obs_route, _generate_obs_route),
+        _Rule("obs-domain-list", _match_obs_domain_list, _generate_obs_domain_list),
+        _Rule("obs-mbox-list", _match_obs_mbox_list, _generate_obs_mbox_list),
+        _Rule("obs-addr-list", _match_obs_addr_list, _generate_obs_addr_list),
+        _Rule("obs-group-list", _match_obs_group_list, _generate_obs_group_list),
+        _Rule("obs-local-part", _match_obs_local_part, _generate_obs_local_part),
+        _Rule("obs-domain", _match_obs_domain, _generate_obs_domain),
+        _Rule("obs-dtext", _match_obs_dtext, _generate_obs_dtext),
+        _Rule("obs-fields", _match_obs_fields, _generate_obs_fields),
+        _Rule("obs-orig-date", _match_obs_orig_date, _generate_obs_orig_date),
+        _Rule("obs-from", _match_obs_from, _generate_obs_from),
+        _Rule("obs-sender", _match_obs_sender, _generate_obs_sender),
+        _Rule("obs-reply-to", _match_obs_reply_to, _generate_obs_reply_to),
+        _Rule("obs-to", _match_obs_to, _generate_obs_to),
+        _Rule("obs-cc", _match_obs_cc, _generate_obs_cc),
+        _Rule("obs-bcc", _match_obs_bcc, _generate_obs_bcc),
+        _Rule("obs-message-id", _match_obs_message_id, _generate_obs_message_id),
+        _Rule("obs-in-reply-to", _match_obs_in_reply_to, _generate_obs_in_reply_to),
+        _Rule("obs-references", _match_obs_references, _generate_obs_references),
+        _Rule("obs-id-left", _match_obs_id_left, _generate_obs_id_left),
+        _Rule("obs-id-right", _match_obs_id_right, _generate_obs_id_right),
+        _Rule("obs-subject", _match_obs_subject, _generate_obs_subject),
+        _Rule("obs-comments", _match_obs_comments, _generate_obs_comments),
+        _Rule("obs-keywords", _match_obs_keywords, _generate_obs_keywords),
+        _Rule("obs-resent-from", _match_obs_resent_from, _generate_obs_resent_from),
+        _Rule("obs-resent-send", _match_obs_resent_send, _generate_obs_resent_send),
+        _Rule("obs-resent-date", _match_obs_resent_date, _generate_obs_resent_date),
+        _Rule("obs-resent-to", _match_obs_resent_to, _generate_obs_resent_to),
+        _Rule("obs-resent-cc", _match_obs_resent_cc, _generate_obs_resent_cc),
+        _Rule("obs-resent-bcc", _match_obs_resent_bcc, _generate_obs_resent_bcc),
+        _Rule("obs-resent-mid", _match_obs_resent_mid, _generate_obs_resent_mid),
+        _Rule("obs-resent-rply", _match_obs_resent_rply, _generate_obs_resent_rply),
+        _Rule("obs-return", _match_obs_return, _generate_obs_return),
+        _Rule("obs-received", _match_obs_received, _generate_obs_received),
+        _Rule("obs-optional", _match_obs_optional, _generate_obs_optional),
+    ],
+)
+_AUTOMATON = _Automaton(_GRAMMAR)
+
+
+# --------------------------------------------------------------------------------------
+# The cursor: one run of the automaton over a text, which may come in pieces.
+
+
+class _Cursor:
+    """It counts the same steps whatever the cache holds, and however the text is cut."""
+
+    def __init__(
+        self,
+        automaton: _Automaton,
+        rule: _Rule,
+        allowed: _Allowed,
+        max_steps: int,
+        max_depth: int,
+        *,
+        record_ends: bool = False,
+    ) -> None:
+        self.automaton = automaton
+        self.budget = _Budget(max_steps)  # for steps beyond the one for each character
+        self.max_depth = max_depth or _NO_LIMIT
+        self.length = 0  # of the text that it was given
+        self.offset = 0  # how much of that it has taken
+        self.is_dead = False  # whether the character there cannot be taken
+        self.spilled: list[_State] = []  # the outer parts of its state, outermost first
+        self.spilled_depth = 0
+        start = automaton.states.start(rule, allowed)
+        self.row = self._enter(start)
+        # The offsets at which the text could have ended.
+        self.ends = ([0] if start.ends else []) if record_ends else None
+
+    def copy(self) -> _Cursor:
+        twin = object.__new__(_Cursor)
+        vars(twin).update(vars(self))
+        twin.budget = _Budget(self.budget.limit, self.budget.spent)
+        twin.spilled = self.spilled.copy()
+        twin.ends = None if self.ends is None else self.ends.copy()
+        return twin
+
+    @property
+    def state(self) -> _State:
+        state: _State = self.row[-1]
         return state
 
-    def trace(self, text: str | bytes, offset: int) -> Iterator[tuple[int, _State]]:
-        """Each offset that some derivation reaches, and the state there."""
-        row = self.row
-        yield offset, row[-1]
-        for cls in chain.from_iterable(_classify(text, offset, len(text))):
-            row = row[cls] or self.step(row[-1], cls)
-            if not row[-1].items:
-                return
-            self.charge(1)
-            yield (offset := offset + 1), row[-1]
+    def check_steps(self) -> None:
+        """Raise `Undecided` if the text was too long for `max_steps`."""
+        if not self.is_dead and self.budget.spent + self.length > self.budget.limit:
+            raise self.budget.exhausted()
+
+    def is_complete(self) -> bool:
+        self.check_steps()
+        return not self.is_dead and self.state.ends
+
+    def _live_frames(self) -> list[_Frame]:
+        outer = self.spilled[-1].live if self.state.returns_to_spilled else ()
+        return [frame for _, frame in (*self.state.live, *outer)]
+
+    def expected(self) -> int:
+        """The classes that could come at `offset`."""
+        classes = 0
+        for frame in self._live_frames():
+            classes |= frame.first
+        return classes
+
+    def unknowns_met(self) -> frozenset[_Unknown]:
+        """One that has been met is still there, as it can take whatever came since."""
+        return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
+
+    def read(self, text: _Text, start: int = 0) -> None:
+        """Take as much of `text[start:]` as can be taken."""
+        classify, stop = self.automaton.grammar.alphabet.classify, len(text)
+        self.length += stop - start
+        if self.length > self.budget.limit:
+            stop -= self.length - self.budget.limit
+        while start < stop and not self.is_dead:
+            end = start + _CHUNK if start + _CHUNK < stop else stop
+            if self.ends is None:
+                self._run(classify(text[start:end]))
+            else:
+                self._walk(classify(text[start:end]))
+            start = end
+
+    def _run(self, classes: Sequence[int]) -> None:
+        """Take eight steps at a time, which spares half of the loop's own cost."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, end, rest = self.row, self.offset + len(classes), iter(classes)
+        for a, b, c, d, e, f, g, h in zip(*[rest] * 8):  # noqa: B905
+            onward = row[a][b][c][d][e][f][g][h]
+            if onward is unlearned or onward is dead:
+                self.row, self.offset = row, end - length_hint(rest) - 8
+                self._walk((a, b, c, d, e, f, g, h))
+                if self.is_dead:
+                    return
+                onward = self.row
+            row = onward
+        left_over = len(classes) % 8
+        self.row, self.offset = row, end - left_over
+        if left_over:
+            self._walk(classes[-left_over:])
+
+    def _walk(self, classes: Sequence[int]) -> None:
+        """Take one step at a time."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, offset, ends = self.row, self.offset, self.ends
+        for cls in classes:
+            onward = row[cls]
+            if onward is unlearned:
+                self.row = row
+                onward = self._slow_step(cls)
+                row = self.row
+            if onward is dead:
+                self.is_dead = True
+                break
+            row = onward
+            offset += 1
+            if ends is not None and row[-1].ends:
+                ends.append(offset)
+        self.row, self.offset = row, offset
+
+    def _slow_step(self, cls: int) -> _Row:
+        """The row after a step that the current one does not hold."""
+        automaton, state = self.automaton, self.row[-1]
+        if state.returns_to_spilled:
+            outer = self.spilled.pop()
+            self.spilled_depth -= outer.depth
+            state = automaton.restored(state, outer)
+            self.row = state.row or automaton.row(state)
+        step = (state.row or automaton.unlearned)[cls]
+        if step is automaton.unlearned:
+            step = automaton.step(state, cls)
+        if not isinstance(step, _SlowStep):
+            return step if step is automaton.dead else self._enter(step[-1])
+        self.budget.spend(step.charge)
+        if step.spilled:
+            self.spilled.append(step.spilled)
+            self.spilled_depth += step.spilled.depth
+        return automaton.dead if step.after is _DEAD else self._enter(step.after)
+
+    def _enter(self, state: _State) -> _Row:
+        room = self.max_depth - self.spilled_depth
+        if state.depth > room:
+            limit = f"max_depth = {self.max_depth:,}"
+            raise Undecided(f"the text nests deeper than {limit}", reason="limit")
+        if room < self.automaton.window:  # a blank row brings every character back here
+            return [*self.automaton.blank, state]
+        return state.row or self.automaton.row(state)
 
 
-def _decide(
-    rule: _Rule, text: str | bytes, steps: int = _MAX_STEPS, depth: int = _MAX_DEPTH
-) -> bool:
-    if len(text) <= _CHUNK and steps is _MAX_STEPS and depth is _MAX_DEPTH:
-        try:  # Most texts are short, and stay on steps that are cached.
-            row = _STARTS[rule]
-            data = text if isinstance(text, bytes) else text.encode("ascii")
-            for cls in data.translate(_OCTET_CLASSES):
-                row = row[cls]
-            if row[-1].ends or not _MET:
-                return bool(row[-1].ends)
-        except (KeyError, TypeError, AttributeError, UnicodeError):
-            if rule not in _STARTS:
-                state = _start(rule, _NO_UNKNOWNS)
-                _STARTS[rule] = state.row or _row(state)
-    if not isinstance(text, (str, bytes, bytearray)):
-        raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
+# --------------------------------------------------------------------------------------
+# Verdicts: a text is tried with the unknowns standing for nothing, then for anything.
 
-    def derives(unknowns: _Unknowns) -> bool:
-        return _Run(rule, unknowns, steps, depth).read(text).ends
 
-    if derives(_NO_UNKNOWNS):
-        return True
-    if not _MET or not derives(None):
-        return False
-    # Name only unknowns that matter: leave out all that a derivation can do without.
-    needed = frozenset(_MET)
+def _matches(name: str, text: _Text) -> bool:
+    """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
+    row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
+    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+        for cls in _GRAMMAR.alphabet.classify(text):
+            row = row[cls]
+        if row[-1].ends:
+            return True
+        if row is not _AUTOMATON.unlearned and not _GRAMMAR.named(name).reaches_unknown:
+            return False
+    return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
+
+
+def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
+    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    text = _checked(text)
+
+    def run(allowed: _Allowed) -> _Cursor:
+        cursor = _Cursor(_AUTOMATON, rule, allowed, max_steps, max_depth)
+        cursor.read(text)
+        return cursor
+
+    strict = run(_NO_UNKNOWNS)
+    if strict.is_complete() or not rule.reaches_unknown:
+        return strict
+    lenient = run(_ALL_UNKNOWNS)
+    if not lenient.is_complete():
+        return lenient
+    raise _depends_on(_needed_unknowns(lenient.unknowns_met(), run), "and")
+
+
+def _needed_unknowns(
+    needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
+) -> frozenset[_Unknown]:
+    """Leave out, half by half, all that a derivation of the text can do without."""
     groups = [sorted(needed)]
     while groups:
         group = groups.pop()
-        if derives(needed.difference(group)):
+        try:
+            is_spare = run(needed.difference(group)).is_complete()
+        except Undecided:
+            break
+        if is_spare:
             needed = needed.difference(group)
         elif half := len(group) // 2:
             groups += [group[:half], group[half:]]
-    names = " and ".join(f"{what} in rule {name}" for name, what in sorted(needed))
-    error = Undecided(f"the answer depends on {names}, which the grammar leaves open")
-    error._past_limit = False
-    raise error
+    return needed
 
 
-def accepts(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> bool:
-    """Whether the whole text matches. May raise `Undecided`. 0 turns a limit off."""
-    return _decide(_rule_named(rule), text, max_steps, max_depth)
-
-
-def end_positions(
-    rule: str,
-    text: str | bytes,
-    start: int = 0,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> set[int]:
-    """Every `end` for which `text[start:end]` matches. May raise `Undecided`."""
-    if not 0 <= start <= len(text):
-        raise IndexError(f"start {start} is outside the text")
-
-    def ends(unknowns: _Unknowns) -> set[int]:
-        run = _Run(_rule_named(rule), unknowns, max_steps, max_depth)
-        return {end for end, state in run.trace(text, start) if state.ends}
-
-    certain = ends(_NO_UNKNOWNS)
-    if _MET and (possible := ends(None) - certain):  # raises, and names the unknown
-        _decide(_rule_named(rule), text[start : min(possible)], max_steps, max_depth)
-    return certain
+def _depends_on(unknowns: Iterable[_Unknown], conjunction: str) -> Undecided:
+    names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
+    if len(names) > 8:
+        names[6:] = [f"{len(names) - 6} more"]
+    listed = f" {conjunction} ".join(names)
+    message = f"the answer depends on {listed}, which the grammar leaves open"
+    return Undecided(message, reason="unknown")
 
 
 # --------------------------------------------------------------------------------------
-# Why a text was rejected.
+# Where and why a text was rejected.
+
+_SHOWN_BEFORE = 50  # characters of the line before the caret
+_SHOWN_AFTER = 25
 
 
-class Mismatch(NamedTuple):
-    """Where a text stops being the beginning of a match."""
+class _Excerpt:
+    """As much as a `Mismatch` needs to know of the text around a cursor."""
 
-    rule: str
-    offset: int
-    line: int
-    column: int
-    expected: tuple[str, ...]  # in words, such as '"0" to "9"' and "end of input"
-    found: str | None  # the character at `offset`; None at the end of the text
-    excerpt: str  # the line, and under it a caret
+    def __init__(self) -> None:
+        self.line, self.column = 1, 1
+        self.before, self.after = "", ""
 
-    def __str__(self) -> str:
-        *most, last = self.expected or [f"nothing ({self.rule} has no such match)"]
-        expected = f"{', '.join(most)} or {last}" if most else last
-        found = "end of input" if self.found is None else _in_words(self.found)
-        where = f"line {self.line}, column {self.column}"
-        return f"{where}: expected {expected}, found {found}\n{self.excerpt}"
+    def add(self, piece: _Text, taken: int) -> None:
+        """Note the next piece of the text, of which the cursor took the first `taken`."""
+        start = 0
+        while start < taken:
+            stop = start + _CHUNK if start + _CHUNK < taken else taken
+            chunk, start = _as_str(piece[start:stop]), stop
+            if "\n" in chunk:
+                self.line += chunk.count("\n")
+                self.column, self.before, chunk = 1, "", chunk.rpartition("\n")[2]
+            self.column += len(chunk)
+            self.before = (self.before + chunk)[-_SHOWN_BEFORE:]
+        if taken < len(piece):
+            self.after += _as_str(piece[taken : taken + _SHOWN_AFTER - len(self.after)])
+
+    def mismatch(self, rule: _Rule, cursor: _Cursor, is_octets: bool) -> Mismatch:
+        stop = 0x100 if is_octets else 0x110000
+        expected = _set_in_words(_GRAMMAR.alphabet, cursor.expected(), stop)
+        if cursor.state.ends:
+            expected.append("end of input")
+        before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
+        return Mismatch(
+            rule=rule.name,
+            offset=cursor.offset,
+            line=self.line,
+            column=self.column,
+            expected=tuple(expected),
+            found=self.after[:1] or None,
+            excerpt=f"  {before}{after}\n  {' ' * len(before)}^",
+        )
+
+
+def _mismatch(rule: _Rule, text: _Text, cursor: _Cursor) -> Mismatch:
+    excerpt = _Excerpt()
+    excerpt.add(text, cursor.offset)
+    return excerpt.mismatch(rule, cursor, is_octets=not isinstance(text, str))
+
+
+def _as_str(text: _Text) -> str:
+    return text if isinstance(text, str) else str(bytes(text), "latin-1")
+
+
+def _visible(text: str) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _in_words(char: str) -> str:
@@ -4684,374 +7352,1010 @@ def _in_words(char: str) -> str:
     return names.get(char, plain)
 
 
-def explain(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> Mismatch | None:
-    """Why the text is rejected, or None if it matches. May raise `Undecided`."""
-    start = _rule_named(rule)
-    if _decide(start, text, max_steps, max_depth):
-        return None
-    run = _Run(start, None, max_steps, max_depth)
-    offset = deque(run.trace(text, 0), maxlen=1)[0][0]
-    run = _Run(start, None, 0, 0)
-    state, aside = run.read(text[:offset]), run.aside
-    viable = []
-    for cls in range(len(_SAMPLES)):
-        run.aside = aside[:]
-        viable.append(bool(run.step(state, cls)[-1].items))
-
-    stop = 0x110000 if isinstance(text, str) else 0x100
-    starts = [ord(char) for char in _RANGE_STARTS if ord(char) < stop]
-    ranges, expected = zip(starts, [*starts[1:], stop], strict=True), []
-    for fits, group in groupby(ranges, lambda r: viable[_class_of(chr(r[0]))]):
-        if fits:
-            codes = range((adjacent := list(group))[0][0], adjacent[-1][1])
-            words = [_in_words(chr(code)) for code in (*codes[:1], *codes[1:][-1:])]
-            expected += [" to ".join(words)] if len(codes) > 2 else words
-    expected += ["end of input"] * state.ends
-
-    text = text if isinstance(text, str) else text.decode("latin-1")
-    column = offset - text.rfind("\n", 0, offset)
-    before, after = (
-        "".join(c if c.isprintable() else ascii(c)[1:-1] for c in part)
-        for part in (
-            text[offset - min(column - 1, 50) : offset],
-            text[offset : offset + 25].partition("\n")[0],
-        )
-    )
-    excerpt = f"  {before}{after}\n  {' ' * len(before)}^"
-    line, found = text.count("\n", 0, offset) + 1, text[offset : offset + 1] or None
-    return Mismatch(start.name, offset, line, column, tuple(expected), found, excerpt)
+def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
+    """The characters of these classes that are below `stop`, with runs as ranges."""
+    starts = [ord(char) for char in alphabet.starts if ord(char) < stop]
+    ranges = map(range, starts, [*starts[1:], stop])
+    words = []
+    for is_in, group in groupby(
+        ranges, lambda codes: classes >> alphabet.class_of(chr(codes[0])) & 1
+    ):
+        if is_in:
+            adjacent = list(group)
+            run = range(adjacent[0].start, adjacent[-1].stop)
+            if len(run) > 2:
+                words.append(f"{_in_words(chr(run[0]))} to {_in_words(chr(run[-1]))}")
+            else:
+                words += [_in_words(chr(code)) for code in run]
+    return words
 
 
 # --------------------------------------------------------------------------------------
-# Derivations: a second driver over the same rule functions, which keeps offsets.
-
-# A derivation within one call is a linked list, newest step first. A step holds: the
-# step before, its own number, its rank among the options that there were, whether it
-# read a character, the rule that it called, and that call's derivation (None for a tail
-# call, whose steps follow in the same list).
-_Path = tuple[Any, int, int, bool, _Rule | None, Any]
-# Rank, the rule to call, where to go on (None: finish), the call's derivation if known.
-_Option = tuple[int, _Rule | None, _Place | None, _Path | None]
+# Matching a text that arrives in pieces.
 
 
-@lru_cache(maxsize=1 << 14)
-def _options(
-    place: _Place, cls: int, unknowns: _Unknowns, quick: bool
-) -> list[_Option]:
-    """What may follow a place before this class (-1: the end), preferred ones last."""
-    found: list[_Option] = []
-    todo, seen = [(_SKIP, None, place)], set()
+def _within_limits(run: _Cursor | Undecided) -> _Cursor:
+    if isinstance(run, Undecided):
+        raise Undecided(*run.args, reason=run.reason)
+    run.check_steps()
+    return run
+
+
+# --------------------------------------------------------------------------------------
+# The nodes of a tree, which are views of one flat table.
+
+# For each node in reading order: its label, start, end, and how many cells it takes
+# together with the nodes below it. A bare list takes a fifth of the memory of objects,
+# and nothing that is done with it recurses.
+_Table = list[Any]
+_CELLS = 4
+_STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+
+
+class _Label(NamedTuple):
+    name: str
+    answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+# --------------------------------------------------------------------------------------
+# Derivations, as a search leaves them: how to compare them, and to lay one out.
+
+
+class _Derivation:
+    """The options taken within one call, as a linked list with the newest first.
+
+    An option `reads` a character, calls `callee`, or with neither ends the rule. A call's
+    own derivation is `inner`; that of a tail call may follow in the same list instead.
+    """
+
+    __slots__ = ("before", "callee", "inner", "length", "rank", "reads", "rivals")
+
+    def __init__(
+        self,
+        before: _Derivation | None = None,
+        rank: int = 0,
+        reads: bool = False,
+        callee: _Rule | None = None,
+        inner: _Derivation | None = None,
+    ) -> None:
+        self.before, self.reads, self.callee, self.inner = before, reads, callee, inner
+        self.rank = rank  # among the options that there were; lower is preferred
+        self.length: int = before.length + 1 if before else 0
+        self.rivals: list[_Derivation] | None = None  # later ways to the same point
+
+    def ways(self) -> list[_Derivation]:
+        return [self, *(self.rivals or ())]
+
+    def remade(
+        self, before: _Derivation | None, inner: _Derivation | None
+    ) -> _Derivation:
+        return _Derivation(before, self.rank, self.reads, self.callee, inner)
+
+
+def _since_parting(
+    a: _Derivation, b: _Derivation, budget: _Budget
+) -> tuple[list[_Derivation], list[_Derivation]]:
+    """The options of each since they parted, newest first."""
+    ours, theirs = [], []
+    while a is not b:
+        if a.length >= b.length and a.before:
+            ours.append(a)
+            a = a.before
+        elif b.before:
+            theirs.append(b)
+            b = b.before
+        else:
+            break
+    budget.spend(1 + len(ours) + len(theirs))
+    return ours, theirs
+
+
+class _Ranking:
+    """Of two derivations, the better takes the earlier option where they first differ."""
+
+    def __init__(self, budget: _Budget) -> None:
+        self.budget = budget
+        self._compared: dict[tuple[_Derivation, _Derivation], bool] = {}
+        self._best: dict[_Derivation, _Derivation | None] = (
+            {}
+        )  # None while it is sought
+
+    def best(self, found: _Derivation) -> _Derivation:
+        """The best derivation that `found` and the rivals of its parts make up."""
+        todo = [(found, False)]
+        while todo:
+            point, is_ready = todo.pop()
+            if is_ready:
+                self._best[point] = self._best_way(point) or point
+            elif point not in self._best:
+                self._best[point] = None
+                todo.append((point, True))
+                for way in point.ways():
+                    todo += [(part, False) for part in (way.before, way.inner) if part]
+        return self._best[found] or found
+
+    def _best_way(self, point: _Derivation) -> _Derivation | None:
+        """A way that leads through a point that is still being settled is left out."""
+        choice = None
+        for way in point.ways():
+            before = way.before and self._best[way.before]
+            inner = way.inner and self._best[way.inner]
+            if before and (inner or not way.inner):
+                way = way.remade(before, inner)
+                if not choice or self._is_better(way, choice):
+                    choice = way
+        return choice
+
+    def _is_better(self, a: _Derivation, b: _Derivation) -> bool:
+        ours, theirs = _since_parting(a, b, self.budget)
+        pairs, answer = [], None
+        while answer is None:
+            if not ours or not theirs:
+                answer = bool(theirs)
+                break
+            a, b = ours[-1], theirs[-1]
+            if a.rank != b.rank or not a.inner or not b.inner:
+                answer = a.rank < b.rank
+            elif (answer := self._compared.get((a.inner, b.inner))) is None:
+                pairs.append((a.inner, b.inner))
+                self.budget.spend(_STEPS_PER_NODE)
+                ours, theirs = _since_parting(a.inner, b.inner, self.budget)
+        self._compared.update(dict.fromkeys(pairs, answer))
+        return answer
+
+
+class _Route(NamedTuple):
+    """How a point was reached from the top: as part of `parent`, and so on upwards."""
+
+    parent: _Derivation
+    is_inner: bool
+    above: _Route | None
+
+
+def _rival(found: _Derivation, budget: _Budget) -> _Derivation | None:
+    """A derivation whose tree differs from that of `found`, if there is one."""
+    todo: list[tuple[_Derivation, _Route | None]] = [(found, None)]
+    seen = {found}
+    for point, route in todo:
+        for way in point.ways():
+            ours, theirs = _since_parting(point, way, budget)
+            if [o.inner for o in ours if o.callee] != [
+                o.inner for o in theirs if o.callee
+            ]:
+                return _put_in_place(way, route)
+            for part, is_inner in (way.before, False), (way.inner, True):
+                if part and part not in seen:
+                    seen.add(part)
+                    todo.append((part, _Route(way, is_inner, route)))
+    return None
+
+
+def _put_in_place(part: _Derivation, route: _Route | None) -> _Derivation:
+    while route:
+        parent, is_inner, route = route
+        if is_inner:
+            part = parent.remade(parent.before, part)
+        else:
+            part = parent.remade(part, parent.inner)
+    return part
+
+
+class _Span(NamedTuple):
+    rule: _Rule
+    start: int
+    end: int
+
+
+def _table_from_derivation(
+    rule: _Rule,
+    derivation: _Derivation,
+    label: Callable[[_Rule], _Label],
+    kept: frozenset[_Rule] | None,
+    budget: _Budget,
+) -> _Table:
+    """A node with one of the same rule and text below it gives way to that one."""
+    spans, stops = _calls(rule, derivation, budget)
+    latest: dict[_Span, int] = {}
+    innermost = list(range(len(spans)))
+    for number in reversed(range(len(spans))):
+        same = latest.get(spans[number], len(spans))
+        if same < stops[number]:
+            innermost[number] = innermost[same]
+        latest[spans[number]] = number
+    table: _Table = []
+    opened: list[tuple[int, int, int | None]] = []  # its stop, where to go on, its cell
+    number = 0
+    while number < len(spans):
+        chosen, cell = innermost[number], None
+        span = spans[chosen]
+        if not number or kept is None or span.rule in kept:
+            cell = len(table)
+            table += (label(span.rule), span.start, span.end, _CELLS)
+        opened.append((stops[chosen], stops[number], cell))
+        number = chosen + 1
+        while opened and opened[-1][0] == number:
+            _, number, cell = opened.pop()
+            if cell is not None:
+                table[cell + 3] = len(table) - cell
+    return table
+
+
+def _calls(
+    rule: _Rule, derivation: _Derivation, budget: _Budget
+) -> tuple[list[_Span], list[int]]:
+    """Each call in reading order, and the number of the first call that is not within it."""
+    spans: list[_Span] = []
+    stops: list[int] = []
+    todo: list[_Derivation | None] = [_Derivation(callee=rule, inner=derivation)]
+    opened, offset = [], 0
     while todo:
-        kind, rule, then = move = todo.pop()
-        if move in seen:
-            continue
-        seen.add(move)
-        if kind == _SHIFT and cls >= 0:
-            found.append((len(found), None, _after_reading(then), None))
-        elif kind == _CALL and rule:
-            start = (goal := _goal(rule, unknowns)).start
-            inner = cls >= 0 and (start.moves.get(cls) or _move(start, cls))[1]
-            # A call that reads just this character has the same tree everywhere.
-            if (
-                quick
-                and inner is _DONE
-                and not start.ends
-                and then[0] not in goal.callers
+        option = todo.pop()
+        if option is None:  # ends a call
+            number = opened.pop()
+            spans[number] = _Span(spans[number].rule, spans[number].start, offset)
+            stops[number] = len(spans)
+        elif not option.callee:
+            offset += option.reads
+        else:
+            budget.spend(3 * _STEPS_PER_NODE)
+            opened.append(len(spans))
+            spans.append(_Span(option.callee, offset, offset))
+            stops.append(0)
+            options, inner = [], option.inner
+            while inner:
+                options.append(inner)
+                is_tail_call = inner.callee and not inner.inner
+                if is_tail_call or not inner.before:
+                    todo.append(None)
+                inner = inner.before
+            todo += options
+    return spans, stops
+
+
+# --------------------------------------------------------------------------------------
+# Options: what can come after an item, in the order in which a tree prefers it.
+
+
+class _Options:
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache = cache
+        self.items = _Items(grammar, cache, show_empty_rounds=True)
+        self._options: dict[tuple[_Item, bool], list[_Move]] = cache.table()
+        self._labels: dict[_Rule, _Label] = cache.table()
+
+    def label(self, rule: _Rule) -> _Label:
+        return self._labels.get(rule) or self.cache.keep(
+            self._labels, rule, _Label(rule.name, (rule.key, rule.name.lower()))
+        )
+
+    def at(self, item: _Item, lenient: bool) -> list[_Move]:
+        """Moves that read, call or, with neither, end the rule.
+
+        Unknowns stand for any text if `lenient`, and otherwise for none.
+        """
+        if found := self._options.get((item, lenient)):
+            return found
+        found, todo, seen = [], [_Move(item)], set()
+        while todo:
+            move = todo.pop()
+            if (key := (move.then, move.classes, move.callee)) in seen:
+                continue
+            seen.add(key)
+            if move.classes or move.callee or move.then.place == _END:
+                found.append(move)
+            elif lenient or not move.unknown:
+                todo += reversed(self.items.moves(move.then))
+        return self.cache.keep(self._options, (item, lenient), found, len(found))
+
+
+# --------------------------------------------------------------------------------------
+# Paths: the ways from an item to the next character, with the nodes opened and closed.
+
+_MAX_PATHS = 2000  # from one item; and marks on one path
+
+# In order: a label opens a node, and None closes the innermost one.
+_Marks = tuple[_Label | None, ...]
+
+
+class _NeedsSearch(Exception):
+    """Threads cannot find this tree, if there is one; `_Search` has to."""
+
+
+class _View(NamedTuple):
+    """What is wanted of a text."""
+
+    kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
+    lenient: bool = False  # whether unknowns stand for any text, or for none
+    every_way: bool = (
+        False  # whether to find rival trees too, or only the preferred one
+    )
+
+
+class _Push(NamedTuple):
+    """Work left for later: to close some nodes, and then to go on at `item`, if any."""
+
+    closes: int
+    item: _Item | None
+
+
+class _Path(NamedTuple):
+    classes: int  # of the character that it reads; 0 if it ends the rule instead
+    marks: _Marks
+    pushes: tuple[_Push, ...]  # outermost first
+
+
+class _Paths:
+    def __init__(self, options: _Options) -> None:
+        self.options, self.cache = options, options.cache
+        self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
+
+    def at(self, start: _Item, view: _View) -> list[_Path]:
+        """In order of preference. That of a left-recursive rule is not known in advance."""
+        if (paths := self._paths.get((start, view))) is not None:
+            return paths
+        known: dict[_Item, list[_Path]] = {}
+        working = {start: self._needs(start, view, known)}
+        while working:
+            item = next(reversed(working))
+            needed = next(working[item], None)
+            if needed is None:
+                del working[item]
+                paths = known[item] = self._composed(item, view, known)
+                self.cache.keep(self._paths, (item, view), paths, 4 * len(paths))
+            elif needed in working:
+                raise _NeedsSearch
+            elif (paths := self._paths.get((needed, view))) is not None:
+                known[needed] = paths
+            elif needed not in known:
+                working[needed] = self._needs(needed, view, known)
+        return known[start]
+
+    def _needs(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> Iterator[_Item]:
+        """The items whose paths are part of this one's. Each is `known` on resuming."""
+        for move in self.options.at(item, view.lenient):
+            if move.callee:
+                yield (opening := self.options.items.at(move.callee))
+                can_be_empty = not all(path.classes for path in known[opening])
+                if can_be_empty and move.then is not item:
+                    yield move.then
+
+    def _composed(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> list[_Path]:
+        paths: list[_Path] = []
+        empty_rounds: list[_Marks] = []  # calls that read nothing and lead back here
+        for move in self.options.at(item, view.lenient):
+            if not move.callee:
+                paths.append(_Path(move.classes, (), self._pushes(0, move)))
+                continue
+            is_kept = view.kept is None or move.callee in view.kept
+            opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
+            waits = self._pushes(len(opens), move)
+            for classes, marks, pushes in self.at(
+                self.options.items.at(move.callee), view
             ):
-                known = _Search(rule, _SAMPLES[cls], 0, unknowns, False).preferred()
-                found.append((len(found), rule, _after_reading(then), known))
-            elif inner or start.ends:
-                found.append((len(found), rule, then, None))
-        elif kind == _SKIP and then[1] == _END:
-            found.append((len(found), None, None, None))
-        elif kind == _SKIP or kind == _UNKNOWN and unknowns is None:
-            todo += reversed(_moves(then, _SAMPLES[cls], tree=True))
-    return found[::-1]
+                if classes:
+                    paths.append(_Path(classes, opens + marks, waits + pushes))
+                    continue
+                empty = opens + marks + (None,) * len(opens)
+                if move.then is item:
+                    empty_rounds.append(empty)
+                else:
+                    paths += _prefixed(empty, self.at(move.then, view))
+        if view.every_way:
+            paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
+        return _distinct(paths, 2 if view.every_way else 1)
+
+    def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
+        if move.then.place != _END:
+            return (_Push(closes, self.options.items.after_reading(move.then)),)
+        return (_Push(closes, None),) if closes else ()
+
+
+def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
+    return [_Path(path.classes, marks + path.marks, path.pushes) for path in paths]
+
+
+def _distinct(paths: list[_Path], most: int) -> list[_Path]:
+    """Of the paths that end up alike, the first few with different marks."""
+    found, seen = [], dict[object, list[_Marks]]()
+    for path in paths:
+        ways = seen.setdefault((path.classes, path.pushes), [])
+        if len(ways) < most and path.marks not in ways:
+            ways.append(path.marks)
+            found.append(path)
+            if len(found) > _MAX_PATHS or len(path.marks) > _MAX_PATHS:
+                raise _NeedsSearch
+    return found
+
+
+# --------------------------------------------------------------------------------------
+# The general way to a tree: depth first, in order of preference, each call made once.
+
+_STEPS_PER_TASK = 40  # for its time, and for the memory that it leaves in use
+
+
+class _Option(NamedTuple):
+    rank: int
+    callee: _Rule | None
+    then: _Item | None  # None ends the rule
 
 
 class _Invocation:
     """A rule called at one offset."""
 
-    __slots__ = ("below", "callers", "height", "results")
+    __slots__ = ("below", "callers", "height", "is_done", "results")
 
-    def __init__(self, stack: list[Any]) -> None:
-        self.callers: list[Any] = []
-        self.results: list[tuple[int, _Path]] = []
-        self.height, self.below = len(stack), stack[-1]
+    def __init__(self, tasks: list[_Task]) -> None:
+        self.callers: list[_Task] = []
+        self.results: list[tuple[int, _Derivation]] = []  # each with its end
+        self.height, self.below = len(tasks), tasks[-1] if tasks else None
+        self.is_done = False
+
+    def has_options_left(self, tasks: list[_Task]) -> bool:
+        """Whether the search has yet to get back to the task that lay below it."""
+        if self.is_done or len(tasks) < self.height:
+            return False
+        return not self.height or tasks[self.height - 1] is self.below
+
+
+class _Task:
+    """An option to take at an offset; for a call that has ended, with its derivation."""
+
+    __slots__ = ("before", "inner", "invocation", "offset", "option")
+
+    def __init__(
+        self,
+        option: _Option,
+        invocation: _Invocation,
+        before: _Derivation,
+        offset: int,
+        inner: _Derivation | None = None,
+    ) -> None:
+        self.option, self.invocation, self.before = option, invocation, before
+        self.offset, self.inner = offset, inner
 
 
 class _Search:
-    """Depth first in order of preference, with each invocation worked out once.
+    """One search of one text, which the rule is known to accept.
 
-    A quick search stops at the first derivation, which is the preferred one unless an
-    invocation is needed again while it has options left, as in left recursion. A full
-    one keeps in `rivals`, by the id of a step, the later ways to get to the same point.
+    The first derivation is the preferred one, unless an invocation is needed again while
+    it has options left, as in left recursion. Then, or for `every_way`, the search goes
+    on to find all of them.
     """
 
     def __init__(
         self,
-        start: _Rule,
-        text: str | bytes,
-        steps: int,
-        unknowns: _Unknowns,
-        quick: bool,
+        automaton: _Automaton,
+        options: _Options,
+        text: _Text,
+        budget: _Budget,
+        *,
+        lenient: bool = False,
+        every_way: bool = False,
     ) -> None:
-        self.rivals: dict[int, list[_Path]] = {}
-        run, full = _Run(start, _NO_UNKNOWNS, steps, 0), not quick
-        classes = [*chain.from_iterable(_classify(text, 0, len(text))), -1]
-        stack: list[Any] = [None]
-        calls = {(start, 0): (root := _Invocation(stack))}
-        seen: dict[object, _Path] = {}
-        path: _Path = (None, 0, 0, False, None, None)
-        place: _Place | None = (start, 0, (), 0)
-        call, offset = root, 0
-        while True:
-            if (first := seen.setdefault((place, call, offset), path)) is not path:
-                self.rivals.setdefault(id(first), []).append(path)
-            elif place:
-                for option in _options(place, classes[offset], unknowns, quick):
-                    stack.append((option, call, path, offset, offset + 1))
-            else:
-                call.results.append((offset, path))
-                if call is root and offset == len(text):
-                    self.found = path
-                    if not full:
-                        self.rivals.clear()
-                        return
-                if len(stack) == call.height:
-                    call.below = call  # it has no options left
-                stack += [_resumed(caller, offset, path) for caller in call.callers]
-            # Take the next option, passing over those that only wait for an invocation.
-            while entry := stack.pop():
-                run.charge(20)
-                (rank, rule, place, inner), call, path, offset, end = entry
-                if inner or not rule:
-                    reads = bool(place and not rule)
-                    path = path, path[1] + 1, rank, reads, rule, inner
-                    offset = end if place else offset
-                elif quick and place[1] == _END:
-                    path = path, path[1] + 1, rank, False, rule, None
-                    place = rule, 0, (), 0
-                elif known := calls.get((rule, offset)):
-                    height = known.height
-                    full |= len(stack) >= height and stack[height - 1] is known.below
-                    known.callers.append(entry)
-                    stack += [
-                        _resumed(entry, *done) for done in reversed(known.results)
-                    ]
-                    continue
-                else:
-                    call = calls[rule, offset] = _Invocation(stack)
-                    call.callers.append(entry)
-                    place, path = (rule, 0, (), 0), (None, 0, 0, False, None, None)
-                break
-            else:
-                return
+        self.automaton, self.options, self.budget = automaton, options, budget
+        self.lenient, self.every_way = lenient, every_way
+        alphabet = automaton.grammar.alphabet
+        self.classes = [*alphabet.classify(text), alphabet.size]
+        self.is_exhaustive = every_way
+        self.tasks: list[_Task] = []
+        self.invocations: dict[tuple[_Rule, int], _Invocation] = {}
+        self.reached: dict[tuple[_Item | None, _Invocation, int], _Derivation] = {}
+        self.viable: dict[tuple[_Item, int], list[_Option]] = {}
 
-    def preferred(self) -> _Path:
-        """The derivation that takes the earlier option where they first differ."""
-        best: dict[int, Any] = {id(None): None}  # None while a step is being worked on
-        todo = [(self.found, False)] if self.rivals else []
-        while todo:
-            step, ready = todo.pop()
-            ways = [step, *self.rivals.get(id(step), ())]
-            if ready:
-                choice = None
-                for before, _, rank, reads, rule, inner in ways:
-                    if before and best[id(before)] and (not inner or best[id(inner)]):
-                        before, inner = best[id(before)], best[id(inner)]
-                        way = before, before[1] + 1, rank, reads, rule, inner
-                        choice = way if not choice or _earlier(way, choice) else choice
-                best[id(step)] = choice or step
-            elif id(step) not in best:
-                best[id(step)] = None
-                todo.append((step, True))
-                todo += [(part, False) for w in ways for part in (w[0], w[5]) if part]
-        return best.get(id(self.found)) or self.found
+    def preferred(self, rule: _Rule) -> _Derivation:
+        found = self._first(rule)
+        return _Ranking(self.budget).best(found) if self.is_exhaustive else found
 
-    def other(self) -> _Path | None:
-        """A derivation whose tree differs from that of `found`, if there is one."""
-        todo: list[tuple[Any, Any]] = [(self.found, None)]
-        seen = {id(None), id(self.found)}
-        for step, above in todo:
-            for way in [step, *self.rivals.get(id(step), ())]:
-                ours, theirs = (
-                    [id(s[5]) for s in side if s[4]] for side in _fork(step, way)
-                )
-                if ours != theirs:
-                    other: Any = way
-                    while above:
-                        parent, slot, above = above
-                        other = (*parent[:slot], other, *parent[slot + 1 :])
-                    return cast(_Path, other)
-                for slot in 0, 5:
-                    if id(way[slot]) not in seen:
-                        seen.add(id(way[slot]))
-                        todo.append((way[slot], (way, slot, above)))
-        return None
+    def two(self, rule: _Rule) -> tuple[_Derivation, _Derivation] | None:
+        """Derivations with different trees. Needs `every_way`."""
+        found = self._first(rule)
+        other = _rival(found, self.budget)
+        return (found, other) if other else None
 
+    def _first(self, rule: _Rule) -> _Derivation:
+        goal = None, self._invoke(rule, 0, None), len(self.classes) - 1
+        while self.tasks and (self.is_exhaustive or goal not in self.reached):
+            self._take(self.tasks.pop())
+        self.tasks.clear()
+        found = self.reached[goal]
+        self.reached.clear()
+        self.invocations.clear()
+        return found
 
-def _resumed(entry: Any, end: int, inner: _Path) -> Any:
-    (rank, rule, then, _), call, path, offset, _ = entry
-    then = _after_reading(then) if end > offset else then
-    return (rank, rule, then, inner), call, path, offset, end
-
-
-def _fork(a: _Path, b: _Path) -> tuple[list[_Path], list[_Path]]:
-    """The steps of each since they parted, newest first."""
-    sides: tuple[list[_Path], list[_Path]] = [], []
-    while a is not b:
-        if a[1] >= b[1]:
-            sides[0].append(a)
-            a = a[0]
+    def _take(self, task: _Task) -> None:
+        rank, callee, then = task.option
+        offset, inner = task.offset, task.inner
+        if inner or not callee:
+            reads = bool(then and not callee)
+            way = _Derivation(task.before, rank, reads, callee, inner)
+            self._reach(then, task.invocation, offset + reads, way)
+        elif then and then.place == _END and not self.every_way:
+            # A tail call is part of its caller, which keeps right recursion linear.
+            way = _Derivation(task.before, rank, False, callee)
+            self._reach(self.options.items.at(callee), task.invocation, offset, way)
+        elif known := self.invocations.get((callee, offset)):
+            self.is_exhaustive |= known.has_options_left(self.tasks)
+            known.callers.append(task)
+            for end, result in reversed(known.results):
+                self._resume(task, end, result)
         else:
-            sides[1].append(b)
-            b = b[0]
-    return sides
+            self._invoke(callee, offset, task)
 
+    def _invoke(self, rule: _Rule, offset: int, caller: _Task | None) -> _Invocation:
+        invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
+        if caller:
+            invocation.callers.append(caller)
+        self._reach(self.options.items.at(rule), invocation, offset, _Derivation())
+        return invocation
 
-def _earlier(a: _Path, b: _Path) -> bool:
-    while True:
-        ours, theirs = _fork(a, b)
-        if not ours or not theirs:
-            return bool(theirs)
-        if ours[-1][2] != theirs[-1][2] or not ours[-1][5]:
-            return ours[-1][2] < theirs[-1][2]
-        a, b = ours[-1][5], theirs[-1][5]
+    def _reach(
+        self, item: _Item | None, invocation: _Invocation, offset: int, way: _Derivation
+    ) -> None:
+        """Come to an item, or with None to the end of the invocation's rule."""
+        first = self.reached.setdefault((item, invocation, offset), way)
+        if first is not way:
+            if first.before:  # to come back to the very start is to go round a cycle
+                first.rivals = first.rivals or []
+                first.rivals.append(way)
+        elif item:
+            options = self._viable(item, self.classes[offset])
+            self.budget.spend(_STEPS_PER_TASK * len(options))
+            for option in options:
+                self.tasks.append(_Task(option, invocation, way, offset))
+        else:
+            invocation.results.append((offset, way))
+            invocation.is_done |= len(self.tasks) == invocation.height
+            for caller in invocation.callers:
+                self._resume(caller, offset, way)
+
+    def _resume(self, caller: _Task, end: int, inner: _Derivation) -> None:
+        self.budget.spend(_STEPS_PER_TASK)
+        option = caller.option
+        if end > caller.offset and option.then and option.then.idle:
+            option = option._replace(then=self.options.items.after_reading(option.then))
+        self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
+
+    def _viable(self, item: _Item, cls: int) -> list[_Option]:
+        """The options that can go on before this class, the preferred one last."""
+        if (options := self.viable.get((item, cls))) is not None:
+            return options
+        allowed, options = _ALL_UNKNOWNS if self.lenient else _NO_UNKNOWNS, []
+        for rank, move in enumerate(self.options.at(item, self.lenient)):
+            if move.callee:
+                start = self.automaton.states.frames.goal(move.callee, allowed).start
+                if start.ends or start.first >> cls & 1:
+                    options.append(_Option(rank, move.callee, move.then))
+            elif not move.classes:
+                options.append(_Option(rank, None, None))
+            elif move.classes >> cls & 1:
+                options.append(_Option(rank, None, move.then))
+        options.reverse()
+        self.viable[item, cls] = options
+        return options
 
 
 # --------------------------------------------------------------------------------------
-# Parse trees and ambiguity.
+# Stacks: what one derivation still has to do.
+
+_MAX_CLOSES = 16  # more nodes than this that end together are a sign of right recursion
+_SEARCH_DEPTH = 64  # how far down to look for a part to spill
 
 
-class ParseError(ValueError):
-    """The text is rejected; `mismatch` says where."""
+class _Stack:
+    """Close `closes` nodes, go on at `item`, and when its rule ends do what is `below`.
 
-    def __init__(self, mismatch: Mismatch) -> None:
-        super().__init__(mismatch)
-        self.mismatch = mismatch
-
-
-class Node:
-    """A rule and the part of the text that it matched.
-
-    It is a view of a flat table, so that nothing done with a deep tree recurses.
+    The bottom has no item. It waits for the end of the text, or stands for a stack that
+    has been spilled. Each stack is made once, so equal stacks are the same object.
     """
 
-    __slots__ = ("_index", "_source", "_stop", "_table", "end", "rule", "start")
+    __slots__ = ("below", "closes", "depth", "first", "is_recursive", "item", "rules")
 
     def __init__(
-        self, source: str | bytes, table: list[tuple[str, int, int, int]], index: int
+        self, closes: int, item: _Item | None, below: _Stack | None, first: int
     ) -> None:
-        self._source, self._table, self._index = source, table, index
-        self.rule, self.start, self.end, size = table[index]
-        self._stop = index + size
+        self.closes, self.item, self.below = closes, item, below
+        self.first = first  # the classes that it can take next
+        self.depth: int = 0
+        self.rules: frozenset[_Rule] = frozenset()  # of its items
+        self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
+        if item and below:
+            self.depth, self.rules = below.depth + 1, below.rules
+            self.is_recursive |= below.is_recursive or item.rule in below.rules
+            if item.rule not in below.rules:
+                self.rules |= {item.rule}
 
-    @property
-    def text(self) -> str | bytes:
-        return self._source[self.start : self.end]
 
-    @property
-    def children(self) -> list[Node]:
-        children, index = [], self._index + 1
-        while index < self._stop:
-            children.append(Node(self._source, self._table, index))
-            index = children[-1]._stop
-        return children
+class _Stacks:
+    def __init__(self, paths: _Paths) -> None:
+        self.paths, self.cache = paths, paths.cache
+        self._stacks: dict[object, _Stack] = self.cache.table()
 
-    def find(self, rule: str) -> Node | None:
-        """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
-
-    def find_all(self, rule: str) -> list[Node]:
-        """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
-
-    def _named(self, name: str) -> Iterator[Node]:
-        for index in range(self._index, self._stop):
-            if self._table[index][0].lower() == name:
-                yield Node(self._source, self._table, index)
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and self.text == other.text
-            and self._table[self._index : self._stop]
-            == other._table[other._index : other._stop]
+    def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
+        key = closes, first, view
+        return self._stacks.get(key) or self.cache.keep(
+            self._stacks, key, _Stack(closes, None, None, first)
         )
 
-    def __hash__(self) -> int:
-        return hash(self._table[self._index])
+    def pushed(self, stack: _Stack, pushes: Iterable[_Push], view: _View) -> _Stack:
+        for closes, item in pushes:
+            if item:
+                stack = self._on(stack, closes, item, view)
+            elif stack.item and stack.below:  # a tail call only adds to what is closed
+                stack = self._on(stack.below, stack.closes + closes, stack.item, view)
+            else:
+                stack = self.bottom(stack.first, view, stack.closes + closes)
+        return stack
 
-    def __repr__(self) -> str:
-        text = self._source[self.start : min(self.end, self.start + 40)]
-        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+    def _on(self, below: _Stack, closes: int, item: _Item, view: _View) -> _Stack:
+        if stack := self._stacks.get((closes, item, below)):
+            return stack
+        first = 0
+        for path in self.paths.at(item, view):
+            first |= path.classes or below.first
+        stack = _Stack(closes, item, below, first)
+        return self.cache.keep(self._stacks, (closes, item, below), stack, 4)
 
-
-def _tree(rule: _Rule, path: _Path, text: str | bytes) -> Node:
-    """Lay out a derivation in reading order as (rule, start, end, number of nodes)."""
-    table: list[tuple[str, int, int, int]] = []
-    todo: list[_Path | None] = [(None, 0, 0, False, rule, path)]
-    opened: list[tuple[int, str, int]] = []
-    offset = 0
-    while todo:
-        if not (step := todo.pop()):
-            index, name, start = opened.pop()
-            table[index] = name, start, offset, len(table) - index
-        elif not step[4]:
-            offset += 1
-        else:
-            opened.append((len(table), step[4].name, offset))
-            table.append(("", 0, 0, 0))
-            if inner := step[5]:
-                steps = []
-                while inner:
-                    if inner[3] or inner[4]:
-                        steps.append(inner)
-                    if not inner[0] or inner[4] and not inner[5]:
-                        todo.append(None)  # ends this call, or a tail call within it
-                    inner = inner[0]
-                todo += steps
-    return Node(text, table, 0)
+    def moved(
+        self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View
+    ) -> _Stack:
+        """What `stack` holds above `old`, or else above its bottom, put on `new`."""
+        pushes = []
+        while stack is not old:
+            pushes.append(_Push(stack.closes, stack.item))
+            if not stack.below:
+                break
+            stack = stack.below
+        return self.pushed(new, reversed(pushes), view)
 
 
-def parse(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> Node:
-    """The text's tree: from left to right, earlier alternatives and more repeats win."""
-    if mismatch := explain(rule, text, max_steps=max_steps, max_depth=max_depth):
-        raise ParseError(mismatch)
-    start = _rule_named(rule)
-    return _tree(
-        start, _Search(start, text, max_steps, _NO_UNKNOWNS, True).preferred(), text
-    )
+def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
+    """A part that all share, and that lies under a rule which it holds itself."""
+    if not all(stack.is_recursive for stack in stacks):
+        return None
+    front = set(stacks)
+    for _ in range(_SEARCH_DEPTH):
+        top = max(front, key=lambda stack: stack.depth)
+        if len(front) == 1 and top.closes > _MAX_CLOSES:
+            return top
+        if not (top.is_recursive and top.item and top.below):
+            break
+        if len(front) == 1 and top.item.rule in top.below.rules:
+            return top.below
+        front = {s.below if s.below and s.depth == top.depth else s for s in front}
+    return None
 
 
-def is_ambiguous(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> bool:
-    """Whether the text has two different trees. May raise `Undecided`."""
-    if not accepts(rule, text, max_steps=max_steps, max_depth=max_depth):
-        return False
-    if _Search(_rule_named(rule), text, max_steps, _NO_UNKNOWNS, False).other():
-        return True
-    if _MET and _Search(_rule_named(rule), text, max_steps, None, False).other():
-        raise Undecided("a second tree depends on text that the grammar leaves open")
+# --------------------------------------------------------------------------------------
+# Threads: all live derivations in order of preference, as an automaton for trees.
+
+_MAX_THREADS = 256
+_FREE_THREADS = 64  # a step is charged for those beyond this
+_STEPS_PER_THREAD = 8
+_UNSPILLED_STEPS = (
+    100  # pays for the memory of stacks that are deep and cannot be spilled
+)
+
+
+class _Origin(NamedTuple):
+    """Which thread of the step before a thread came from, and the marks on the way."""
+
+    thread: int
+    marks: _Marks  # the last one first, as they are read backwards
+
+
+# For each thread after a step, its origins, the preferred one first. None if each thread
+# keeps its number and passes no mark.
+_Origins = list[list[_Origin]] | None
+# For each class and for the end of the text, (next row, origins), or None if the step is
+# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
+_TreeRow = list[Any]
+
+
+class _Threads:
+    """A state: a stack for each derivation, the preferred one first."""
+
+    __slots__ = ("restored", "row", "slow_steps", "stacks", "view")
+
+    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
+        self.stacks, self.view = stacks, view
+        self.row: _TreeRow = [*[None] * width, self]
+        self.slow_steps: dict[int, _TreeStep] = {}
+        self.restored: dict[_Stack, _Threads] = {}
+
+    def unlink(self) -> None:
+        self.row[:-1] = [None] * (len(self.row) - 1)
+        self.slow_steps.clear()
+        self.restored.clear()
+
+
+class _TreeStep(NamedTuple):
+    after: _Threads | None  # None if the spilled stack has to be put back first
+    origins: _Origins = None
+    charge: int = 0
+    spilled: _Stack | None = None
+
+
+class _TreeAutomaton:
+    """Its tables are part of the automaton's cache."""
+
+    def __init__(self, automaton: _Automaton) -> None:
+        self.automaton, self.cache = automaton, automaton.cache
+        self.end_of_text = automaton.grammar.alphabet.size  # a class of its own
+        self.options = _Options(automaton.grammar, self.cache)
+        self.paths = _Paths(self.options)
+        self.stacks = _Stacks(self.paths)
+        self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
+        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
+            _Threads.unlink
+        )
+
+    def start(self, rule: _Rule, view: _View) -> _Threads:
+        if threads := self._starts.get((rule, view)):
+            return threads
+        bottom = self.stacks.bottom(1 << self.end_of_text, view)
+        stack = self.stacks.pushed(
+            bottom, [_Push(0, self.options.items.at(rule))], view
+        )
+        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
+
+    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
+        if threads := self._states.get(stacks):
+            return threads
+        threads = _Threads(stacks, view, self.end_of_text + 1)
+        parts = len(stacks) + len(threads.row) // 8
+        return self.cache.keep(self._states, stacks, threads, parts)
+
+    def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
+        """The threads with their spilled part put back."""
+        view = threads.view
+        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
+        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
+
+    def learn(self, threads: _Threads, cls: int) -> _TreeStep:
+        """Work out a step and store it: in the row, unless it is a slow one."""
+        self.cache.make_room()
+        arrivals, alike = self._arrivals(threads, cls)
+        if arrivals is None:
+            return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if not 0 < len(arrivals) <= _MAX_THREADS:
+            raise _NeedsSearch
+        stacks, view = tuple(arrivals), threads.view
+        origins: _Origins = list(arrivals.values())
+        if all(ways == [(n, ())] for n, ways in enumerate(arrivals.values())):
+            origins = None
+        charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
+        if spilled := _part_to_spill(stacks):
+            bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
+            stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
+        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
+            charge += _UNSPILLED_STEPS
+        step = _TreeStep(self._state(stacks, view), origins, charge, spilled)
+        if step.after and not charge and not spilled:
+            entry = threads.row[cls] = step.after.row, origins
+            for member in self.automaton.members(alike) if alike >> cls & 1 else ():
+                threads.row[member] = entry
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    @property
+    def _spilled_bit(self) -> int:
+        """In the `first` of a bottom, it tells a spilled stack from the real bottom."""
+        return 2 << self.end_of_text
+
+    def _arrivals(
+        self, threads: _Threads, cls: int
+    ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
+        """The stacks after a character, with their origins; and the classes that act alike.
+
+        There are none yet if a thread goes on in the spilled stack.
+        """
+        view, bit, alike = threads.view, 1 << cls, -1
+        arrivals: dict[_Stack, list[_Origin]] = {}
+        seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
+        for number, start in enumerate(threads.stacks):
+            if view.every_way:
+                seen.clear()
+            todo: list[tuple[_Stack, bool, _Marks]] = [(start, False, ())]
+            while todo:
+                stack, has_read, marks = todo.pop()
+                if not has_read and not stack.first & bit:
+                    alike &= ~stack.first
+                    continue
+                ways = seen.setdefault((stack, has_read), [])
+                if len(ways) > view.every_way or marks in ways:
+                    continue
+                ways.append(marks)
+                if has_read:
+                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
+                    continue
+                marks += (None,) * stack.closes
+                if not (stack.item and stack.below):
+                    if stack.first & self._spilled_bit:
+                        return None, 0
+                    todo.append((self.stacks.bottom(0, view), True, marks))
+                    alike = 0
+                    continue
+                for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
+                    if not classes:
+                        todo.append((stack.below, False, marks + more))
+                    elif classes & bit:
+                        alike &= classes
+                        after = self.stacks.pushed(stack.below, pushes, view)
+                        todo.append((after, True, marks + more))
+                    else:
+                        alike &= ~classes
+        return arrivals, alike
+
+
+# --------------------------------------------------------------------------------------
+# The fast way to a tree: forwards to leave a trail, then backwards along one thread.
+
+# The offset and the origins of each step that passed a mark or renumbered a thread. After
+# the last there is one thread, which has matched the whole text.
+_Trail = list[tuple[int, list[list[_Origin]]]]
+_STEPS_PER_RECORD = 8
+
+
+def _trail(
+    automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
+) -> _Trail:
+    """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
+    classify = automaton.automaton.grammar.alphabet.classify
+    row, spilled = automaton.start(rule, view).row, list[_Stack]()
+    trail: _Trail = []
+    for start in range(0, len(text) + 1, _CHUNK):
+        classes, records = classify(text[start : start + _CHUNK]), len(trail)
+        if len(classes) < _CHUNK:
+            classes = [*classes, automaton.end_of_text]
+        for offset, cls in enumerate(classes, start):
+            row, origins = row[cls] or _slow_step(
+                automaton, row[-1], cls, spilled, budget
+            )
+            if origins:
+                trail.append((offset, origins))
+        budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
+    return trail
+
+
+def _slow_step(
+    automaton: _TreeAutomaton,
+    threads: _Threads,
+    cls: int,
+    spilled: list[_Stack],
+    budget: _Budget,
+) -> tuple[_TreeRow, _Origins]:
+    while True:
+        after, origins, charge, outer = threads.slow_steps.get(cls) or automaton.learn(
+            threads, cls
+        )
+        if after:
+            break
+        outer = spilled.pop()
+        threads = threads.restored.get(outer) or automaton.restored(threads, outer)
+    if charge:
+        budget.spend(charge)
+    if outer:
+        spilled.append(outer)
+    return after.row, origins
+
+
+def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
+    """The preferred tree. The trail is used up."""
+    most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
+    table: _Table = []  # built from its end
+    closed: list[tuple[int, int]] = []  # for each node begun, its end and its last cell
+    thread = 0
+    while trail:
+        offset, origins = trail.pop()
+        thread, marks = origins[thread][0]
+        for label in marks:
+            if label is None:
+                closed.append((offset, len(table)))
+            else:
+                stop, last = closed.pop()
+                table += (len(table) - last + _CELLS, stop, offset, label)
+        if len(table) > most:
+            raise budget.exhausted()
+    table += (len(table) + _CELLS, end, 0, root)
+    table.reverse()
+    return table
+
+
+def _has_two_trees(trail: _Trail) -> bool:
+    """Whether threads that lead to a match passed different marks at some step."""
+    threads = {0}
+    for _, origins in reversed(trail):
+        ways = [way for thread in threads for way in origins[thread]]
+        if any(way.marks != ways[0].marks for way in ways):
+            return True
+        threads = {way.thread for way in ways}
     return False
+
+
+# --------------------------------------------------------------------------------------
+# Trees and ambiguity: by the fast way where it can, and otherwise by a search.
+
+_TREES = _TreeAutomaton(_AUTOMATON)
+_REQUESTS: dict[tuple[str, tuple[str, ...] | None], _Request] = _AUTOMATON.cache.table()
+
+
+class _Request(NamedTuple):
+    """A rule and the rules to keep, with their names looked up."""
+
+    rule: _Rule
+    label: _Label
+    view: _View
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _source(text: _Text) -> str | bytes:
+    """A text that cannot change under its tree."""
+    return text if isinstance(text, str) else bytes(_checked(text))
+
+
+def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
+    if request := _REQUESTS.get((name, keep)):
+        return request
+    rule, view = _GRAMMAR.named(name), _View()
+    if keep is not None:
+        view = _View(frozenset(r for each in keep for r in _GRAMMAR.all_named(each)))
+    request = _Request(rule, _TREES.options.label(rule), view)
+    return _AUTOMATON.cache.keep(_REQUESTS, (name, keep), request, len(keep or ()))
+
+
+def _table(
+    request: _Request, text: str | bytes, max_steps: int, max_depth: int
+) -> _Table:
+    rule, label, view = request
+    budget = _Budget(max_steps)
+    # A character nests one level at most, so a short text needs no verdict beforehand.
+    is_judged = 0 < max_depth <= len(text) or len(text) > budget.limit // 100
+    if is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    try:
+        trail = _trail(_TREES, rule, text, view, budget)
+    except _NeedsSearch:
+        pass
+    else:
+        return _table_from_trail(trail, label, len(text), budget)
+    if not is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    found = _Search(_AUTOMATON, _TREES.options, text, budget).preferred(rule)
+    return _table_from_derivation(rule, found, _TREES.options.label, view.kept, budget)
+
+
+def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> int:
+    """Raises `ParseError` or `Undecided` unless the text matches."""
+    cursor = _judged(rule, text, max_steps, max_depth)
+    if not cursor.is_complete():
+        raise ParseError(_mismatch(rule, text, cursor))
+    return cursor.budget.spent
+
+
+def _is_ambiguous(rule: _Rule, text: _Text, budget: _Budget, *, lenient: bool) -> bool:
+    with suppress(_NeedsSearch):
+        view = _View(lenient=lenient, every_way=True)
+        return _has_two_trees(_trail(_TREES, rule, text, view, budget))
+    search = _Search(
+        _AUTOMATON, _TREES.options, text, budget, lenient=lenient, every_way=True
+    )
+    return search.two(rule) is not None
+
+
+def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
+    """For `abnfc check --ambiguity`: two trees of a text that has them."""
+    rule, budget, options = _GRAMMAR.named(name), _Budget(max_steps), _TREES.options
+    pair = _Search(_AUTOMATON, options, text, budget, every_way=True).two(rule)
+    return [
+        Node(text, _table_from_derivation(rule, each, options.label, None, budget), 0)
+        for each in pair or ()
+    ]
 
 
 # --------------------------------------------------------------------------------------
@@ -5108,7 +8412,7 @@ class _Survey:
             self.way = self.spare if self.script else self.fresh
             produce: Any = rule.produce
             for callee in produce(self) or ():
-                self.way.parts.append(plan[_BY_FUNCTION[callee]])
+                self.way.parts.append(plan[_GRAMMAR.by_function[callee]])
 
     def _site(self, number: int, is_unit: bool) -> tuple[_Site, bool]:
         is_new = number not in self.sites
@@ -5191,7 +8495,7 @@ def _settle(sites: list[_Site]) -> None:
 def _plan(
     avoid: tuple[str, ...], given: frozenset[_Rule], top: int
 ) -> dict[_Rule, _Site]:
-    plan = {rule: _Site() for rule in _BY_KEY.values()}
+    plan = {rule: _Site() for rule in _GRAMMAR.rules}
     for rule, site in plan.items():
         site.ways = [_Way(site, 0)]
         names = rule.key, rule.name.lower()
@@ -5232,9 +8536,7 @@ def _obstacle(entry: _Site) -> str:
 # --------------------------------------------------------------------------------------
 # Drawing: the choices that the generate_* functions ask for.
 
-
-class CannotGenerate(Exception):
-    """No string can be made for the rule with these options."""
+_Calls = Iterator[Callable[..., Any]]
 
 
 class _Draw:
@@ -5244,7 +8546,7 @@ class _Draw:
     A choice that does not fit, or is made too deep, falls to the witness.
     """
 
-    def __init__(self, owner: Generator, rule: _Rule, boost: float = 1) -> None:
+    def __init__(self, owner: Any, rule: _Rule, boost: float = 1) -> None:
         self.owner, self.rule, self.random = owner, rule, owner._random.random
         self.out: list[str] = []
         self.taken: set[_Way] = set()
@@ -5262,17 +8564,19 @@ class _Draw:
     def run(self, enter: Callable[[_Rule], Iterator[Any]] | None = None) -> str:
         entries, given = self.owner._plan, self.owner._overrides
         stack: list[tuple[Iterator[Any], dict[int, _Site]]] = []
-        calls: Iterator[Any] = iter([self.rule.generate])
+        calls: Iterator[Any] = iter([self.rule.produce])
         self.spend(0, 0)
         while True:
             for callee in calls:
-                rule = _BY_FUNCTION[callee]
+                rule = _GRAMMAR.by_function[callee]
                 sites, self.sites = self.sites, entries[rule].inner
                 self.depth, self.steps = self.depth - 1, self.steps + 1
                 if given and rule in given:
                     self.out.append(given[rule]())
                     self.spend(0, len(self.out[-1]))
-                elif inner := enter(rule) if enter else rule.produce(self):
+                elif inner := (
+                    enter(rule) if enter else rule.produce and rule.produce(self)
+                ):
                     stack.append((calls, sites))
                     calls = inner
                     if self.steps > self.patience:
@@ -5368,7 +8672,7 @@ _LOOK_ALIKES = dict(
 
 
 class _Slip(_Draw):
-    def __init__(self, owner: Generator, rule: _Rule) -> None:
+    def __init__(self, owner: Any, rule: _Rule) -> None:
         super().__init__(owner, rule)
         # By kind of slip: replace out[start:stop] with one of these.
         self.edits: dict[str, list[tuple[int, int, Sequence[str]]]] = {}
@@ -5382,7 +8686,7 @@ class _Slip(_Draw):
 
     def calls(self, rule: _Rule) -> Iterator[Any]:
         start = len(self.out)
-        yield from rule.produce(self) or ()
+        yield from rule.produce and rule.produce(self) or ()
         self.elements.append((start, len(self.out)))
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
@@ -5413,7 +8717,7 @@ class _Slip(_Draw):
         """Endless strings that are one slip away from a valid one."""
         text, out = self.run(self.calls), self.out
         self.elements += [(index, index + 1) for index in range(len(out))]
-        literals = [*self.owner._literals, *_SAMPLES]
+        literals = [*self.owner._literals, *_GRAMMAR.alphabet.samples]
         while True:
             start, stop = self.pick(self.elements or [(0, 0)])
             after = self.pick([b for a, b in self.elements if a == stop] or [stop])
@@ -5453,145 +8757,14 @@ class _Slip(_Draw):
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 
 
-class Generator:
-    """Makes strings that match a rule. The same seed and options give the same strings.
-
-    seed: a number, None for a fresh one, or a `random.Random` to draw from.
-    coverage: while a branch is untaken, each string takes at least one.
-    depth: below this many nested rules, finish by the shortest way.
-    spread: how many repeats to consider beyond the minimum.
-    size: the length to aim at.
-    preserve_case: keep the letter case of quoted strings as written.
-    avoid: globs of rules to keep out of.
-    overrides: by rule, the strings to use, or a function (of a `Random`) to call.
-    octets: use no character above %xFF, so that `.encode("latin-1")` gives bytes.
-    max_output_len, max_steps: limits for one string; 0 turns one off.
-    """
-
-    def __init__(
-        self,
-        seed: int | Random | None = 0,
-        *,
-        coverage: bool = False,
-        depth: int = 16,
-        spread: int = 3,
-        size: int | None = None,
-        preserve_case: bool = False,
-        avoid: Iterable[str] = (),
-        overrides: Mapping[str, _Override] | None = None,
-        octets: bool = False,
-        max_output_len: int = 1 << 20,
-        max_steps: int = 1 << 24,
-    ) -> None:
-        if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
-            raise ValueError("depth, spread, size and limits cannot be negative")
-        self._random = seed if isinstance(seed, Random) else Random(seed)
-        self._coverage, self._preserve_case = coverage, preserve_case
-        self._depth, self._spread, self._size = depth, spread, size
-        self._max_length, self._max_steps = (
-            max_output_len or 1 << 62,
-            max_steps or 1 << 62,
-        )
-        self._aim = min(
-            max(4096, 4 * spread) if size is None else size, self._max_length
-        )
-        self._top = 0xFF if octets else 0x10FFFF
-        self._overrides = {
-            (rule := _rule_named(name)): self._override(rule, values)
-            for name, values in (overrides or {}).items()
-        }
-        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
-        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
-        self._covered: set[_Way] = set()
-        self._complete: set[_Site] = set()
-        self._boosts: dict[_Rule, float] = {}
-        self._literals: dict[str, None] = {}
-
-    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
-        def checked(value: object) -> str:
-            is_text = isinstance(value, str) and self._is_text(value)
-            if is_text and self._verdict(rule, str(value)) is not False:
-                return str(value)
-            raise ValueError(f"override {value!r} does not match rule {rule.name}")
-
-        if callable(values):
-            from inspect import signature
-
-            arguments = [self._random] if signature(values).parameters else []
-            return lambda: checked(values(*arguments))
-        values = sorted(values) if isinstance(values, (set, frozenset)) else values
-        strings = [
-            checked(v) for v in ([values] if isinstance(values, str) else values)
-        ]
-        if not strings:
-            raise ValueError(f"the override of rule {rule.name} has no strings")
-        return lambda: strings[int(self._random.random() * len(strings))]
-
-    def _is_text(self, text: str) -> bool:
-        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
-
-    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
-        with suppress(Undecided):
-            return _decide(rule, text, steps)
-        return None
-
-    def _usable(self, name: str) -> _Rule:
-        rule = _rule_named(name)
-        if not (entry := self._plan[rule]).usable:
-            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
-        return rule
-
-    def _route(self, entry: _Site) -> dict[_Site, _Way]:
-        """The choices that lead to the nearest untaken branch, one that fits if any."""
-        if self._coverage and entry not in self._complete:
-            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
-                if way.site.is_unit and way not in self._covered:
-                    choices = {}
-                    while route:
-                        way, route = route
-                        choices[way.site] = way
-                    return choices
-            self._complete.update(way.site for way, _ in _reach(entry))
-        return {}
-
-    def generate(self, rule: str) -> str:
-        """A string that the rule accepts. May raise `CannotGenerate`."""
-        start = self._usable(rule)
-        route = self._route(self._plan[start])
-        # For a size, try ever more expansive settings and keep the longest string.
-        best: tuple[str, _Draw] | None = None
-        boost = max(self._boosts.get(start, 1) / 1.25, 1)
-        for _ in range(64 if self._size else 1):
-            draw = _Draw(self, start, boost)
-            draw.route = dict(route)
-            text = draw.run()
-            if not best or len(text) > len(best[0]):
-                best = text, draw
-            if len(text) >= 0.9 * self._aim:
-                self._boosts[start] = boost if self._size else 1
-                break
-            boost *= 1.25
-        assert best
-        self._covered |= best[1].taken
-        return best[0]
-
-    def near_miss(self, rule: str) -> str:
-        """A string close to a valid one that the rule definitely rejects."""
-        start = self._usable(rule)
-        for _ in range(200):
-            for text in islice(_Slip(self, start).variants(), 8):
-                if len(text) <= self._max_length and self._is_text(text):
-                    # Another try costs less than a long search in an ambiguous rule.
-                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
-                    if verdict is False:
-                        return text
-                    if verdict is None and len(text) > 100:
-                        break
-        why = "no slip in 200 strings was rejected, so it may accept everything"
-        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
-
-    def uncovered(self, rule: str) -> int:
-        """How many branches that the rule can reach no string has taken yet."""
-        entry = self._plan[_rule_named(rule)]
-        ways = () if entry in self._complete else _reach(entry)
-        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
+class _GeneratorOptions(TypedDict, total=False):
+    coverage: bool
+    depth: int
+    spread: int
+    size: int | None
+    preserve_case: bool
+    avoid: Iterable[str]
+    overrides: Mapping[str, _Override] | None
+    octets: bool
+    max_output_len: int
+    max_steps: int

@@ -1,34 +1,130 @@
-"""Recognizers and generators for rfc8259, compiled by abnfc. Do not edit.
+# SPDX-License-Identifier: MIT-0
+"""Recognizers and generators for rfc8259, compiled by abnfc 0.1.0. Do not edit.
 
 Regenerate: abnfc build rfc8259 -o THIS_FILE
 
     match_json_text(text)  # True or False; raises Undecided rather than guess
     print(explain("JSON-text", text))  # where and why a text is rejected
+    parse("JSON-text", text).children  # the text, taken apart
     generate_json_text(seed=1)  # a text that matches
 
-Also: RULES, accepts, end_positions, parse, is_ambiguous, Generator. Names that begin
-with an underscore are private. The module needs Python 3.10 or later and nothing else.
+It needs Python 3.10 or later and nothing else. The public names come first, then the
+logic of each rule, and last the fixed runtime that drives it.
 
-Each rule has two functions below. Given a place in the rule and the next character,
-match_* tells `step` all that can happen there: shift the character, expect a string,
-call a rule, skip to another place, or finish. generate_* asks `draw` for its numbered
-choices and yields the rules that it calls. The fixed runtime that drives them comes last.
+The licence named above is for the code. The rules stay under the terms of their source.
+
+rfc8259.abnf
+    sha256 b04e2ca2ad8968d68c2a6f0c55f2d43a8b731186c794766b0f737a9a787b125d
+    Copyright (c) 2017 IETF Trust and the persons identified as the document
+    authors. All rights reserved. Simplified BSD License.
 """
 
 from __future__ import annotations
 
-import re
+import sys
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from heapq import heappop, heappush
 from itertools import chain, groupby, islice
 from math import floor
+from operator import length_hint
 from random import Random
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import (
+    Any,
+    AnyStr,
+    Generic,
+    Literal,
+    NamedTuple,
+    TypedDict,
+    TypeVar,
+    overload,
+)
+
+if sys.version_info >= (3, 11):
+    from typing import Unpack
+else:
+    Unpack: Any
+
+__all__ = [
+    "RULES",
+    "CannotGenerate",
+    "Generator",
+    "Matcher",
+    "Mismatch",
+    "Node",
+    "ParseError",
+    "Undecided",
+    "accepts",
+    "captures",
+    "end_positions",
+    "explain",
+    "generate_array",
+    "generate_begin_array",
+    "generate_begin_object",
+    "generate_char",
+    "generate_decimal_point",
+    "generate_digit1_9",
+    "generate_e",
+    "generate_end_array",
+    "generate_end_object",
+    "generate_escape",
+    "generate_exp",
+    "generate_false",
+    "generate_frac",
+    "generate_int",
+    "generate_json_text",
+    "generate_member",
+    "generate_minus",
+    "generate_name_separator",
+    "generate_null",
+    "generate_number",
+    "generate_object",
+    "generate_plus",
+    "generate_quotation_mark",
+    "generate_string",
+    "generate_true",
+    "generate_unescaped",
+    "generate_value",
+    "generate_value_separator",
+    "generate_ws",
+    "generate_zero",
+    "is_ambiguous",
+    "match_array",
+    "match_begin_array",
+    "match_begin_object",
+    "match_char",
+    "match_decimal_point",
+    "match_digit1_9",
+    "match_e",
+    "match_end_array",
+    "match_end_object",
+    "match_escape",
+    "match_exp",
+    "match_false",
+    "match_frac",
+    "match_int",
+    "match_json_text",
+    "match_member",
+    "match_minus",
+    "match_name_separator",
+    "match_null",
+    "match_number",
+    "match_object",
+    "match_plus",
+    "match_quotation_mark",
+    "match_string",
+    "match_true",
+    "match_unescaped",
+    "match_value",
+    "match_value_separator",
+    "match_ws",
+    "match_zero",
+    "parse",
+]
 
 RULES: tuple[str, ...] = (
     "JSON-text",
@@ -63,599 +159,1352 @@ RULES: tuple[str, ...] = (
     "unescaped",
 )
 
-# Unicode in ranges, and for each the first character that all rules treat the same way.
-_RANGE_STARTS = '\x00\t\x0b\r\x0e !"#+,-./01:;AEFG[\\]^abcefglmnorstuv{|}~'
-_RANGE_CLASSES = '\x00\t\x00\t\x00 !"!+,-./01:!AEA![\\]!abAef!l!n!rstu!{!}!'
-
 
 # --------------------------------------------------------------------------------------
-# How each rule's two functions become the public match_* and generate_*.
-
-_Match = Callable[[str | bytes], bool]
-_Generate = Callable[..., str]
-_Calls = Iterator[_Generate]
-_Recognizer = Callable[["_Step", int, str], None]
-_Producer = Callable[["_Draw"], _Calls | None]
-
-_END = -1  # the place where a rule is complete
+# For each rule, the functions to call.
 
 
-class _Rule:
-    produce: _Producer
-    generate: _Generate
-
-    def __init__(self, name: str, recognize: _Recognizer) -> None:
-        self.key, self.name = name.lower(), name.rpartition(".")[2]
-        self.recognize = recognize
-
-
-_BY_KEY: dict[str, _Rule] = {}
-_BY_FUNCTION: dict[object, _Rule] = {}
-
-
-def _publish(public: Any, logic: Any, rule: _Rule) -> None:
-    public.__name__ = public.__qualname__ = logic.__name__
-    public.__doc__ = logic.__doc__
-    _BY_KEY[rule.key] = _BY_FUNCTION[public] = rule
-
-
-def _recognizer(name: str) -> Callable[[_Recognizer], _Match]:
-    def decorate(logic: _Recognizer) -> _Match:
-        def match(text: str | bytes) -> bool:
-            return _decide(rule, text)
-
-        _publish(match, logic, rule := _Rule(name, logic))
-        return match
-
-    return decorate
-
-
-def _generator(name: str) -> Callable[[_Producer], _Generate]:
-    def decorate(logic: _Producer) -> _Generate:
-        def generate(seed: int | None = None, **options: Any) -> str:
-            return Generator(seed, **options).generate(name)
-
-        _publish(generate, logic, rule := _BY_KEY[name.lower()])
-        rule.produce, rule.generate = logic, generate
-        return generate
-
-    return decorate
-
-
-def _rule_named(name: str) -> _Rule:
-    if rule := _BY_KEY.get(name.lower()):
-        return rule
-    borrowed = [rule for rule in _BY_KEY.values() if rule.name.lower() == name.lower()]
-    if len(borrowed) != 1:
-        raise KeyError(f"no rule is named {name!r}")
-    return borrowed[0]
-
-
-# --------------------------------------------------------------------------------------
-# The rules.
-
-
-@_recognizer("JSON-text")
-def match_json_text(step: _Step, place: int, char: str) -> None:
+def match_json_text(text: _Text) -> bool:
     """JSON-text = ws value ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            step.call(match_value, then=2)
-        case 2:  # after value
-            step.call(match_ws, then=_END)
+    return _matches("JSON-text", text)
 
 
-@_generator("JSON-text")
-def generate_json_text(draw: _Draw) -> _Calls:
+def generate_json_text(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """JSON-text = ws value ws"""
-    yield generate_ws
-    yield generate_value
-    yield generate_ws
+    return Generator(seed, **options).generate("JSON-text")
 
 
-@_recognizer("begin-array")
-def match_begin_array(step: _Step, place: int, char: str) -> None:
+def match_begin_array(text: _Text) -> bool:
     """begin-array = ws %x5B ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == "[":
-                step.shift(2)
-        case 2:  # after %x5B
-            step.call(match_ws, then=_END)
+    return _matches("begin-array", text)
 
 
-@_generator("begin-array")
-def generate_begin_array(draw: _Draw) -> _Calls:
+def generate_begin_array(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """begin-array = ws %x5B ws"""
-    yield generate_ws
-    draw.text("[")
-    yield generate_ws
+    return Generator(seed, **options).generate("begin-array")
 
 
-@_recognizer("begin-object")
-def match_begin_object(step: _Step, place: int, char: str) -> None:
+def match_begin_object(text: _Text) -> bool:
     """begin-object = ws %x7B ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == "{":
-                step.shift(2)
-        case 2:  # after %x7B
-            step.call(match_ws, then=_END)
+    return _matches("begin-object", text)
 
 
-@_generator("begin-object")
-def generate_begin_object(draw: _Draw) -> _Calls:
+def generate_begin_object(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """begin-object = ws %x7B ws"""
-    yield generate_ws
-    draw.text("{")
-    yield generate_ws
+    return Generator(seed, **options).generate("begin-object")
 
 
-@_recognizer("end-array")
-def match_end_array(step: _Step, place: int, char: str) -> None:
+def match_end_array(text: _Text) -> bool:
     """end-array = ws %x5D ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == "]":
-                step.shift(2)
-        case 2:  # after %x5D
-            step.call(match_ws, then=_END)
+    return _matches("end-array", text)
 
 
-@_generator("end-array")
-def generate_end_array(draw: _Draw) -> _Calls:
+def generate_end_array(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """end-array = ws %x5D ws"""
-    yield generate_ws
-    draw.text("]")
-    yield generate_ws
+    return Generator(seed, **options).generate("end-array")
 
 
-@_recognizer("end-object")
-def match_end_object(step: _Step, place: int, char: str) -> None:
+def match_end_object(text: _Text) -> bool:
     """end-object = ws %x7D ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == "}":
-                step.shift(2)
-        case 2:  # after %x7D
-            step.call(match_ws, then=_END)
+    return _matches("end-object", text)
 
 
-@_generator("end-object")
-def generate_end_object(draw: _Draw) -> _Calls:
+def generate_end_object(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """end-object = ws %x7D ws"""
-    yield generate_ws
-    draw.text("}")
-    yield generate_ws
+    return Generator(seed, **options).generate("end-object")
 
 
-@_recognizer("name-separator")
-def match_name_separator(step: _Step, place: int, char: str) -> None:
+def match_name_separator(text: _Text) -> bool:
     """name-separator = ws %x3A ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == ":":
-                step.shift(2)
-        case 2:  # after %x3A
-            step.call(match_ws, then=_END)
+    return _matches("name-separator", text)
 
 
-@_generator("name-separator")
-def generate_name_separator(draw: _Draw) -> _Calls:
+def generate_name_separator(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """name-separator = ws %x3A ws"""
-    yield generate_ws
-    draw.text(":")
-    yield generate_ws
+    return Generator(seed, **options).generate("name-separator")
 
 
-@_recognizer("value-separator")
-def match_value_separator(step: _Step, place: int, char: str) -> None:
+def match_value_separator(text: _Text) -> bool:
     """value-separator = ws %x2C ws"""
-    match place:
-        case 0:
-            step.call(match_ws, then=1)
-        case 1:  # after ws
-            if char == ",":
-                step.shift(2)
-        case 2:  # after %x2C
-            step.call(match_ws, then=_END)
+    return _matches("value-separator", text)
 
 
-@_generator("value-separator")
-def generate_value_separator(draw: _Draw) -> _Calls:
+def generate_value_separator(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
     """value-separator = ws %x2C ws"""
-    yield generate_ws
-    draw.text(",")
-    yield generate_ws
+    return Generator(seed, **options).generate("value-separator")
 
 
-@_recognizer("ws")
-def match_ws(step: _Step, place: int, char: str) -> None:
+def match_ws(text: _Text) -> bool:
     """ws = *(%x20 / %x09 / %x0A / %x0D)"""
-    if char in "\t\n\r ":
-        step.shift(0)
+    return _matches("ws", text)
+
+
+def generate_ws(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """ws = *(%x20 / %x09 / %x0A / %x0D)"""
+    return Generator(seed, **options).generate("ws")
+
+
+def match_value(text: _Text) -> bool:
+    """value = false / null / true / object / array / number / string"""
+    return _matches("value", text)
+
+
+def generate_value(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """value = false / null / true / object / array / number / string"""
+    return Generator(seed, **options).generate("value")
+
+
+def match_false(text: _Text) -> bool:
+    """false = %x66.61.6C.73.65"""
+    return _matches("false", text)
+
+
+def generate_false(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """false = %x66.61.6C.73.65"""
+    return Generator(seed, **options).generate("false")
+
+
+def match_null(text: _Text) -> bool:
+    """null = %x6E.75.6C.6C"""
+    return _matches("null", text)
+
+
+def generate_null(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """null = %x6E.75.6C.6C"""
+    return Generator(seed, **options).generate("null")
+
+
+def match_true(text: _Text) -> bool:
+    """true = %x74.72.75.65"""
+    return _matches("true", text)
+
+
+def generate_true(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """true = %x74.72.75.65"""
+    return Generator(seed, **options).generate("true")
+
+
+def match_object(text: _Text) -> bool:
+    """object = begin-object [member *(value-separator member)] end-object"""
+    return _matches("object", text)
+
+
+def generate_object(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """object = begin-object [member *(value-separator member)] end-object"""
+    return Generator(seed, **options).generate("object")
+
+
+def match_member(text: _Text) -> bool:
+    """member = string name-separator value"""
+    return _matches("member", text)
+
+
+def generate_member(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """member = string name-separator value"""
+    return Generator(seed, **options).generate("member")
+
+
+def match_array(text: _Text) -> bool:
+    """array = begin-array [value *(value-separator value)] end-array"""
+    return _matches("array", text)
+
+
+def generate_array(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """array = begin-array [value *(value-separator value)] end-array"""
+    return Generator(seed, **options).generate("array")
+
+
+def match_number(text: _Text) -> bool:
+    """number = [minus] int [frac] [exp]"""
+    return _matches("number", text)
+
+
+def generate_number(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """number = [minus] int [frac] [exp]"""
+    return Generator(seed, **options).generate("number")
+
+
+def match_decimal_point(text: _Text) -> bool:
+    """decimal-point = %x2E"""
+    return _matches("decimal-point", text)
+
+
+def generate_decimal_point(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """decimal-point = %x2E"""
+    return Generator(seed, **options).generate("decimal-point")
+
+
+def match_digit1_9(text: _Text) -> bool:
+    """digit1-9 = %x31-39"""
+    return _matches("digit1-9", text)
+
+
+def generate_digit1_9(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """digit1-9 = %x31-39"""
+    return Generator(seed, **options).generate("digit1-9")
+
+
+def match_e(text: _Text) -> bool:
+    """e = %x65 / %x45"""
+    return _matches("e", text)
+
+
+def generate_e(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """e = %x65 / %x45"""
+    return Generator(seed, **options).generate("e")
+
+
+def match_exp(text: _Text) -> bool:
+    """exp = e [minus / plus] 1*DIGIT"""
+    return _matches("exp", text)
+
+
+def generate_exp(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """exp = e [minus / plus] 1*DIGIT"""
+    return Generator(seed, **options).generate("exp")
+
+
+def match_frac(text: _Text) -> bool:
+    """frac = decimal-point 1*DIGIT"""
+    return _matches("frac", text)
+
+
+def generate_frac(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """frac = decimal-point 1*DIGIT"""
+    return Generator(seed, **options).generate("frac")
+
+
+def match_int(text: _Text) -> bool:
+    """int = zero / (digit1-9 *DIGIT)"""
+    return _matches("int", text)
+
+
+def generate_int(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """int = zero / (digit1-9 *DIGIT)"""
+    return Generator(seed, **options).generate("int")
+
+
+def match_minus(text: _Text) -> bool:
+    """minus = %x2D"""
+    return _matches("minus", text)
+
+
+def generate_minus(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """minus = %x2D"""
+    return Generator(seed, **options).generate("minus")
+
+
+def match_plus(text: _Text) -> bool:
+    """plus = %x2B"""
+    return _matches("plus", text)
+
+
+def generate_plus(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """plus = %x2B"""
+    return Generator(seed, **options).generate("plus")
+
+
+def match_zero(text: _Text) -> bool:
+    """zero = %x30"""
+    return _matches("zero", text)
+
+
+def generate_zero(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """zero = %x30"""
+    return Generator(seed, **options).generate("zero")
+
+
+def match_string(text: _Text) -> bool:
+    """string = quotation-mark *char quotation-mark"""
+    return _matches("string", text)
+
+
+def generate_string(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """string = quotation-mark *char quotation-mark"""
+    return Generator(seed, **options).generate("string")
+
+
+def match_char(text: _Text) -> bool:
+    """
+    char = unescaped
+         / escape (%x22 / %x5C / %x2F / %x62 / %x66 / %x6E / %x72 / %x74 / %x75
+           4HEXDIG)
+    """
+    return _matches("char", text)
+
+
+def generate_char(seed: int | None = None, **options: Unpack[_GeneratorOptions]) -> str:
+    """
+    char = unescaped
+         / escape (%x22 / %x5C / %x2F / %x62 / %x66 / %x6E / %x72 / %x74 / %x75
+           4HEXDIG)
+    """
+    return Generator(seed, **options).generate("char")
+
+
+def match_escape(text: _Text) -> bool:
+    """escape = %x5C"""
+    return _matches("escape", text)
+
+
+def generate_escape(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """escape = %x5C"""
+    return Generator(seed, **options).generate("escape")
+
+
+def match_quotation_mark(text: _Text) -> bool:
+    """quotation-mark = %x22"""
+    return _matches("quotation-mark", text)
+
+
+def generate_quotation_mark(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """quotation-mark = %x22"""
+    return Generator(seed, **options).generate("quotation-mark")
+
+
+def match_unescaped(text: _Text) -> bool:
+    """unescaped = %x20-21 / %x23-5B / %x5D-10FFFF"""
+    return _matches("unescaped", text)
+
+
+def generate_unescaped(
+    seed: int | None = None, **options: Unpack[_GeneratorOptions]
+) -> str:
+    """unescaped = %x20-21 / %x23-5B / %x5D-10FFFF"""
+    return Generator(seed, **options).generate("unescaped")
+
+
+# --------------------------------------------------------------------------------------
+# The rest of the interface, which is the same for every grammar.
+
+_MAX_STEPS = 100_000_000
+_MAX_DEPTH = 1_000_000
+
+
+class Undecided(Exception):
+    """The answer depends on something that the grammar leaves open, or is past a limit."""
+
+    def __init__(
+        self, *args: object, reason: Literal["unknown", "limit"] = "unknown"
+    ) -> None:
+        super().__init__(*args)
+        self.reason = reason
+
+
+def accepts(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the whole text matches. May raise `Undecided`. 0 turns a limit off."""
+    if max_steps == _MAX_STEPS and max_depth == _MAX_DEPTH:
+        return _matches(rule, text)
+    return _judged(_GRAMMAR.named(rule), text, max_steps, max_depth).is_complete()
+
+
+def end_positions(
+    rule: str,
+    text: _Text,
+    start: int = 0,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> set[int]:
+    """Every `end` for which `text[start:end]` matches. May raise `Undecided`."""
+    goal, text = _GRAMMAR.named(rule), _checked(text)
+    if not 0 <= start <= len(text):
+        raise IndexError(f"start {start} is outside the text")
+
+    def ends(allowed: _Allowed) -> set[int]:
+        cursor = _Cursor(
+            _AUTOMATON, goal, allowed, max_steps, max_depth, record_ends=True
+        )
+        cursor.read(text, start)
+        cursor.check_steps()
+        return {start + length for length in cursor.ends or ()}
+
+    certain = ends(_NO_UNKNOWNS)
+    if goal.reaches_unknown and (doubtful := ends(_ALL_UNKNOWNS) - certain):
+        _judged(goal, text[start : min(doubtful)], max_steps, max_depth)  # raises
+    return certain
+
+
+def explain(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> Mismatch | None:
+    """Why the text is rejected, or None if it matches. May raise `Undecided`."""
+    start, text = _GRAMMAR.named(rule), _checked(text)
+    cursor = _judged(start, text, max_steps, max_depth)
+    return None if cursor.is_complete() else _mismatch(start, text, cursor)
+
+
+class Mismatch(NamedTuple):
+    """Where a text stops being the beginning of a match."""
+
+    rule: str
+    offset: int
+    line: int
+    column: int
+    expected: tuple[str, ...]  # in words, such as '"0" to "9"' and "end of input"
+    found: str | None  # the character at `offset`; None at the end of the text
+    excerpt: str  # the line, and under it a caret
+
+    def __str__(self) -> str:
+        *most, last = self.expected or [f"nothing ({self.rule} has no such match)"]
+        expected = f"{', '.join(most)} or {last}" if most else last
+        found = "end of input" if self.found is None else _in_words(self.found)
+        where = f"line {self.line}, column {self.column}"
+        return f"{where}: expected {expected}, found {found}\n{self.excerpt}"
+
+
+class Matcher:
+    """Matches a text that arrives in pieces, and keeps none of it but an excerpt.
+
+    However the text is cut, the answers are those for all that was fed. It is they that
+    raise `Undecided`; `feed` does not.
+    """
+
+    def __init__(
+        self,
+        rule: str,
+        *,
+        max_steps: int = _MAX_STEPS,
+        max_depth: int = _MAX_DEPTH,
+        record_ends: bool = False,
+    ) -> None:
+        self._rule = start = _GRAMMAR.named(rule)
+        passes = [_NO_UNKNOWNS, _ALL_UNKNOWNS][: 1 + start.reaches_unknown]
+        # Unknowns stand for nothing in the first run and for anything in the last. A run
+        # that meets a limit gives way to its error.
+        self._runs: list[_Cursor | Undecided] = [
+            _Cursor(
+                _AUTOMATON,
+                start,
+                allowed,
+                max_steps,
+                max_depth,
+                record_ends=record_ends,
+            )
+            for allowed in passes
+        ]
+        self._excerpt = _Excerpt()
+        self._is_str: bool | None = None
+
+    def feed(self, piece: _Text) -> None:
+        """Add to the text. The pieces must all be `str`, or all be octets."""
+        if (is_str := isinstance(piece, str)) is not self._is_str or not is_str:
+            piece = _checked(piece)
+            if self._is_str is not is_str and self._is_str is not None:
+                raise TypeError("a Matcher cannot be fed both str and bytes")
+            self._is_str = is_str
+        taken = 0
+        for run in self._runs:
+            if isinstance(run, _Cursor):
+                offset = run.offset
+                try:
+                    run.read(piece)
+                except Undecided as error:
+                    self._runs[self._runs.index(run)] = error.with_traceback(None)
+                taken = run.offset - offset
+        self._excerpt.add(piece, taken)
+
+    @property
+    def complete(self) -> bool:
+        """Whether all that was fed matches."""
+        if self._strict().is_complete():
+            return True
+        if self._lenient().is_complete():
+            raise _depends_on(self._lenient().unknowns_met(), "or")
+        return False
+
+    @property
+    def can_continue(self) -> bool:
+        """Whether a longer text could match, if need be by way of an unknown."""
+        cursor = self._lenient()
+        return not cursor.is_dead and bool(cursor.expected())
+
+    @property
+    def ends(self) -> set[int]:
+        """The offsets at which it was complete. Needs `record_ends=True`."""
+        certain, possible = self._strict().ends, self._lenient().ends
+        if certain is None:
+            raise ValueError("ends needs a Matcher with record_ends=True")
+        if certain != possible:
+            raise _depends_on(self._lenient().unknowns_met(), "or")
+        return set(certain)
+
+    @property
+    def mismatch(self) -> Mismatch | None:
+        """Why no text that begins like this one can match; None while one could."""
+        return self.explain() if self._lenient().is_dead else None
+
+    def explain(self) -> Mismatch | None:
+        """Why the text is rejected if it ends here, or None if it matches."""
+        if self.complete:
+            return None
+        is_octets = self._is_str is False
+        return self._excerpt.mismatch(self._rule, self._lenient(), is_octets)
+
+    def copy(self) -> Matcher:
+        """A matcher that goes on from here by itself."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._runs = [r.copy() if isinstance(r, _Cursor) else r for r in self._runs]
+        twin._excerpt = copy(self._excerpt)
+        return twin
+
+    __copy__ = copy
+
+    def _strict(self) -> _Cursor:
+        return _within_limits(self._runs[0])
+
+    def _lenient(self) -> _Cursor:
+        return _within_limits(self._runs[-1])
+
+
+class Node(Generic[AnyStr]):
+    """A rule and the part of the text that it matched."""
+
+    __slots__ = ("_at", "_label", "_source", "_stop", "_table", "end", "start")
+    __iter__ = None  # `node[...]` takes a rule, not an index
+    start: int
+    end: int
+
+    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
+        self._source: AnyStr = source
+        self._table, self._at = table, at
+        self._label: _Label = table[at]
+        self.start, self.end = table[at + 1], table[at + 2]
+        self._stop: int = at + table[at + 3]
+
+    @property
+    def rule(self) -> str:
+        return self._label.name
+
+    @property
+    def text(self) -> AnyStr:
+        return self._source[self.start : self.end]
+
+    @property
+    def children(self) -> list[Node[AnyStr]]:
+        children, at = [], self._at + _CELLS
+        while at < self._stop:
+            child = Node(self._source, self._table, at)
+            children.append(child)
+            at = child._stop
+        return children
+
+    def find(self, rule: str) -> Node[AnyStr] | None:
+        """The first node of that rule, this one included, in reading order."""
+        return next(self._named(rule.lower()), None)
+
+    def find_all(self, rule: str) -> list[Node[AnyStr]]:
+        """Every node of that rule, this one included, in reading order."""
+        return list(self._named(rule.lower()))
+
+    def __getitem__(self, rule: str) -> Node[AnyStr]:
+        """As `find`, but a `KeyError` where there is none."""
+        if node := self.find(rule):
+            return node
+        raise KeyError(rule)
+
+    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
+        for at in range(self._at, self._stop, _CELLS):
+            if name in self._table[at].answers_to:
+                yield Node(self._source, self._table, at)
+
+    def transform(
+        self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]
+    ) -> Any:
+        """Turn the tree into values, from the bottom up and from left to right.
+
+        A rule's function gets the node, and a list of the values of the nearest nodes
+        below it that have a function. The result is this node's value or, if it has no
+        function, that list.
+        """
+        by_name = {name.lower(): function for name, function in functions.items()}
+        values: list[Any] = []
+        # Nodes that wait for those below, each with its function and its first value.
+        waiting: list[tuple[Node[AnyStr], Callable[..., Any], int]] = []
+        has_function = False
+        for at in range(self._at, self._stop, _CELLS):
+            key, name = self._table[at].answers_to
+            if function := by_name.get(key) or by_name.get(name):
+                node = Node(self._source, self._table, at)
+                waiting.append((node, function, len(values)))
+                has_function |= at == self._at
+            while waiting and waiting[-1][0]._stop == at + _CELLS:
+                node, function, first = waiting.pop()
+                values[first:] = [function(node, values[first:])]
+        return values[0] if has_function else values
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and self.text == other.text
+            and self._table[self._at : self._stop]
+            == other._table[other._at : other._stop]
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.rule, self.start, self.end))
+
+    def __repr__(self) -> str:
+        text = self._source[self.start : min(self.end, self.start + 40)]
+        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+
+
+@overload
+def parse(
+    rule: str,
+    text: str,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[str]: ...
+@overload
+def parse(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[bytes]: ...
+def parse(
+    rule: str,
+    text: _Text,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> Node[Any]:
+    """The text's tree: from left to right, earlier alternatives and more repeats win.
+
+    With `keep`, only the root and those rules have nodes, which is much faster.
+    """
+    source: Any = _source(text)
+    request = _request(rule, None if keep is None else _names(keep))
+    return Node(source, _table(request, source, max_steps, max_depth), 0)
+
+
+@overload
+def captures(
+    rule: str,
+    text: str,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, str | None]: ...
+@overload
+def captures(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, bytes | None]: ...
+def captures(
+    rule: str,
+    text: _Text,
+    names: Iterable[str],
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> dict[str, Any]:
+    """For each rule that is named, the text of its first node in the tree, or None."""
+    source, names = _source(text), _names(names)
+    table = _table(_request(rule, names), source, max_steps, max_depth)
+    found: dict[str, Any] = dict.fromkeys(names)
+    for name in names:
+        key = name.lower()
+        for at in range(0, len(table), _CELLS):
+            if key in table[at].answers_to:
+                found[name] = source[table[at + 1] : table[at + 2]]
+                break
+    return found
+
+
+def is_ambiguous(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the text has two different trees. May raise `Undecided`."""
+    start, source = _GRAMMAR.named(rule), _source(text)
+    cursor = _judged(start, source, max_steps, max_depth)
+    if not cursor.is_complete():
+        return False
+    if _is_ambiguous(start, source, cursor.budget, lenient=False):
+        return True
+    if start.reaches_unknown and _is_ambiguous(
+        start, source, cursor.budget, lenient=True
+    ):
+        raise Undecided("a second tree depends on text that the grammar leaves open")
+    return False
+
+
+class ParseError(ValueError):
+    """The text is rejected; `mismatch` says where."""
+
+    def __init__(self, mismatch: Mismatch) -> None:
+        super().__init__(mismatch)
+        self.mismatch = mismatch
+
+
+class CannotGenerate(Exception):
+    """No string can be made for the rule with these options."""
+
+
+class Generator:
+    """Makes strings that match a rule. The same seed and options give the same strings.
+
+    seed: a number, None for a fresh one, or a `random.Random` to draw from.
+    coverage: while a branch is untaken, each string takes at least one.
+    depth: below this many nested rules, finish by the shortest way.
+    spread: how many repeats to consider beyond the minimum.
+    size: the length to aim at.
+    preserve_case: keep the letter case of quoted strings as written.
+    avoid: globs of rules to keep out of.
+    overrides: by rule, the strings to use, or a function (of a `Random`) to call.
+    octets: use no character above %xFF, so that `.encode("latin-1")` gives bytes.
+    max_output_len, max_steps: limits for one string; 0 turns one off.
+    """
+
+    def __init__(
+        self,
+        seed: int | Random | None = 0,
+        *,
+        coverage: bool = False,
+        depth: int = 16,
+        spread: int = 3,
+        size: int | None = None,
+        preserve_case: bool = False,
+        avoid: Iterable[str] = (),
+        overrides: Mapping[str, _Override] | None = None,
+        octets: bool = False,
+        max_output_len: int = 1 << 20,
+        max_steps: int = 1 << 24,
+    ) -> None:
+        if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
+            raise ValueError("depth, spread, size and limits cannot be negative")
+        self._random = seed if isinstance(seed, Random) else Random(seed)
+        self._coverage, self._preserve_case = coverage, preserve_case
+        self._depth, self._spread, self._size = depth, spread, size
+        self._max_length, self._max_steps = (
+            max_output_len or 1 << 62,
+            max_steps or 1 << 62,
+        )
+        self._aim = min(
+            max(4096, 4 * spread) if size is None else size, self._max_length
+        )
+        self._top = 0xFF if octets else 0x10FFFF
+        self._overrides = {
+            (rule := _GRAMMAR.named(name)): self._override(rule, values)
+            for name, values in (overrides or {}).items()
+        }
+        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
+        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
+        self._covered: set[_Way] = set()
+        self._complete: set[_Site] = set()
+        self._boosts: dict[_Rule, float] = {}
+        self._literals: dict[str, None] = {}
+
+    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
+        def checked(value: object) -> str:
+            is_text = isinstance(value, str) and self._is_text(value)
+            if is_text and self._verdict(rule, str(value)) is not False:
+                return str(value)
+            raise ValueError(f"override {value!r} does not match rule {rule.name}")
+
+        if callable(values):
+            from inspect import signature
+
+            arguments = [self._random] if signature(values).parameters else []
+            return lambda: checked(values(*arguments))
+        values = sorted(values) if isinstance(values, (set, frozenset)) else values
+        strings = [
+            checked(v) for v in ([values] if isinstance(values, str) else values)
+        ]
+        if not strings:
+            raise ValueError(f"the override of rule {rule.name} has no strings")
+        return lambda: strings[int(self._random.random() * len(strings))]
+
+    def _is_text(self, text: str) -> bool:
+        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
+
+    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
+        with suppress(Undecided):
+            return accepts(rule.key, text, max_steps=steps)
+        return None
+
+    def _usable(self, name: str) -> _Rule:
+        rule = _GRAMMAR.named(name)
+        if not (entry := self._plan[rule]).usable:
+            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
+        return rule
+
+    def _route(self, entry: _Site) -> dict[_Site, _Way]:
+        """The choices that lead to the nearest untaken branch, one that fits if any."""
+        if self._coverage and entry not in self._complete:
+            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
+                if way.site.is_unit and way not in self._covered:
+                    choices = {}
+                    while route:
+                        way, route = route
+                        choices[way.site] = way
+                    return choices
+            self._complete.update(way.site for way, _ in _reach(entry))
+        return {}
+
+    def generate(self, rule: str) -> str:
+        """A string that the rule accepts. May raise `CannotGenerate`."""
+        start = self._usable(rule)
+        route = self._route(self._plan[start])
+        # For a size, try ever more expansive settings and keep the longest string.
+        best: tuple[str, _Draw] | None = None
+        boost = max(self._boosts.get(start, 1) / 1.25, 1)
+        for _ in range(64 if self._size else 1):
+            draw = _Draw(self, start, boost)
+            draw.route = dict(route)
+            text = draw.run()
+            if not best or len(text) > len(best[0]):
+                best = text, draw
+            if len(text) >= 0.9 * self._aim:
+                self._boosts[start] = boost if self._size else 1
+                break
+            boost *= 1.25
+        assert best
+        self._covered |= best[1].taken
+        return best[0]
+
+    def near_miss(self, rule: str) -> str:
+        """A string close to a valid one that the rule definitely rejects."""
+        start = self._usable(rule)
+        for _ in range(200):
+            for text in islice(_Slip(self, start).variants(), 8):
+                if len(text) <= self._max_length and self._is_text(text):
+                    # Another try costs less than a long search in an ambiguous rule.
+                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
+                    if verdict is False:
+                        return text
+                    if verdict is None and len(text) > 100:
+                        break
+        why = "no slip in 200 strings was rejected, so it may accept everything"
+        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
+
+    def uncovered(self, rule: str) -> int:
+        """How many branches that the rule can reach no string has taken yet."""
+        entry = self._plan[_GRAMMAR.named(rule)]
+        ways = () if entry in self._complete else _reach(entry)
+        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
+
+
+# --------------------------------------------------------------------------------------
+# The rules. Given a place in its rule, _match_* tells `step` all that can happen there:
+# read a character or a text, call a rule, skip to another place, or finish.
+# _generate_* asks `draw` for its numbered choices, and yields the rules that it calls.
+
+
+def _match_json_text(step: _Step, place: int) -> None:
+    """JSON-text = ws value ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.call(_match_value, then=2)
+        case 2:  # after value
+            step.call(_match_ws, then=_END)
+
+
+def _generate_json_text(draw: _Draw) -> _Calls:
+    """JSON-text = ws value ws"""
+    yield _generate_ws
+    yield _generate_value
+    yield _generate_ws
+
+
+def _match_begin_array(step: _Step, place: int) -> None:
+    """begin-array = ws %x5B ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char("[", then=2)
+        case 2:  # after %x5B
+            step.call(_match_ws, then=_END)
+
+
+def _generate_begin_array(draw: _Draw) -> _Calls:
+    """begin-array = ws %x5B ws"""
+    yield _generate_ws
+    draw.text("[")
+    yield _generate_ws
+
+
+def _match_begin_object(step: _Step, place: int) -> None:
+    """begin-object = ws %x7B ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char("{", then=2)
+        case 2:  # after %x7B
+            step.call(_match_ws, then=_END)
+
+
+def _generate_begin_object(draw: _Draw) -> _Calls:
+    """begin-object = ws %x7B ws"""
+    yield _generate_ws
+    draw.text("{")
+    yield _generate_ws
+
+
+def _match_end_array(step: _Step, place: int) -> None:
+    """end-array = ws %x5D ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char("]", then=2)
+        case 2:  # after %x5D
+            step.call(_match_ws, then=_END)
+
+
+def _generate_end_array(draw: _Draw) -> _Calls:
+    """end-array = ws %x5D ws"""
+    yield _generate_ws
+    draw.text("]")
+    yield _generate_ws
+
+
+def _match_end_object(step: _Step, place: int) -> None:
+    """end-object = ws %x7D ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char("}", then=2)
+        case 2:  # after %x7D
+            step.call(_match_ws, then=_END)
+
+
+def _generate_end_object(draw: _Draw) -> _Calls:
+    """end-object = ws %x7D ws"""
+    yield _generate_ws
+    draw.text("}")
+    yield _generate_ws
+
+
+def _match_name_separator(step: _Step, place: int) -> None:
+    """name-separator = ws %x3A ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char(":", then=2)
+        case 2:  # after %x3A
+            step.call(_match_ws, then=_END)
+
+
+def _generate_name_separator(draw: _Draw) -> _Calls:
+    """name-separator = ws %x3A ws"""
+    yield _generate_ws
+    draw.text(":")
+    yield _generate_ws
+
+
+def _match_value_separator(step: _Step, place: int) -> None:
+    """value-separator = ws %x2C ws"""
+    match place:
+        case 0:
+            step.call(_match_ws, then=1)
+        case 1:  # after ws
+            step.char(",", then=2)
+        case 2:  # after %x2C
+            step.call(_match_ws, then=_END)
+
+
+def _generate_value_separator(draw: _Draw) -> _Calls:
+    """value-separator = ws %x2C ws"""
+    yield _generate_ws
+    draw.text(",")
+    yield _generate_ws
+
+
+def _match_ws(step: _Step, place: int) -> None:
+    """ws = *(%x20 / %x09 / %x0A / %x0D)"""
+    step.char("\t-\n", "\r", " ", then=0)
     step.finish()
 
 
-@_generator("ws")
-def generate_ws(draw: _Draw) -> None:
+def _generate_ws(draw: _Draw) -> None:
     """ws = *(%x20 / %x09 / %x0A / %x0D)"""
     for _ in draw.repeat(0, low=0, high=None):
         draw.choose(1, " ", "\t", "\n", "\r")
 
 
-@_recognizer("value")
-def match_value(step: _Step, place: int, char: str) -> None:
+def _match_value(step: _Step, place: int) -> None:
     """value = false / null / true / object / array / number / string"""
-    step.call(match_false, then=_END)
-    step.call(match_null, then=_END)
-    step.call(match_true, then=_END)
-    step.call(match_object, then=_END)
-    step.call(match_array, then=_END)
-    step.call(match_number, then=_END)
-    step.call(match_string, then=_END)
+    step.call(_match_false, then=_END)
+    step.call(_match_null, then=_END)
+    step.call(_match_true, then=_END)
+    step.call(_match_object, then=_END)
+    step.call(_match_array, then=_END)
+    step.call(_match_number, then=_END)
+    step.call(_match_string, then=_END)
 
 
-@_generator("value")
-def generate_value(draw: _Draw) -> _Calls:
+def _generate_value(draw: _Draw) -> _Calls:
     """value = false / null / true / object / array / number / string"""
     match draw.branch(0, of=7):
         case 0:
-            yield generate_false
+            yield _generate_false
         case 1:
-            yield generate_null
+            yield _generate_null
         case 2:
-            yield generate_true
+            yield _generate_true
         case 3:
-            yield generate_object
+            yield _generate_object
         case 4:
-            yield generate_array
+            yield _generate_array
         case 5:
-            yield generate_number
+            yield _generate_number
         case 6:
-            yield generate_string
+            yield _generate_string
 
 
-@_recognizer("false")
-def match_false(step: _Step, place: int, char: str) -> None:
+def _match_false(step: _Step, place: int) -> None:
     """false = %x66.61.6C.73.65"""
-    step.expect("false", then=_END)
+    step.text("false", then=_END)
 
 
-@_generator("false")
-def generate_false(draw: _Draw) -> None:
+def _generate_false(draw: _Draw) -> None:
     """false = %x66.61.6C.73.65"""
     draw.text("false")
 
 
-@_recognizer("null")
-def match_null(step: _Step, place: int, char: str) -> None:
+def _match_null(step: _Step, place: int) -> None:
     """null = %x6E.75.6C.6C"""
-    step.expect("null", then=_END)
+    step.text("null", then=_END)
 
 
-@_generator("null")
-def generate_null(draw: _Draw) -> None:
+def _generate_null(draw: _Draw) -> None:
     """null = %x6E.75.6C.6C"""
     draw.text("null")
 
 
-@_recognizer("true")
-def match_true(step: _Step, place: int, char: str) -> None:
+def _match_true(step: _Step, place: int) -> None:
     """true = %x74.72.75.65"""
-    step.expect("true", then=_END)
+    step.text("true", then=_END)
 
 
-@_generator("true")
-def generate_true(draw: _Draw) -> None:
+def _generate_true(draw: _Draw) -> None:
     """true = %x74.72.75.65"""
     draw.text("true")
 
 
-@_recognizer("object")
-def match_object(step: _Step, place: int, char: str) -> None:
+def _match_object(step: _Step, place: int) -> None:
     """object = begin-object [member *(value-separator member)] end-object"""
     match place:
         case 0:
-            step.call(match_begin_object, then=1)
+            step.call(_match_begin_object, then=1)
         case 1:  # after begin-object
-            step.call(match_member, then=2)
+            step.call(_match_member, then=2)
             step.skip(4)
         case 2:  # after member
-            step.call(match_value_separator, then=3)
+            step.call(_match_value_separator, then=3)
             step.skip(4)
         case 3:  # after value-separator
-            step.call(match_member, then=2)
+            step.call(_match_member, then=2)
         case 4:
-            step.call(match_end_object, then=_END)
+            step.call(_match_end_object, then=_END)
 
 
-@_generator("object")
-def generate_object(draw: _Draw) -> _Calls:
+def _generate_object(draw: _Draw) -> _Calls:
     """object = begin-object [member *(value-separator member)] end-object"""
-    yield generate_begin_object
+    yield _generate_begin_object
     if draw.option(0):
-        yield generate_member
+        yield _generate_member
         for _ in draw.repeat(1, low=0, high=None):
-            yield generate_value_separator
-            yield generate_member
-    yield generate_end_object
+            yield _generate_value_separator
+            yield _generate_member
+    yield _generate_end_object
 
 
-@_recognizer("member")
-def match_member(step: _Step, place: int, char: str) -> None:
+def _match_member(step: _Step, place: int) -> None:
     """member = string name-separator value"""
     match place:
         case 0:
-            step.call(match_string, then=1)
+            step.call(_match_string, then=1)
         case 1:  # after string
-            step.call(match_name_separator, then=2)
+            step.call(_match_name_separator, then=2)
         case 2:  # after name-separator
-            step.call(match_value, then=_END)
+            step.call(_match_value, then=_END)
 
 
-@_generator("member")
-def generate_member(draw: _Draw) -> _Calls:
+def _generate_member(draw: _Draw) -> _Calls:
     """member = string name-separator value"""
-    yield generate_string
-    yield generate_name_separator
-    yield generate_value
+    yield _generate_string
+    yield _generate_name_separator
+    yield _generate_value
 
 
-@_recognizer("array")
-def match_array(step: _Step, place: int, char: str) -> None:
+def _match_array(step: _Step, place: int) -> None:
     """array = begin-array [value *(value-separator value)] end-array"""
     match place:
         case 0:
-            step.call(match_begin_array, then=1)
+            step.call(_match_begin_array, then=1)
         case 1:  # after begin-array
-            step.call(match_value, then=2)
+            step.call(_match_value, then=2)
             step.skip(4)
         case 2:  # after value
-            step.call(match_value_separator, then=3)
+            step.call(_match_value_separator, then=3)
             step.skip(4)
         case 3:  # after value-separator
-            step.call(match_value, then=2)
+            step.call(_match_value, then=2)
         case 4:
-            step.call(match_end_array, then=_END)
+            step.call(_match_end_array, then=_END)
 
 
-@_generator("array")
-def generate_array(draw: _Draw) -> _Calls:
+def _generate_array(draw: _Draw) -> _Calls:
     """array = begin-array [value *(value-separator value)] end-array"""
-    yield generate_begin_array
+    yield _generate_begin_array
     if draw.option(0):
-        yield generate_value
+        yield _generate_value
         for _ in draw.repeat(1, low=0, high=None):
-            yield generate_value_separator
-            yield generate_value
-    yield generate_end_array
+            yield _generate_value_separator
+            yield _generate_value
+    yield _generate_end_array
 
 
-@_recognizer("number")
-def match_number(step: _Step, place: int, char: str) -> None:
+def _match_number(step: _Step, place: int) -> None:
     """number = [minus] int [frac] [exp]"""
     match place:
         case 0:
-            step.call(match_minus, then=1)
+            step.call(_match_minus, then=1)
             step.skip(1)
         case 1:  # after minus
-            step.call(match_int, then=2)
+            step.call(_match_int, then=2)
         case 2:  # after int
-            step.call(match_frac, then=3)
+            step.call(_match_frac, then=3)
             step.skip(3)
         case 3:  # after frac
-            step.call(match_exp, then=_END)
+            step.call(_match_exp, then=_END)
             step.finish()
 
 
-@_generator("number")
-def generate_number(draw: _Draw) -> _Calls:
+def _generate_number(draw: _Draw) -> _Calls:
     """number = [minus] int [frac] [exp]"""
     if draw.option(0):
-        yield generate_minus
-    yield generate_int
+        yield _generate_minus
+    yield _generate_int
     if draw.option(1):
-        yield generate_frac
+        yield _generate_frac
     if draw.option(2):
-        yield generate_exp
+        yield _generate_exp
 
 
-@_recognizer("decimal-point")
-def match_decimal_point(step: _Step, place: int, char: str) -> None:
+def _match_decimal_point(step: _Step, place: int) -> None:
     """decimal-point = %x2E"""
-    if char == ".":
-        step.shift(_END)
+    step.char(".", then=_END)
 
 
-@_generator("decimal-point")
-def generate_decimal_point(draw: _Draw) -> None:
+def _generate_decimal_point(draw: _Draw) -> None:
     """decimal-point = %x2E"""
     draw.text(".")
 
 
-@_recognizer("digit1-9")
-def match_digit1_9(step: _Step, place: int, char: str) -> None:
+def _match_digit1_9(step: _Step, place: int) -> None:
     """digit1-9 = %x31-39"""
-    if "1" <= char <= "9":
-        step.shift(_END)
+    step.char("1-9", then=_END)
 
 
-@_generator("digit1-9")
-def generate_digit1_9(draw: _Draw) -> None:
+def _generate_digit1_9(draw: _Draw) -> None:
     """digit1-9 = %x31-39"""
     draw.char("1-9")
 
 
-@_recognizer("e")
-def match_e(step: _Step, place: int, char: str) -> None:
+def _match_e(step: _Step, place: int) -> None:
     """e = %x65 / %x45"""
-    if char in "Ee":
-        step.shift(_END)
+    step.char("E", "e", then=_END)
 
 
-@_generator("e")
-def generate_e(draw: _Draw) -> None:
+def _generate_e(draw: _Draw) -> None:
     """e = %x65 / %x45"""
     draw.choose(0, "e", "E")
 
 
-@_recognizer("exp")
-def match_exp(step: _Step, place: int, char: str) -> None:
+def _match_exp(step: _Step, place: int) -> None:
     """exp = e [minus / plus] 1*DIGIT"""
     match place:
         case 0:
-            step.call(match_e, then=1)
+            step.call(_match_e, then=1)
         case 1:  # after e
-            step.call(match_minus, then=2)
-            step.call(match_plus, then=2)
+            step.call(_match_minus, then=2)
+            step.call(_match_plus, then=2)
             step.skip(2)
         case 2:  # after minus or plus
-            if "0" <= char <= "9":
-                step.shift(3)
+            step.char("0-9", then=3)
         case 3:  # after DIGIT
-            if "0" <= char <= "9":
-                step.shift(3)
+            step.char("0-9", then=3)
             step.finish()
 
 
-@_generator("exp")
-def generate_exp(draw: _Draw) -> _Calls:
+def _generate_exp(draw: _Draw) -> _Calls:
     """exp = e [minus / plus] 1*DIGIT"""
-    yield generate_e
+    yield _generate_e
     if draw.option(0):
         match draw.branch(1, of=2):
             case 0:
-                yield generate_minus
+                yield _generate_minus
             case 1:
-                yield generate_plus
+                yield _generate_plus
     for _ in draw.repeat(2, low=1, high=None):
         draw.char("0-9")
 
 
-@_recognizer("frac")
-def match_frac(step: _Step, place: int, char: str) -> None:
+def _match_frac(step: _Step, place: int) -> None:
     """frac = decimal-point 1*DIGIT"""
     match place:
         case 0:
-            step.call(match_decimal_point, then=1)
+            step.call(_match_decimal_point, then=1)
         case 1:  # after decimal-point
-            if "0" <= char <= "9":
-                step.shift(2)
+            step.char("0-9", then=2)
         case 2:  # after DIGIT
-            if "0" <= char <= "9":
-                step.shift(2)
+            step.char("0-9", then=2)
             step.finish()
 
 
-@_generator("frac")
-def generate_frac(draw: _Draw) -> _Calls:
+def _generate_frac(draw: _Draw) -> _Calls:
     """frac = decimal-point 1*DIGIT"""
-    yield generate_decimal_point
+    yield _generate_decimal_point
     for _ in draw.repeat(0, low=1, high=None):
         draw.char("0-9")
 
 
-@_recognizer("int")
-def match_int(step: _Step, place: int, char: str) -> None:
+def _match_int(step: _Step, place: int) -> None:
     """int = zero / (digit1-9 *DIGIT)"""
     match place:
         case 0:
-            step.call(match_zero, then=_END)
-            step.call(match_digit1_9, then=1)
+            step.call(_match_zero, then=_END)
+            step.call(_match_digit1_9, then=1)
         case 1:  # after digit1-9 or DIGIT
-            if "0" <= char <= "9":
-                step.shift(1)
+            step.char("0-9", then=1)
             step.finish()
 
 
-@_generator("int")
-def generate_int(draw: _Draw) -> _Calls:
+def _generate_int(draw: _Draw) -> _Calls:
     """int = zero / (digit1-9 *DIGIT)"""
     match draw.branch(0, of=2):
         case 0:
-            yield generate_zero
+            yield _generate_zero
         case 1:
-            yield generate_digit1_9
+            yield _generate_digit1_9
             for _ in draw.repeat(1, low=0, high=None):
                 draw.char("0-9")
 
 
-@_recognizer("minus")
-def match_minus(step: _Step, place: int, char: str) -> None:
+def _match_minus(step: _Step, place: int) -> None:
     """minus = %x2D"""
-    if char == "-":
-        step.shift(_END)
+    step.char("-", then=_END)
 
 
-@_generator("minus")
-def generate_minus(draw: _Draw) -> None:
+def _generate_minus(draw: _Draw) -> None:
     """minus = %x2D"""
     draw.text("-")
 
 
-@_recognizer("plus")
-def match_plus(step: _Step, place: int, char: str) -> None:
+def _match_plus(step: _Step, place: int) -> None:
     """plus = %x2B"""
-    if char == "+":
-        step.shift(_END)
+    step.char("+", then=_END)
 
 
-@_generator("plus")
-def generate_plus(draw: _Draw) -> None:
+def _generate_plus(draw: _Draw) -> None:
     """plus = %x2B"""
     draw.text("+")
 
 
-@_recognizer("zero")
-def match_zero(step: _Step, place: int, char: str) -> None:
+def _match_zero(step: _Step, place: int) -> None:
     """zero = %x30"""
-    if char == "0":
-        step.shift(_END)
+    step.char("0", then=_END)
 
 
-@_generator("zero")
-def generate_zero(draw: _Draw) -> None:
+def _generate_zero(draw: _Draw) -> None:
     """zero = %x30"""
     draw.text("0")
 
 
-@_recognizer("string")
-def match_string(step: _Step, place: int, char: str) -> None:
+def _match_string(step: _Step, place: int) -> None:
     """string = quotation-mark *char quotation-mark"""
     match place:
         case 0:
-            step.call(match_quotation_mark, then=1)
+            step.call(_match_quotation_mark, then=1)
         case 1:  # after quotation-mark or char
-            step.call(match_char, then=1)
+            step.call(_match_char, then=1)
             step.skip(2)
         case 2:
-            step.call(match_quotation_mark, then=_END)
+            step.call(_match_quotation_mark, then=_END)
 
 
-@_generator("string")
-def generate_string(draw: _Draw) -> _Calls:
+def _generate_string(draw: _Draw) -> _Calls:
     """string = quotation-mark *char quotation-mark"""
-    yield generate_quotation_mark
+    yield _generate_quotation_mark
     for _ in draw.repeat(0, low=0, high=None):
-        yield generate_char
-    yield generate_quotation_mark
+        yield _generate_char
+    yield _generate_quotation_mark
 
 
-@_recognizer("char")
-def match_char(step: _Step, place: int, char: str) -> None:
+def _match_char(step: _Step, place: int) -> None:
     """
     char = unescaped
          / escape (%x22 / %x5C / %x2F / %x62 / %x66 / %x6E / %x72 / %x74 / %x75
@@ -663,22 +1512,18 @@ def match_char(step: _Step, place: int, char: str) -> None:
     """
     match place:
         case 0:
-            step.call(match_unescaped, then=_END)
-            step.call(match_escape, then=1)
+            step.call(_match_unescaped, then=_END)
+            step.call(_match_escape, then=1)
         case 1:  # after escape
-            if char in '"/\\bfnrt':
-                step.shift(_END)
-            if char == "u":
-                step.shift(2)
+            step.char('"', "/", "\\", "b", "f", "n", "r", "t", then=_END)
+            step.char("u", then=2)
         case 2:
             step.repeat(4, 4, body=3, then=_END)
         case 3:  # one round
-            if "0" <= char <= "9" or "A" <= char <= "F" or "a" <= char <= "f":
-                step.shift(2)
+            step.char("0-9", "A-F", "a-f", then=2)
 
 
-@_generator("char")
-def generate_char(draw: _Draw) -> _Calls:
+def _generate_char(draw: _Draw) -> _Calls:
     """
     char = unescaped
          / escape (%x22 / %x5C / %x2F / %x62 / %x66 / %x6E / %x72 / %x74 / %x75
@@ -686,9 +1531,9 @@ def generate_char(draw: _Draw) -> _Calls:
     """
     match draw.branch(0, of=2):
         case 0:
-            yield generate_unescaped
+            yield _generate_unescaped
         case 1:
-            yield generate_escape
+            yield _generate_escape
             match draw.branch(1, of=9):
                 case 0:
                     draw.text('"')
@@ -712,41 +1557,32 @@ def generate_char(draw: _Draw) -> _Calls:
                         draw.char("0-9", "A-F", "a-f")
 
 
-@_recognizer("escape")
-def match_escape(step: _Step, place: int, char: str) -> None:
+def _match_escape(step: _Step, place: int) -> None:
     """escape = %x5C"""
-    if char == "\\":
-        step.shift(_END)
+    step.char("\\", then=_END)
 
 
-@_generator("escape")
-def generate_escape(draw: _Draw) -> None:
+def _generate_escape(draw: _Draw) -> None:
     """escape = %x5C"""
     draw.text("\\")
 
 
-@_recognizer("quotation-mark")
-def match_quotation_mark(step: _Step, place: int, char: str) -> None:
+def _match_quotation_mark(step: _Step, place: int) -> None:
     """quotation-mark = %x22"""
-    if char == '"':
-        step.shift(_END)
+    step.char('"', then=_END)
 
 
-@_generator("quotation-mark")
-def generate_quotation_mark(draw: _Draw) -> None:
+def _generate_quotation_mark(draw: _Draw) -> None:
     """quotation-mark = %x22"""
     draw.text('"')
 
 
-@_recognizer("unescaped")
-def match_unescaped(step: _Step, place: int, char: str) -> None:
+def _match_unescaped(step: _Step, place: int) -> None:
     """unescaped = %x20-21 / %x23-5B / %x5D-10FFFF"""
-    if "#" <= char <= "[" or "]" <= char <= "\U0010ffff" or char in " !":
-        step.shift(_END)
+    step.char(" -!", "#-[", "]-\U0010ffff", then=_END)
 
 
-@_generator("unescaped")
-def generate_unescaped(draw: _Draw) -> None:
+def _generate_unescaped(draw: _Draw) -> None:
     """unescaped = %x20-21 / %x23-5B / %x5D-10FFFF"""
     match draw.branch(0, of=3):
         case 0:
@@ -758,661 +1594,1215 @@ def generate_unescaped(draw: _Draw) -> None:
 
 
 # --------------------------------------------------------------------------------------
-# Character classes: no rule tells two characters of one class apart.
+# The alphabet: characters that no rule tells apart are one class, with one number.
 
-_SAMPLES = list(dict.fromkeys(_RANGE_CLASSES))  # one character of each class
-_NUMBERS = {sample: number for number, sample in enumerate(_SAMPLES)}
-_CHUNK = 4096
+_Text = str | bytes | bytearray | memoryview
+_CHUNK = 4096  # a long text is read in pieces of this size, and so is never copied
 
-
-@lru_cache(maxsize=4096)
-def _class_of(char: str) -> int:
-    return _NUMBERS[_RANGE_CLASSES[bisect_right(_RANGE_STARTS, char) - 1]]
+_UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
+_MIXED = 0xFF  # in place of a class, for a first byte of UTF-8 that does not settle it
 
 
-_OCTET_CLASSES = bytes(_class_of(chr(octet)) for octet in range(256))
+def _checked(text: _Text) -> _Text:
+    """The text, as a sequence of code points or of octets."""
+    if isinstance(text, (str, bytes, bytearray)):
+        return text
+    if isinstance(text, memoryview):
+        return text.cast("B") if text.c_contiguous and text.nbytes else text.tobytes()
+    raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
 
 
-@lru_cache(maxsize=4096)
-def _members(mask: int) -> list[int]:
-    """The classes in a set that is given as one bit for each."""
-    return [number for number in range(len(_SAMPLES)) if mask >> number & 1]
+class _Alphabet:
+    """Unicode in ranges: where each starts, and the first character of its class.
 
+    A set of classes is an int, with one bit for each.
+    """
 
-def _classify(text: str | bytes, start: int, stop: int) -> Iterator[Sequence[int]]:
-    """The class of each character, in pieces, so that long input is never copied."""
-    for offset in range(start, stop, _CHUNK):
-        chunk = text[offset : min(offset + _CHUNK, stop)]
-        octets = chunk.encode("ascii", "replace") if isinstance(chunk, str) else chunk
-        classes: Any = octets.translate(_OCTET_CLASSES)
-        if isinstance(chunk, str) and not chunk.isascii():
-            classes = list(classes)
-            for run in re.finditer(r"[^\0-\x7f]+", chunk):
-                classes[run.start() : run.end()] = map(_class_of, run[0])
-        yield classes
+    def __init__(self, starts: str, samples: str) -> None:
+        self.starts = starts
+        self.samples = list(dict.fromkeys(samples))  # one character of each class
+        self.size = len(self.samples)
+        self.everything = (1 << self.size) - 1
+        numbers = {sample: number for number, sample in enumerate(self.samples)}
+        self.by_range = [numbers[sample] for sample in samples]
+        self.by_octet = bytes(self.class_of(chr(octet)) for octet in range(256))
+        self.by_first_byte = self.by_octet[:0x80] + bytes(
+            map(self._class_of_first_byte, range(0x80, 0x100))
+        )
+
+    def class_of(self, char: str) -> int:
+        return self.by_range[bisect_right(self.starts, char) - 1]
+
+    def _classes_between(self, low: str, high: str) -> list[int]:
+        first, stop = bisect_right(self.starts, low), bisect_right(self.starts, high)
+        return self.by_range[first - 1 : stop]
+
+    def _class_of_first_byte(self, byte: int) -> int:
+        """The class of all characters whose UTF-8 begins with this byte, if they share one."""
+        if not 0xC2 <= byte <= 0xF4:
+            return _MIXED
+        more = 1 if byte < 0xE0 else 2 if byte < 0xF0 else 3
+        low = (byte & 0x3F >> more) << 6 * more
+        high = min(low + 64**more - 1, 0x10FFFF)
+        first, *others = set(self._classes_between(chr(low), chr(high)))
+        return _MIXED if others else min(first, _MIXED)
+
+    def set_of(self, specs: Sequence[str]) -> int:
+        """The classes of characters that are given as "a" or as "a-z"."""
+        classes = 0
+        for spec in specs:
+            for cls in self._classes_between(spec[0], spec[-1]):
+                classes |= 1 << cls
+        return classes
+
+    def classify(self, text: _Text) -> Sequence[int]:
+        """The class of each character, worked out in bulk."""
+        if not isinstance(text, str):
+            return bytes(text).translate(self.by_octet)
+        if text.isascii():
+            return text.encode().translate(self.by_octet)
+        utf8 = text.encode("utf-8", "surrogatepass")
+        rough = utf8.translate(self.by_first_byte, _UTF8_CONTINUATIONS)
+        at = rough.find(_MIXED)
+        if at < 0:
+            return rough
+        classes = list(rough)
+        while at >= 0:
+            classes[at] = self.class_of(text[at])
+            at = rough.find(_MIXED, at + 1)
+        return classes
 
 
 # --------------------------------------------------------------------------------------
-# Places: what the match_* functions say, asked once and remembered.
+# The third answer, and the limits that lead to it.
 
-# A place is a rule, a position in it, the counted repetitions that are open there as
-# (position, rounds done), and how many of those have read nothing in this round.
-# A position is a `case` number or, within a string, (string, any case, index, then).
-_Position = int | tuple[str, bool, int, int]
-_Place = tuple[_Rule, _Position, tuple[tuple[_Position, int], ...], int]
-_SHIFT, _SKIP, _CALL, _REPEAT, _UNKNOWN = range(5)
+_NO_LIMIT = 1 << 62
+
+
+class _Budget:
+    """The steps that one question may take. 0 is no limit."""
+
+    __slots__ = ("limit", "spent")
+
+    def __init__(self, max_steps: int, spent: int = 0) -> None:
+        self.limit, self.spent = max_steps or _NO_LIMIT, spent
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > self.limit:
+            raise self.exhausted()
+
+    def exhausted(self) -> Undecided:
+        return Undecided(
+            f"gave up after max_steps = {self.limit:,} steps", reason="limit"
+        )
+
+
+# --------------------------------------------------------------------------------------
+# A grammar as the runtime sees it: named rules, each with its functions.
+
+_END = -1  # the place where a rule is complete
+
+
+class _Rule:
+    """`recognize` is the rule's _match_* function, and `produce` its _generate_*."""
+
+    def __init__(
+        self,
+        title: str,
+        recognize: Callable[..., None],
+        produce: Callable[..., Any] | None = None,
+        *,
+        reaches_unknown: bool = False,
+    ) -> None:
+        self.key = title.lower()  # "rfc3986.host" for a borrowed rule
+        self.name = title.rpartition(".")[2]
+        self.recognize, self.produce = recognize, produce
+        self.reaches_unknown = reaches_unknown
+
+
+class _Grammar:
+    def __init__(self, alphabet: _Alphabet, rules: Iterable[_Rule]) -> None:
+        self.alphabet, self.rules = alphabet, list(rules)
+        self.by_key = {rule.key: rule for rule in self.rules}
+        self.by_function: dict[object, _Rule] = {
+            function: rule
+            for rule in self.rules
+            for function in (rule.recognize, rule.produce)
+            if function
+        }
+
+    def all_named(self, name: str) -> list[_Rule]:
+        """The rule with this key, and the borrowed ones with this name."""
+        key = name.lower()
+        found = [rule for rule in self.rules if key in (rule.key, rule.name.lower())]
+        if not found:
+            raise KeyError(f"no rule is named {name!r}")
+        return found
+
+    def named(self, name: str) -> _Rule:
+        """The rule with this key, or else the one borrowed rule with this name."""
+        if rule := self.by_key.get(name.lower()):
+            return rule
+        rule, *others = self.all_named(name)
+        if others:
+            keys = " or ".join(each.key for each in (rule, *others))
+            raise KeyError(f"no rule is named {name!r}: say {keys}")
+        return rule
+
+
+# --------------------------------------------------------------------------------------
+# The cache: all that has been worked out, in tables that can be dropped at any time.
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+# Roughly, in bytes: an entry of a table, and each thing that it lists.
+_ENTRY_SIZE = 400
+_PART_SIZE = 64
+
+
+class _Cache:
+    """A value is stored only when it is complete, and a duplicate does no harm. So
+    neither threads nor interrupts need a lock.
+    """
+
+    def __init__(self) -> None:
+        self.size, self.limit = 0, 80 << 20
+        self._tables: list[tuple[dict[Any, Any], Callable[[Any], object] | None]] = []
+
+    def table(self, unlink: Callable[[Any], object] | None = None) -> dict[Any, Any]:
+        """A new table. When a value is dropped, `unlink` cuts its links to other values,
+        or a run that still holds it would keep them all alive.
+        """
+        table: dict[Any, Any] = {}
+        self._tables.append((table, unlink))
+        return table
+
+    def keep(
+        self, table: dict[_Key, _Value], key: _Key, value: _Value, parts: int = 0
+    ) -> _Value:
+        self.size += _ENTRY_SIZE + _PART_SIZE * parts
+        return table.setdefault(key, value)
+
+    def make_room(self) -> None:
+        if self.size > self.limit:
+            self.clear()
+
+    def clear(self) -> None:
+        for table, unlink in self._tables:
+            values = list(table.values())
+            table.clear()
+            if unlink:
+                for value in values:
+                    unlink(value)
+        self.size = 0
+
+
+# --------------------------------------------------------------------------------------
+# Items: points within a rule, and the moves that its _match_* function allows there.
+
+# A tree shows the empty rounds that a minimum asks for, unless there are more than this.
+_MAX_EMPTY_ROUNDS = 1000
+
+
+class _InText(NamedTuple):
+    """A place within a string."""
+
+    text: str
+    any_case: bool
+    at: int
+    then: int
+
+
+class _Unknown(NamedTuple):
+    """Prose, an undefined rule or a terminal that is no character, in the named rule."""
+
+    rule: str
+    what: str
+
+
+class _InUnknown(NamedTuple):
+    """A place within an unknown, which may be any text."""
+
+    unknown: _Unknown
+    then: int
+
+
+_Place = int | _InText | _InUnknown  # an int is a `case` of the rule's function
+
+
+class _Counter(NamedTuple):
+    """A counted repetition with a round in progress."""
+
+    head: _Place
+    low: int
+    high: int | None
+    done: int  # earlier rounds; without a maximum, counting stops at `low`
+
+
+class _Item:
+    """A place in a rule, with the counted repetitions that are open there.
+
+    `idle` is how many of those, from the innermost out, have read nothing this round.
+    """
+
+    __slots__ = ("counters", "idle", "place", "rule")
+
+    def __init__(
+        self, rule: _Rule, place: _Place, counters: tuple[_Counter, ...], idle: int
+    ) -> None:
+        self.rule, self.place, self.counters, self.idle = rule, place, counters, idle
+
+
+class _Move:
+    """A way to the item `then`: by reading a character of `classes`, by calling `callee`,
+    by entering an `unknown` or, with none of these, for nothing.
+    """
+
+    __slots__ = ("callee", "classes", "then", "unknown")
+
+    def __init__(
+        self,
+        then: _Item,
+        classes: int = 0,
+        callee: _Rule | None = None,
+        unknown: _Unknown | None = None,
+    ) -> None:
+        self.then, self.classes = then, classes
+        self.callee, self.unknown = callee, unknown
+
+
+class _Items:
+    """Makes each item once, and asks for its moves once."""
+
+    def __init__(
+        self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
+    ) -> None:
+        self.grammar, self.cache = grammar, cache
+        self.show_empty_rounds = show_empty_rounds
+        self._items: dict[object, _Item] = cache.table()
+        self._moves: dict[_Item, list[_Move]] = cache.table()
+
+    def at(
+        self,
+        rule: _Rule,
+        place: _Place = 0,
+        counters: tuple[_Counter, ...] = (),
+        idle: int = 0,
+    ) -> _Item:
+        key = rule, place, counters, idle
+        return self._items.get(key) or self.cache.keep(self._items, key, _Item(*key))
+
+    def after_reading(self, item: _Item) -> _Item:
+        return self.at(item.rule, item.place, item.counters) if item.idle else item
+
+    def moves(self, item: _Item) -> list[_Move]:
+        """In the order of the grammar, with more repeats before fewer."""
+        moves = self._moves.get(item)
+        if moves is None:
+            step, place = _Step(self, item), item.place
+            if isinstance(place, _InText):
+                step.go_on_in_text(place)
+            elif isinstance(place, _InUnknown):
+                step.go_on_in_unknown(place)
+            elif place != _END:
+                item.rule.recognize(step, place)
+            moves = self.cache.keep(self._moves, item, step.moves, len(step.moves))
+        return moves
 
 
 class _Step:
-    """Collects what can happen at a place, in the order of the grammar."""
+    """What a _match_* function is given, to say all that can happen at a place."""
 
-    def __init__(self) -> None:
-        self.log: list[tuple[int, Any, _Position]] = []
+    __slots__ = ("item", "items", "moves")
 
-    def shift(self, then: _Position) -> None:
-        self.log.append((_SHIFT, None, then))
+    def __init__(self, items: _Items, item: _Item) -> None:
+        self.items, self.item = items, item
+        self.moves: list[_Move] = []
 
-    def skip(self, to: _Position) -> None:
-        self.log.append((_SKIP, None, to))
+    def char(self, *specs: str, then: _Place) -> None:
+        """Read one of these characters, each given as "a" or as "a-z"."""
+        self._read(self.items.grammar.alphabet.set_of(specs), then)
+
+    def text(self, text: str, *, any_case: bool = False, then: int) -> None:
+        self.go_on_in_text(_InText(text, any_case, 0, then))
+
+    def call(self, rule: Callable[[_Step, int], None], *, then: int) -> None:
+        callee = self.items.grammar.by_function[rule]
+        self.moves.append(_Move(self._item_at(then), callee=callee))
+
+    def skip(self, to: int) -> None:
+        self.moves.append(_Move(self._item_at(to)))
 
     def finish(self) -> None:
         self.skip(_END)
 
-    def expect(self, text: str, then: int, any_case: bool = False) -> None:
-        self.skip((text, any_case, 0, then))
+    def unknown(self, what: str, *, then: int) -> None:
+        unknown = _Unknown(self.item.rule.name, what)
+        inside = self._item_at(_InUnknown(unknown, then))
+        self.moves.append(_Move(inside, unknown=unknown))
 
-    def call(self, rule: _Match, then: int) -> None:
-        self.log.append((_CALL, _BY_FUNCTION[rule], then))
+    def repeat(self, low: int, high: int | None, *, body: int, then: int) -> None:
+        """The head of a counted repetition, before its first round and after each one."""
+        item, done, must_leave = self.item, 0, False
+        outer, idle = item.counters, item.idle
+        if outer and outer[-1].head == item.place:
+            done, outer = outer[-1].done + 1, outer[:-1]
+            if idle:
+                # An empty round can be had as often as needed, so it is the last.
+                done = low - 2 if low - done > _MAX_EMPTY_ROUNDS else done
+                must_leave = done > low or not self.items.show_empty_rounds
+                idle -= 1
+        if not must_leave and done != high:
+            count = min(done, low) if high is None else done
+            counters = (*outer, _Counter(item.place, low, high, count))
+            self.moves.append(_Move(self.items.at(item.rule, body, counters, idle + 1)))
+        if must_leave or done >= low:
+            self.moves.append(_Move(self.items.at(item.rule, then, outer, idle)))
 
-    def repeat(self, low: int, high: int | None, body: int, then: int) -> None:
-        self.log.append((_REPEAT, (low, high, body), then))
-
-    def unknown(self, what: str, then: int) -> None:
-        self.log.append((_UNKNOWN, what, ("", False, 0, then)))
-
-
-class _AnyChar(str):
-    """Passes every test that a rule makes, and so reveals all that it can do."""
-
-    def __eq__(self, other: object) -> bool:
-        return True
-
-    __le__ = __ge__ = __eq__
-
-
-def _cases(char: str, any_case: bool) -> str:
-    return char + char.swapcase() if any_case and char.isascii() else char
-
-
-def _ask(rule: _Rule, at: _Position, char: str) -> list[tuple[int, Any, _Position]]:
-    step = _Step()
-    if isinstance(at, int):
-        rule.recognize(step, at, char)
-        return step.log
-    text, any_case, index, then = at
-    if not text:  # within an unknown, which may be any text
-        step.shift(at)
-        step.skip(then)
-    elif char in _cases(text[index], any_case):
-        step.shift(
-            then if index + 1 == len(text) else (text, any_case, index + 1, then)
+    def go_on_in_text(self, place: _InText) -> None:
+        text, any_case, at, then = place
+        char = text[at]
+        cases = char + char.swapcase() if any_case and char.isascii() else char
+        is_last = at + 1 == len(text)
+        self.char(
+            *cases, then=then if is_last else _InText(text, any_case, at + 1, then)
         )
-    return step.log
 
+    def go_on_in_unknown(self, place: _InUnknown) -> None:
+        self._read(self.items.grammar.alphabet.everything, place)
+        self.skip(place.then)
 
-@cache
-def _masks(rule: _Rule, at: _Position) -> dict[_Position, int]:
-    """For each position that a shift leads to, the classes that lead there."""
-    chars = (
-        _SAMPLES if isinstance(at, int) or not at[0] else _cases(at[0][at[2]], at[1])
-    )
-    masks: dict[_Position, int] = {}
-    for char in chars:
-        for kind, _, then in _ask(rule, at, char):
-            if kind == _SHIFT:
-                masks[then] = masks.get(then, 0) | 1 << _class_of(char)
-    return masks
+    def _read(self, classes: int, then: _Place) -> None:
+        after = self.items.at(self.item.rule, then, self.item.counters)
+        self.moves.append(_Move(after, classes))
 
-
-def _moves(place: _Place, char: str, tree: bool) -> list[tuple[int, Any, _Place]]:
-    """What can happen at a place, with repetitions counted.
-
-    A round that reads nothing can be had as often as needed, so it ends its repetition.
-    A tree shows such rounds up to one past the minimum, unless it takes over 1,000.
-    """
-    rule, at, counts, idle = place
-    moves: list[tuple[int, Any, _Place]] = []
-    for kind, detail, then in _ask(rule, at, char):
-        if kind != _REPEAT:
-            moves.append((kind, detail, (rule, then, counts, idle)))
-            continue
-        low, high, body = detail
-        done, empty = 0, False
-        if counts and counts[-1][0] == at:
-            done, counts = counts[-1][1] + 1, counts[:-1]
-            done = low - 2 if idle and low - done > 1000 else done
-            empty, idle = idle > 0 and (done > low or not tree), max(idle - 1, 0)
-        if not empty and done != high:
-            count = at, min(done, low) if high is None else done
-            moves.append((_SKIP, None, (rule, body, (*counts, count), idle + 1)))
-        if empty or done >= low:
-            moves.append((_SKIP, None, (rule, then, counts, idle)))
-    return moves
-
-
-def _after_reading(place: _Place) -> _Place:
-    return (place[0], place[1], place[2], 0) if place[3] else place
+    def _item_at(self, place: _Place) -> _Item:
+        item = self.item
+        return self.items.at(item.rule, place, item.counters, item.idle)
 
 
 # --------------------------------------------------------------------------------------
 # Frames: all that a called rule may be doing, whoever its caller is.
 
-# An unknown is its rule and its text. A run lets some of them stand for any text (None
-# is all of them) and the others for nothing.
-_Unknowns = frozenset[tuple[str, str]] | None
-_NO_UNKNOWNS: _Unknowns = frozenset()
-_MET: set[tuple[str, str]] = set()  # the unknowns that any run has come across
-
-
-class _Cache:
-    """Everything worked out so far. Any of it can be dropped at any time.
-
-    An entry is stored only when complete, and a duplicate does no harm, so neither
-    threads nor interrupts need a lock.
-    """
-
-    def __init__(self) -> None:
-        self.size, self.limit = 0, 80 << 20  # roughly, in bytes
-        self.moves: dict[_Place, list[tuple[int, Any, _Place]]] = {}
-        self.goals: dict[tuple[_Rule, _Unknowns], _Goal] = {}
-        self.frames: dict[object, _Frame] = {}
-
-
-_CACHE = _Cache()
-
-
-class _Frame:
-    __slots__ = ("calls", "ends", "moves", "shifts", "weight")
-
-    def __init__(self, shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool):
-        self.shifts, self.calls, self.ends = frozenset(shifts), frozenset(calls), ends
-        # Counters are the one thing that makes frames grow, or multiply, with the input.
-        counts = [n for _, spot in (*self.shifts, *self.calls) for _, n in spot[0][2]]
-        self.weight = 1 + 24 * max(len(counts) - 16, 0)
-        self.weight += 480 * (max(counts, default=0) > 10_000)
-        self.moves: dict[int, _Move] = {}
-        _CACHE.size += 900 + 200 * (len(self.shifts) + len(self.calls))
+# The unknowns that a run lets stand for any text. The others stand for none.
+_Allowed = frozenset[_Unknown] | None
+_NO_UNKNOWNS: _Allowed = frozenset()
+_ALL_UNKNOWNS: _Allowed = None
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This
-    takes care of left recursion, and of long chains of operator rules.
+    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    care of left recursion, and of long chains of operator rules.
     """
 
-    def __init__(self, rule: _Rule, unknowns: _Unknowns) -> None:
-        self.rule, self.unknowns = rule, unknowns
-        self.callers: dict[_Rule, list[_Place]] = {}
-        self.start = _Frame(*_explore([((rule, 0, (), 0), self)], at_start=True))
+    __slots__ = ("allowed", "callers", "rule", "start")
+    start: _Frame
+
+    def __init__(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.rule, self.allowed = rule, allowed
+        self.callers: dict[_Rule, list[_Item]] = {}
+
+    def allows(self, unknown: _Unknown) -> bool:
+        return self.allowed is None or unknown in self.allowed
 
 
-_Spot = tuple[_Place, _Goal]
-_Shift = tuple[int, _Spot]  # on these classes, go there
-_Call = tuple[_Goal, _Spot]  # after this rule, go there
-# The classes that act alike, the next frame, and (callee, caller) frames of new calls.
-_Move = tuple[int, _Frame | None, list[tuple[_Frame, _Frame]]]
-_DONE = _Frame((), (), True)
+class _Edge(NamedTuple):
+    """A way to take a character of `classes`: by itself, or as the first of a call."""
+
+    classes: int
+    callee: _Goal | None
+    then: _Item
+    goal: _Goal  # that `then` works for
 
 
-def _goal(rule: _Rule, unknowns: _Unknowns) -> _Goal:
-    key = rule, unknowns
-    return _CACHE.goals.get(key) or _CACHE.goals.setdefault(key, _Goal(*key))
+class _Frame:
+    """The ways in which a goal can go on, and whether it can end here."""
+
+    __slots__ = ("edges", "ends", "first", "outcomes", "weight")
+
+    def __init__(self, edges: frozenset[_Edge], ends: bool) -> None:
+        self.edges, self.ends = edges, ends
+        self.outcomes: dict[int, _Outcome] = {}  # by class
+        self.first = 0  # the classes that it can take
+        counts: list[int] = []
+        for edge in edges:
+            self.first |= edge.classes
+            if edge.then.counters:
+                counts += [counter.done for counter in edge.then.counters]
+        # The steps to charge for it. Only counters make frames grow, or multiply, with
+        # the input.
+        self.weight = 1
+        if counts:
+            self.weight += 24 * max(len(counts) - 16, 0) + 480 * (max(counts) > 10_000)
+
+    def unknowns(self) -> Iterable[_Unknown]:
+        """Those that could take the next character."""
+        for edge in self.edges:
+            if edge.callee:
+                yield from edge.callee.start.unknowns()
+            elif isinstance(edge.then.place, _InUnknown):
+                yield edge.then.place.unknown
 
 
-def _explore(
-    todo: list[_Spot], at_start: bool = False
-) -> tuple[list[_Shift], list[_Call], bool]:
-    """Follow everything that reads no character."""
-    shifts: list[_Shift] = []
-    calls: list[_Call] = []
-    ends, seen = False, set()
-    waiting: dict[_Rule, list[_Spot]] = {}
-    while todo:
-        place, goal = spot = todo.pop()
-        if spot in seen:
-            continue
-        seen.add(spot)
-        rule = place[0]
-        if place[1] == _END:
-            ends = ends or rule is goal.rule
-            if at_start:
-                todo += waiting.get(rule, ())
+class _Outcome(NamedTuple):
+    """What becomes of a frame on a character."""
+
+    alike: int  # the classes for which this is the outcome
+    onward: _Frame | None
+    calls: list[
+        tuple[_Frame, _Frame]
+    ]  # a callee's frame, and the one that waits for it
+
+
+_DONE = _Frame(frozenset(), True)
+
+
+class _Frames:
+    """Makes each frame once, and works out each of its outcomes once for all callers."""
+
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.items = cache, _Items(grammar, cache)
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
+        self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
+        self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+
+    def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
+        if goal := self._goals.get((rule, allowed)):
+            return goal
+        goal = _Goal(rule, allowed)
+        goal.start = self._opening(goal)
+        return self.cache.keep(self._goals, (rule, allowed), goal, len(goal.callers))
+
+    def _opening(self, goal: _Goal) -> _Frame:
+        """All that a goal can do before it has read anything. Fills in its `callers`."""
+        items, edges = self.items, []
+        waiting: dict[_Rule, list[_Item]] = {}
+        ended: set[_Rule] = set()
+        todo, seen = [items.at(goal.rule)], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ended.add(item.rule)
+                todo += waiting.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then, callee = move.then, move.callee
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif callee:
+                    goal.callers.setdefault(callee, []).append(
+                        items.after_reading(then)
+                    )
+                    waiting.setdefault(callee, []).append(then)
+                    todo.append(then if callee in ended else items.at(callee))
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        return self._frame(frozenset(edges), goal.rule in ended)
+
+    def _closure(self, start: _Item, goal: _Goal) -> _Frame:
+        """All that can follow an item, once its goal has read something."""
+        items, edges, ends = self.items, [], False
+        todo, seen = [start], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ends = ends or item.rule is goal.rule
+                todo += goal.callers.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then = move.then
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif move.callee:
+                    callee = self.goal(move.callee, goal.allowed)
+                    if first := callee.start.first:
+                        edges.append(
+                            _Edge(first, callee, items.after_reading(then), goal)
+                        )
+                    if callee.start.ends:
+                        todo.append(then)
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        frame = self._frame(frozenset(edges), ends)
+        return self.cache.keep(self._closures, (start, goal), frame)
+
+    def _frame(self, edges: frozenset[_Edge], ends: bool) -> _Frame:
+        if ends and not edges:
+            return _DONE
+        if frame := self._frames.get((edges, ends)):
+            return frame
+        covered = _covered([edge for edge in edges if edge.then.counters])
+        frame = self._frame(edges - covered, ends) if covered else _Frame(edges, ends)
+        return self.cache.keep(self._frames, (edges, ends), frame, 4 + 2 * len(edges))
+
+    def _after(self, edges: list[_Edge]) -> _Frame:
+        """The frame that follows when these edges have been taken."""
+        frames = [
+            self._closures.get((then, goal)) or self._closure(then, goal)
+            for _, _, then, goal in edges
+        ]
+        if len(frames) == 1:
+            return frames[0]
+        union = frames[0].edges.union(*[frame.edges for frame in frames])
+        return self._frame(union, any(frame.ends for frame in frames))
+
+    def union(self, a: _Frame | None, b: _Frame) -> _Frame:
+        if a is None or a is b:
+            return b
+        return self._unions.get((a, b)) or self.cache.keep(
+            self._unions, (a, b), self._frame(a.edges | b.edges, a.ends or b.ends)
+        )
+
+    def difference(self, a: _Frame, b: _Frame) -> _Frame:
+        """`a` without the edges of `b`. It ends if `a` does."""
+        return self._differences.get((a, b)) or self.cache.keep(
+            self._differences, (a, b), self._frame(a.edges - b.edges, a.ends)
+        )
+
+    def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        alike, bit = -1, 1 << cls
+        taken: list[_Edge] = []
+        entered: dict[_Frame, list[_Edge]] = {}
+        for edge in frame.edges:
+            if not edge.classes & bit:
+                alike &= ~edge.classes
+            elif not edge.callee:
+                alike &= edge.classes
+                taken.append(edge)
             else:
-                todo += [(then, goal) for then in goal.callers.get(rule, ())]
-            continue
-        if (moves := _CACHE.moves.get(place)) is None:
-            moves = _CACHE.moves[place] = _moves(place, _AnyChar(), tree=False)
-            _CACHE.size += 500
-        for kind, detail, then in moves:
-            if kind == _SHIFT:
-                mask = _masks(rule, place[1])[then[1]]
-                shifts.append((mask, (_after_reading(then), goal)))
-            elif kind == _SKIP:
-                todo.append((then, goal))
-            elif kind == _UNKNOWN:
-                _MET.add((rule.name, detail))
-                if goal.unknowns is None or (rule.name, detail) in goal.unknowns:
-                    todo.append((then, goal))
-            elif at_start:
-                goal.callers.setdefault(detail, []).append(_after_reading(then))
-                waiting.setdefault(detail, []).append((then, goal))
-                todo.append(((detail, 0, (), 0), goal))
-                if ((detail, _END, (), 0), goal) in seen:
-                    todo.append((then, goal))
-                _CACHE.size += 200
+                start = edge.callee.start
+                inner = start.outcomes.get(cls) or self.outcome(start, cls)
+                alike &= inner.alike
+                if inner.onward is _DONE:
+                    taken.append(edge)
+                elif inner.onward:
+                    entered.setdefault(inner.onward, []).append(edge)
+        onward, calls = self._after(taken) if taken else None, []
+        for callee, edges in entered.items():
+            waiting = self._after(edges)
+            if waiting is _DONE:  # a tail call needs no stack
+                onward = self.union(onward, callee)
             else:
-                callee = _goal(detail, goal.unknowns)
-                calls.append((callee, (_after_reading(then), goal)))
-                if callee.start.ends:
-                    todo.append((then, goal))
-    return shifts, calls, ends
+                calls.append((callee, waiting))
+        outcome = _Outcome(alike, onward, calls)
+        return self.cache.keep(frame.outcomes, cls, outcome)
 
 
-def _frame(shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool) -> _Frame:
-    key = frozenset(shifts), frozenset(calls), ends
-    if ends and not shifts and not calls:
-        return _DONE
-    return _CACHE.frames.get(key) or _CACHE.frames.setdefault(key, _Frame(*key))
+def _covered(edges: list[_Edge]) -> set[_Edge]:
+    """The edges that add nothing, as another differs only in having better counts.
+
+    Once a repetition has its minimum, fewer rounds leave more room below its maximum.
+    Where it has no maximum, more rounds are nearer to the minimum.
+    """
+    if len(edges) < 2:
+        return set()
+    groups: dict[object, list[tuple[list[int], _Edge]]] = {}
+    for edge in edges:
+        then, exact, costs = edge.then, [], []
+        for _, low, high, done in then.counters:
+            exact.append(done if high is not None and done + 1 < low else None)
+            costs.append(-done if high is None else done)
+        key = edge.classes, edge.callee, edge.goal, then.rule, then.place, *exact
+        groups.setdefault(key, []).append((costs, edge))
+    return {edge for group in groups.values() for edge in _worse(group)}
 
 
-def _frame_at(spots: list[_Spot]) -> _Frame:
-    key = frozenset(spots)
-    if not (frame := _CACHE.frames.get(key)):
-        frame = _CACHE.frames[key] = _frame(*_explore(list(key)))
-        _CACHE.size += 300 + 100 * len(key)
-    return frame
-
-
-def _joined(a: _Frame | None, b: _Frame) -> _Frame:
-    if a is None or a is b:
-        return b
-    if not (frame := _CACHE.frames.get((a, b))):
-        frame = _frame(a.shifts | b.shifts, a.calls | b.calls, a.ends or b.ends)
-        _CACHE.frames[a, b] = frame
-        _CACHE.size += 150
-    return frame
-
-
-def _move(frame: _Frame, cls: int) -> _Move:
-    """What becomes of a frame on a character of this class."""
-    alike, spots, calls = -1, [], []
-    for mask, spot in frame.shifts:
-        if mask >> cls & 1:
-            spots.append(spot)
-        alike &= mask if mask >> cls & 1 else ~mask
-    entered: dict[_Frame, list[_Spot]] = {}
-    for goal, spot in frame.calls:
-        mask, inner, _ = goal.start.moves.get(cls) or _move(goal.start, cls)
-        alike &= mask
-        if inner is _DONE:
-            spots.append(spot)
-        elif inner:
-            entered.setdefault(inner, []).append(spot)
-    onward = _frame_at(spots) if spots else None
-    for inner, spots in entered.items():
-        if (caller := _frame_at(spots)) is _DONE:  # a tail call
-            onward = _joined(onward, inner)
+def _worse(group: list[tuple[list[int], _Edge]]) -> Iterable[_Edge]:
+    """The edges for which another has no higher cost in any respect."""
+    best: list[list[int]] = []
+    for costs, edge in sorted(group, key=lambda pair: pair[0]):
+        if any(all(map(int.__le__, other, costs)) for other in best):
+            yield edge
         else:
-            calls.append((inner, caller))
-    move = alike, onward, calls
-    frame.moves.update(dict.fromkeys(members := _members(alike), move))
-    _CACHE.size += 200 + 40 * len(members)
-    return move
+            best.append(costs)
 
 
 # --------------------------------------------------------------------------------------
-# States: all live derivations, advanced together and cached as an automaton.
-
-# A state's row holds, for each class, the next state's row or None; then the state.
-_Row = list[Any]
-_BLANK: _Row = [None] * len(_SAMPLES)
-_WINDOW = 24  # nesting that a state may hold before the oldest part is set aside
+# States: all live derivations together, as frames on stacks that share their parts.
 
 
 class _State:
-    """Frames, each with the state to resume when it ends.
+    """Frames, each with the state to resume when it ends, which is called its caller.
 
-    It holds no offset and is interned, so the same situation is the same object.
+    A state holds no offset and is made once, so the same situation is the same object.
     """
 
-    __slots__ = ("depth", "ends", "items", "row")
-    depth: int
-    ends: bool
+    __slots__ = ("depth", "ends", "entries", "live", "returns_to_spilled", "row")
 
-    def __init__(self, items: _Items, ends: bool = False) -> None:
-        depth = 0
-        for caller, frame in items:
-            if caller.depth >= depth:
-                depth = caller.depth + 1
-            if frame.ends and caller.ends:
-                ends = True
-        self.items, self.depth, self.ends = items, depth, ends
-        self.row: _Row | None = None
+    def __init__(
+        self, entries: _Entries, ends: bool = False, returns_to_spilled: bool = False
+    ) -> None:
+        self.entries = entries
+        self.live = entries  # those, and what their callers can do if they end now
+        self.depth = 0  # of its highest stack
+        self.ends = ends  # whether the text could end here
+        self.returns_to_spilled = returns_to_spilled  # whether a live frame can, now
+        self.row: list[Any] | None = None  # its cached steps, kept by the automaton
 
 
-_Items = tuple[tuple[_State, _Frame], ...] | frozenset[tuple[_State, _Frame]]
-_BOTTOM = _State((), True)
-# Stand-ins for a state that is set aside, by whether that state ends.
-_HOLES = _State((), False), _State((), True)
-_STATES: dict[_Items, _State] = {}
-_ROWS: list[_Row] = []
-_STARTS: dict[_Rule, _Row] = {}
-# Steps that a row cannot express: (next state, steps to charge, state to set aside).
-_DETOURS: dict[tuple[_State, int], tuple[_State | None, int, _State | None]] = {}
-_REFILLS: dict[tuple[_State, _State], _State] = {}
+_Entries = Collection[tuple[_State, _Frame]]
+
+_BOTTOM = _State((), ends=True)  # what the start rule returns to
+# Stands for the outer part of a deep state, which a cursor keeps on a stack of its own.
+_SPILLED = _State((), returns_to_spilled=True)
+_DEAD = _State(())
 
 
-def _forget() -> None:
-    rows, frames = _ROWS[:], list(_CACHE.frames.values())
-    frames += [goal.start for goal in list(_CACHE.goals.values())]
-    tables = _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS
-    for table in *tables, _CACHE.moves, _CACHE.goals, _CACHE.frames:
-        table.clear()
-    for row in rows:
-        row[-1].row, row[:-1] = None, _BLANK
-    for frame in frames:
-        frame.moves.clear()
-    _CACHE.size = 0
+class _Successor(NamedTuple):
+    state: _State
+    alike: int  # the classes that lead there
+    work: int  # that it takes to find, whatever is cached
 
 
-def _state(items: dict[_State, _Frame]) -> _State:
-    key = frozenset(items.items()) if len(items) > 1 else (*items.items(),)
-    if not (state := _STATES.get(key)):
-        state = _STATES[key] = _State(key)
-        _CACHE.size += 350 + 120 * len(key)
-    return state
+class _States:
+    """Makes each state once."""
 
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.frames = cache, _Frames(grammar, cache)
+        self._states: dict[_Entries, _State] = cache.table()
 
-def _row(state: _State) -> _Row:
-    _ROWS.append(row := _BLANK + [state])
-    _CACHE.size += 80 + 8 * len(row)
-    state.row = row
-    return row
+    def start(self, rule: _Rule, allowed: _Allowed) -> _State:
+        return self._state({_BOTTOM: self.frames.goal(rule, allowed).start})
 
-
-def _start(rule: _Rule, unknowns: _Unknowns) -> _State:
-    return _state({_BOTTOM: _goal(rule, unknowns).start})
-
-
-def _successor(state: _State, cls: int) -> tuple[_State | None, int, int]:
-    """The next state, the classes that also lead there, and the work that it took.
-
-    There is no next state yet if a derivation returns to the part that is set aside.
-    """
-    items: dict[_State, _Frame] = {}
-    entered: dict[_Frame, dict[_State, _Frame]] = {}
-    todo, resumed, alike, work = [*state.items], set(), -1, 0
-    for caller, frame in todo:
-        mask, onward, calls = frame.moves.get(cls) or _move(frame, cls)
-        alike &= mask
-        work += frame.weight
-        if onward is _DONE and caller.items:
-            for below, onward in caller.items:
-                items[below] = (
-                    _joined(items[below], onward) if below in items else onward
+    def successor(self, state: _State, cls: int) -> _Successor:
+        """The state after a character. No live frame may return to `_SPILLED`."""
+        frames, union = self.frames, self.frames.union
+        entries: dict[_State, _Frame] = {}
+        entered: dict[_Frame, dict[_State, _Frame]] = {}
+        alike, work, bit = -1, 0, 1 << cls
+        for caller, frame in state.live:
+            work += frame.weight
+            if not frame.first & bit:
+                alike &= ~frame.first
+                continue
+            same, onward, calls = frame.outcomes.get(cls) or frames.outcome(frame, cls)
+            alike &= same
+            if onward is _DONE and caller.entries:
+                for below, resumed in caller.entries:
+                    entries[below] = union(entries.get(below), resumed)
+            elif onward:
+                entries[caller] = (
+                    union(entries[caller], onward) if caller in entries else onward
                 )
-        elif onward:
-            items[caller] = (
-                _joined(items[caller], onward) if caller in items else onward
-            )
-        for inner, outer in calls:
-            waiting = entered.setdefault(inner, {})
-            waiting[caller] = _joined(waiting.get(caller), outer)
-        if frame.ends and caller not in resumed:
-            if caller in _HOLES:
-                return None, 0, 0
-            resumed.add(caller)
-            todo += caller.items
-    for inner, waiting in entered.items():
-        caller = _state(waiting)
-        items[caller] = _joined(items.get(caller), inner)
-        work += 4 * len(waiting)
-    return _state(items), alike, work + 4 * len(items)
+            for callee, waiting in calls:
+                callers = entered.setdefault(callee, {})
+                callers[caller] = union(callers.get(caller), waiting)
+        if len(entries) + len(entered) > 1 and _MERGE:
+            self._merge_callers(entries, entered)
+        for callee, callers in entered.items():
+            work += 4 * len(callers)
+            caller = self._state(callers)
+            entries[caller] = union(entries.get(caller), callee)
+        after = self._state(entries) if entries else _DEAD
+        return _Successor(after, alike, work + 4 * len(entries))
+
+    def _merge_callers(
+        self,
+        entries: dict[_State, _Frame],
+        entered: dict[_Frame, dict[_State, _Frame]],
+    ) -> None:
+        """Give each frame one caller, made of all that it has; they go to `entered`."""
+        frames = [*entries.values(), *entered]
+        if len(set(frames)) == len(frames):
+            return
+        seen: set[_Frame] = set()
+        shared = {frame for frame in frames if frame in seen or seen.add(frame)}
+        for caller, frame in list(entries.items()):
+            if frame in shared and caller.entries:
+                del entries[caller]
+                callers = entered.setdefault(frame, {})
+                for below, waiting in caller.entries:
+                    callers[below] = self.frames.union(callers.get(below), waiting)
+
+    def _state(self, entries: dict[_State, _Frame]) -> _State:
+        # A tuple is cheaper than a set, and most states have a single entry.
+        key = frozenset(entries.items()) if len(entries) > 1 else (*entries.items(),)
+        if state := self._states.get(key):
+            return state
+        if len(entries) > 1 and self._drop_covered(entries):
+            return self.cache.keep(self._states, key, self._state(entries), len(key))
+        state = _State(key)
+        for caller, frame in key:
+            if caller.depth >= state.depth:
+                state.depth = caller.depth + 1
+            if frame.ends:
+                state.ends |= caller.ends
+                state.returns_to_spilled |= caller.returns_to_spilled
+                if state.live is key and caller.live:
+                    state.live = self._live(entries)
+        return self.cache.keep(self._states, key, state, 2 * len(state.live))
+
+    # If a caller can end at once and return to a lower one, then a frame over it can do
+    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # `list = item *("," list)` would keep a derivation for each list that could go on.
+
+    def _live(self, entries: dict[_State, _Frame]) -> _Entries:
+        live, frames = dict(entries), self.frames
+        for caller, frame in entries.items():
+            for below, resumed in caller.live if frame.ends else ():
+                if resumed.ends and not resumed.edges.isdisjoint(frame.edges):
+                    resumed = frames.difference(resumed, frame)
+                if resumed.edges:
+                    live[below] = frames.union(live.get(below), resumed)
+        return (*live.items(),)
+
+    def _drop_covered(self, entries: dict[_State, _Frame]) -> bool:
+        """Whether anything was covered."""
+        changed = False
+        for caller, frame in list(entries.items()):
+            for below, resumed in caller.live:
+                lower = entries.get(below) if resumed.ends else None
+                if lower and not lower.edges.isdisjoint(frame.edges):
+                    changed = True
+                    entries[below] = rest = self.frames.difference(lower, frame)
+                    if not rest.edges and (frame.ends or not rest.ends):
+                        del entries[below]
+        return changed
+
+    def replaced(self, state: _State, old: _State, new: _State) -> _State:
+        """`state` with `new` for `old`, which all of its derivations return to."""
+        copies, todo = {old: new}, [state]
+        while todo:
+            top = todo.pop()
+            if missing := [caller for caller, _ in top.entries if caller not in copies]:
+                todo += [top, *missing]
+            elif top not in copies:
+                copies[top] = self._state(
+                    {copies[c]: frame for c, frame in top.entries}
+                )
+        return copies[state]
 
 
-def _replaced(state: _State, old: _State, new: _State) -> _State:
-    """`state` with `new` for `old`, which all of its derivations return to."""
-    copies, todo = {old: new}, [state]
-    while todo:
-        top = todo.pop()
-        if missing := [caller for caller, _ in top.items if caller not in copies]:
-            todo += [top, *missing]
-        elif top not in copies:
-            copies[top] = _state({copies[caller]: f for caller, f in top.items})
-    return copies[state]
-
-
-def _shared_part(state: _State) -> _State | None:
-    """A state some way down that all derivations return to, if one is near."""
-    front = {state}
-    for _ in range(4 * _WINDOW):
-        depth = max(member.depth for member in front)
-        if not depth or len(front) > _WINDOW:
-            break
-        if len(front) == 1 and depth <= state.depth - _WINDOW // 3:
-            return front.pop()
-        top = [member for member in front if member.depth == depth]
-        front.difference_update(top)
-        front.update(caller for member in top for caller, _ in member.items)
-    return None
-
-
-def _learn(state: _State, cls: int) -> tuple[_State | None, int, _State | None]:
-    """Work out a step and store it: in the state's row if it is an ordinary one."""
-    if _CACHE.size > _CACHE.limit:
-        _forget()
-    after, alike, work = _successor(state, cls)
-    aside, charge = None, max(work - 400, 0)
-    if after and after.depth <= _WINDOW and not charge:
-        row, onward = state.row or _row(state), after.row or _row(after)
-        for member in _members(alike):
-            row[member] = onward
-        return after, 0, None
-    if after and after.depth > _WINDOW and (aside := _shared_part(after)):
-        after = _replaced(after, aside, _HOLES[aside.ends])
-    _DETOURS[state, cls] = after, charge, aside
-    _CACHE.size += 250
-    return after, charge, aside
+_MERGE = True
 
 
 # --------------------------------------------------------------------------------------
-# Verdicts.
+# The automaton: states, with the steps between them learned as the texts need them.
 
-_MAX_STEPS = 100_000_000
-_MAX_DEPTH = 1_000_000
+# A state's row has the next state's row for each class, and then the state itself. It is
+# a bare list so that a step is just `row = row[cls]`.
+_Row = list[Any]
 
-
-class Undecided(Exception):
-    """The answer depends on something that the grammar leaves open, or is past a limit."""
-
-    _past_limit = True
+_FREE_WORK = 400  # a step that takes more work than this is charged for it
+_DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
 
 
-class _Run:
-    """One pass over a text. It counts the same steps whatever the cache holds."""
+class _SlowStep(NamedTuple):
+    """A step that a row cannot hold, as the cursor has to do something about it."""
 
-    def __init__(self, rule: _Rule, unknowns: _Unknowns, steps: int, depth: int):
-        self.max_steps, self.max_depth = steps or 1 << 62, depth or 1 << 62
-        self.steps = self.depth = 0
-        self.aside: list[_State] = []
-        self.row = self.enter(_start(rule, unknowns))
+    after: _State
+    charge: int  # steps to pay, beyond the one for the character
+    spilled: _State | None  # what `_SPILLED` stands for in `after`, if that is new
 
-    def charge(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > self.max_steps:
-            raise Undecided(f"gave up after max_steps = {self.max_steps:,} steps")
 
-    def enter(self, state: _State) -> _Row:
-        if self.depth + state.depth > self.max_depth:
-            raise Undecided(
-                f"the text nests deeper than max_depth = {self.max_depth:,}"
-            )
-        # Near the limit, a blank row brings every character back here.
-        if self.depth + _WINDOW > self.max_depth:
-            return [*_BLANK, state]
-        return state.row or _row(state)
+class _Automaton:
+    """It owns all that is cached for a grammar, in `cache`."""
 
-    def step(self, state: _State, cls: int) -> _Row:
-        """Take a step that the current row does not hold."""
-        while True:
-            if (row := state.row) and (onward := row[cls]):
-                return self.enter(onward[-1])
-            after, charge, aside = _DETOURS.get((state, cls)) or _learn(state, cls)
-            if after:
+    def __init__(self, grammar: _Grammar) -> None:
+        self.grammar, self.cache = grammar, _Cache()
+        self.states = _States(grammar, self.cache)
+        self.window = 24  # the depth at which the outer part of a state is spilled
+        self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
+        self._rows: dict[_State, _Row] = self.cache.table(self._unlink)
+        self._members: dict[int, list[int]] = self.cache.table()
+        self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()
+        self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
+        # Two rows that no class leads out of, so that a loop need not look at each step.
+        self.unlearned, self.dead = self._sink(), self._sink()
+        self.blank = [self.unlearned] * grammar.alphabet.size
+
+    def _sink(self) -> _Row:
+        row: _Row = []
+        row += [row] * self.grammar.alphabet.size + [_DEAD]
+        return row
+
+    def _unlink(self, row: _Row) -> None:
+        row[-1].row, row[:-1] = None, self.blank
+
+    def row(self, state: _State) -> _Row:
+        blank = [*self.blank, state]
+        state.row = row = self.cache.keep(self._rows, state, blank, len(blank) // 8)
+        return row
+
+    def start_row(self, name: str) -> _Row:
+        """Where a rule starts when no unknown stands for anything."""
+        state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
+        return self.cache.keep(self.start_rows, name, state.row or self.row(state))
+
+    def members(self, classes: int) -> list[int]:
+        if members := self._members.get(classes):
+            return members
+        members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
+        return self.cache.keep(self._members, classes, members, len(members) // 8)
+
+    def step(self, state: _State, cls: int) -> _Row | _SlowStep:
+        """Look up or learn a step that the state's row does not hold."""
+        if slow := self._slow_steps.get((state, cls)):
+            return slow
+        self.cache.make_room()
+        after, alike, work = self.states.successor(state, cls)
+        if after.depth <= self.window and work <= _FREE_WORK:
+            row = state.row or self.row(state)
+            onward = self.dead if after is _DEAD else after.row or self.row(after)
+            for member in self._members.get(alike) or self.members(alike):
+                row[member] = onward
+            return onward
+        charge, spilled = max(work - _FREE_WORK, 0), None
+        if after.depth > self.window:
+            if spilled := self._outer_part(after):
+                after = self.states.replaced(after, spilled, _SPILLED)
+            elif after.depth > max(state.depth, 4 * self.window):
+                charge += _DEEP_STATE_STEPS
+        slow = _SlowStep(after, charge, spilled)
+        return self.cache.keep(self._slow_steps, (state, cls), slow)
+
+    def _outer_part(self, state: _State) -> _State | None:
+        """A state some way down that all derivations return to, if one is near.
+
+        It must have something to read, or to bring it back would be to bring back all
+        that was spilled before it.
+        """
+        front = {state}
+        for _ in range(2 * self.window):
+            top = max(front, key=lambda member: member.depth)
+            if not top.depth or len(front) > self.window:
                 break
-            below = self.aside.pop()
-            self.depth -= below.depth
-            if not (whole := _REFILLS.get((state, below))):
-                whole = _replaced(state, _HOLES[below.ends], below)
-                _REFILLS[state, below] = whole
-                _CACHE.size += 150
-            state = whole
-        if charge:
-            self.charge(charge)
-        if aside:
-            self.aside.append(aside)
-            self.depth += aside.depth
-        return self.enter(after)
+            is_outer = len(front) == 1 and top.depth <= state.depth - self.window // 3
+            if is_outer and not any(frame.ends for _, frame in top.entries):
+                return top
+            for member in [member for member in front if member.depth == top.depth]:
+                front.remove(member)
+                front.update([caller for caller, _ in member.entries])
+        return None
 
-    def read(self, text: str | bytes) -> _State:
-        row, step = self.row, self.step
-        for classes in _classify(text, 0, min(len(text), self.max_steps)):
-            # Eight steps at a time spare half of the loop's own cost.
-            for a, b, c, d, e, f, g, h in zip(*[iter(classes)] * 8, strict=False):
-                try:
-                    if onward := row[a][b][c][d][e][f][g][h]:
-                        row = onward
-                        continue
-                except TypeError:
-                    pass
-                for cls in a, b, c, d, e, f, g, h:
-                    row = row[cls] or step(row[-1], cls)
-            for cls in classes[len(classes) & ~7 :]:
-                row = row[cls] or step(row[-1], cls)
-            if not row[-1].items:
-                break
-        state: _State = row[-1]
-        if state.items:
-            self.charge(len(text))
+    def restored(self, state: _State, spilled: _State) -> _State:
+        """The state with its outer part put back."""
+        key = state, spilled
+        return self._restored.get(key) or self.cache.keep(
+            self._restored, key, self.states.replaced(state, _SPILLED, spilled)
+        )
+
+
+# --------------------------------------------------------------------------------------
+# The grammar: its classes of characters, and its rules by name.
+
+_GRAMMAR = _Grammar(
+    _Alphabet(
+        starts='\x00\t\x0b\r\x0e !"#+,-./01:;AEFG[\\]^abcefglmnorstuv{|}~',
+        samples='\x00\t\x00\t\x00 !"!+,-./01:!AEA![\\]!abAef!l!n!rstu!{!}!',
+    ),
+    [
+        _Rule("JSON-text", _match_json_text, _generate_json_text),
+        _Rule("begin-array", _match_begin_array, _generate_begin_array),
+        _Rule("begin-object", _match_begin_object, _generate_begin_object),
+        _Rule("end-array", _match_end_array, _generate_end_array),
+        _Rule("end-object", _match_end_object, _generate_end_object),
+        _Rule("name-separator", _match_name_separator, _generate_name_separator),
+        _Rule("value-separator", _match_value_separator, _generate_value_separator),
+        _Rule("ws", _match_ws, _generate_ws),
+        _Rule("value", _match_value, _generate_value),
+        _Rule("false", _match_false, _generate_false),
+        _Rule("null", _match_null, _generate_null),
+        _Rule("true", _match_true, _generate_true),
+        _Rule("object", _match_object, _generate_object),
+        _Rule("member", _match_member, _generate_member),
+        _Rule("array", _match_array, _generate_array),
+        _Rule("number", _match_number, _generate_number),
+        _Rule("decimal-point", _match_decimal_point, _generate_decimal_point),
+        _Rule("digit1-9", _match_digit1_9, _generate_digit1_9),
+        _Rule("e", _match_e, _generate_e),
+        _Rule("exp", _match_exp, _generate_exp),
+        _Rule("frac", _match_frac, _generate_frac),
+        _Rule("int", _match_int, _generate_int),
+        _Rule("minus", _match_minus, _generate_minus),
+        _Rule("plus", _match_plus, _generate_plus),
+        _Rule("zero", _match_zero, _generate_zero),
+        _Rule("string", _match_string, _generate_string),
+        _Rule("char", _match_char, _generate_char),
+        _Rule("escape", _match_escape, _generate_escape),
+        _Rule("quotation-mark", _match_quotation_mark, _generate_quotation_mark),
+        _Rule("unescaped", _match_unescaped, _generate_unescaped),
+    ],
+)
+_AUTOMATON = _Automaton(_GRAMMAR)
+
+
+# --------------------------------------------------------------------------------------
+# The cursor: one run of the automaton over a text, which may come in pieces.
+
+
+class _Cursor:
+    """It counts the same steps whatever the cache holds, and however the text is cut."""
+
+    def __init__(
+        self,
+        automaton: _Automaton,
+        rule: _Rule,
+        allowed: _Allowed,
+        max_steps: int,
+        max_depth: int,
+        *,
+        record_ends: bool = False,
+    ) -> None:
+        self.automaton = automaton
+        self.budget = _Budget(max_steps)  # for steps beyond the one for each character
+        self.max_depth = max_depth or _NO_LIMIT
+        self.length = 0  # of the text that it was given
+        self.offset = 0  # how much of that it has taken
+        self.is_dead = False  # whether the character there cannot be taken
+        self.spilled: list[_State] = []  # the outer parts of its state, outermost first
+        self.spilled_depth = 0
+        start = automaton.states.start(rule, allowed)
+        self.row = self._enter(start)
+        # The offsets at which the text could have ended.
+        self.ends = ([0] if start.ends else []) if record_ends else None
+
+    def copy(self) -> _Cursor:
+        twin = object.__new__(_Cursor)
+        vars(twin).update(vars(self))
+        twin.budget = _Budget(self.budget.limit, self.budget.spent)
+        twin.spilled = self.spilled.copy()
+        twin.ends = None if self.ends is None else self.ends.copy()
+        return twin
+
+    @property
+    def state(self) -> _State:
+        state: _State = self.row[-1]
         return state
 
-    def trace(self, text: str | bytes, offset: int) -> Iterator[tuple[int, _State]]:
-        """Each offset that some derivation reaches, and the state there."""
-        row = self.row
-        yield offset, row[-1]
-        for cls in chain.from_iterable(_classify(text, offset, len(text))):
-            row = row[cls] or self.step(row[-1], cls)
-            if not row[-1].items:
-                return
-            self.charge(1)
-            yield (offset := offset + 1), row[-1]
+    def check_steps(self) -> None:
+        """Raise `Undecided` if the text was too long for `max_steps`."""
+        if not self.is_dead and self.budget.spent + self.length > self.budget.limit:
+            raise self.budget.exhausted()
+
+    def is_complete(self) -> bool:
+        self.check_steps()
+        return not self.is_dead and self.state.ends
+
+    def _live_frames(self) -> list[_Frame]:
+        outer = self.spilled[-1].live if self.state.returns_to_spilled else ()
+        return [frame for _, frame in (*self.state.live, *outer)]
+
+    def expected(self) -> int:
+        """The classes that could come at `offset`."""
+        classes = 0
+        for frame in self._live_frames():
+            classes |= frame.first
+        return classes
+
+    def unknowns_met(self) -> frozenset[_Unknown]:
+        """One that has been met is still there, as it can take whatever came since."""
+        return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
+
+    def read(self, text: _Text, start: int = 0) -> None:
+        """Take as much of `text[start:]` as can be taken."""
+        classify, stop = self.automaton.grammar.alphabet.classify, len(text)
+        self.length += stop - start
+        if self.length > self.budget.limit:
+            stop -= self.length - self.budget.limit
+        while start < stop and not self.is_dead:
+            end = start + _CHUNK if start + _CHUNK < stop else stop
+            if self.ends is None:
+                self._run(classify(text[start:end]))
+            else:
+                self._walk(classify(text[start:end]))
+            start = end
+
+    def _run(self, classes: Sequence[int]) -> None:
+        """Take eight steps at a time, which spares half of the loop's own cost."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, end, rest = self.row, self.offset + len(classes), iter(classes)
+        for a, b, c, d, e, f, g, h in zip(*[rest] * 8):  # noqa: B905
+            onward = row[a][b][c][d][e][f][g][h]
+            if onward is unlearned or onward is dead:
+                self.row, self.offset = row, end - length_hint(rest) - 8
+                self._walk((a, b, c, d, e, f, g, h))
+                if self.is_dead:
+                    return
+                onward = self.row
+            row = onward
+        left_over = len(classes) % 8
+        self.row, self.offset = row, end - left_over
+        if left_over:
+            self._walk(classes[-left_over:])
+
+    def _walk(self, classes: Sequence[int]) -> None:
+        """Take one step at a time."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, offset, ends = self.row, self.offset, self.ends
+        for cls in classes:
+            onward = row[cls]
+            if onward is unlearned:
+                self.row = row
+                onward = self._slow_step(cls)
+                row = self.row
+            if onward is dead:
+                self.is_dead = True
+                break
+            row = onward
+            offset += 1
+            if ends is not None and row[-1].ends:
+                ends.append(offset)
+        self.row, self.offset = row, offset
+
+    def _slow_step(self, cls: int) -> _Row:
+        """The row after a step that the current one does not hold."""
+        automaton, state = self.automaton, self.row[-1]
+        if state.returns_to_spilled:
+            outer = self.spilled.pop()
+            self.spilled_depth -= outer.depth
+            state = automaton.restored(state, outer)
+            self.row = state.row or automaton.row(state)
+        step = (state.row or automaton.unlearned)[cls]
+        if step is automaton.unlearned:
+            step = automaton.step(state, cls)
+        if not isinstance(step, _SlowStep):
+            return step if step is automaton.dead else self._enter(step[-1])
+        self.budget.spend(step.charge)
+        if step.spilled:
+            self.spilled.append(step.spilled)
+            self.spilled_depth += step.spilled.depth
+        return automaton.dead if step.after is _DEAD else self._enter(step.after)
+
+    def _enter(self, state: _State) -> _Row:
+        room = self.max_depth - self.spilled_depth
+        if state.depth > room:
+            limit = f"max_depth = {self.max_depth:,}"
+            raise Undecided(f"the text nests deeper than {limit}", reason="limit")
+        if room < self.automaton.window:  # a blank row brings every character back here
+            return [*self.automaton.blank, state]
+        return state.row or self.automaton.row(state)
 
 
-def _decide(
-    rule: _Rule, text: str | bytes, steps: int = _MAX_STEPS, depth: int = _MAX_DEPTH
-) -> bool:
-    if len(text) <= _CHUNK and steps is _MAX_STEPS and depth is _MAX_DEPTH:
-        try:  # Most texts are short, and stay on steps that are cached.
-            row = _STARTS[rule]
-            data = text if isinstance(text, bytes) else text.encode("ascii")
-            for cls in data.translate(_OCTET_CLASSES):
-                row = row[cls]
-            if row[-1].ends or not _MET:
-                return bool(row[-1].ends)
-        except (KeyError, TypeError, AttributeError, UnicodeError):
-            if rule not in _STARTS:
-                state = _start(rule, _NO_UNKNOWNS)
-                _STARTS[rule] = state.row or _row(state)
-    if not isinstance(text, (str, bytes, bytearray)):
-        raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
+# --------------------------------------------------------------------------------------
+# Verdicts: a text is tried with the unknowns standing for nothing, then for anything.
 
-    def derives(unknowns: _Unknowns) -> bool:
-        return _Run(rule, unknowns, steps, depth).read(text).ends
 
-    if derives(_NO_UNKNOWNS):
-        return True
-    if not _MET or not derives(None):
-        return False
-    # Name only unknowns that matter: leave out all that a derivation can do without.
-    needed = frozenset(_MET)
+def _matches(name: str, text: _Text) -> bool:
+    """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
+    row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
+    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+        for cls in _GRAMMAR.alphabet.classify(text):
+            row = row[cls]
+        if row[-1].ends:
+            return True
+        if row is not _AUTOMATON.unlearned and not _GRAMMAR.named(name).reaches_unknown:
+            return False
+    return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
+
+
+def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
+    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    text = _checked(text)
+
+    def run(allowed: _Allowed) -> _Cursor:
+        cursor = _Cursor(_AUTOMATON, rule, allowed, max_steps, max_depth)
+        cursor.read(text)
+        return cursor
+
+    strict = run(_NO_UNKNOWNS)
+    if strict.is_complete() or not rule.reaches_unknown:
+        return strict
+    lenient = run(_ALL_UNKNOWNS)
+    if not lenient.is_complete():
+        return lenient
+    raise _depends_on(_needed_unknowns(lenient.unknowns_met(), run), "and")
+
+
+def _needed_unknowns(
+    needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
+) -> frozenset[_Unknown]:
+    """Leave out, half by half, all that a derivation of the text can do without."""
     groups = [sorted(needed)]
     while groups:
         group = groups.pop()
-        if derives(needed.difference(group)):
+        try:
+            is_spare = run(needed.difference(group)).is_complete()
+        except Undecided:
+            break
+        if is_spare:
             needed = needed.difference(group)
         elif half := len(group) // 2:
             groups += [group[:half], group[half:]]
-    names = " and ".join(f"{what} in rule {name}" for name, what in sorted(needed))
-    error = Undecided(f"the answer depends on {names}, which the grammar leaves open")
-    error._past_limit = False
-    raise error
+    return needed
 
 
-def accepts(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> bool:
-    """Whether the whole text matches. May raise `Undecided`. 0 turns a limit off."""
-    return _decide(_rule_named(rule), text, max_steps, max_depth)
-
-
-def end_positions(
-    rule: str,
-    text: str | bytes,
-    start: int = 0,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> set[int]:
-    """Every `end` for which `text[start:end]` matches. May raise `Undecided`."""
-    if not 0 <= start <= len(text):
-        raise IndexError(f"start {start} is outside the text")
-
-    def ends(unknowns: _Unknowns) -> set[int]:
-        run = _Run(_rule_named(rule), unknowns, max_steps, max_depth)
-        return {end for end, state in run.trace(text, start) if state.ends}
-
-    certain = ends(_NO_UNKNOWNS)
-    if _MET and (possible := ends(None) - certain):  # raises, and names the unknown
-        _decide(_rule_named(rule), text[start : min(possible)], max_steps, max_depth)
-    return certain
+def _depends_on(unknowns: Iterable[_Unknown], conjunction: str) -> Undecided:
+    names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
+    if len(names) > 8:
+        names[6:] = [f"{len(names) - 6} more"]
+    listed = f" {conjunction} ".join(names)
+    message = f"the answer depends on {listed}, which the grammar leaves open"
+    return Undecided(message, reason="unknown")
 
 
 # --------------------------------------------------------------------------------------
-# Why a text was rejected.
+# Where and why a text was rejected.
+
+_SHOWN_BEFORE = 50  # characters of the line before the caret
+_SHOWN_AFTER = 25
 
 
-class Mismatch(NamedTuple):
-    """Where a text stops being the beginning of a match."""
+class _Excerpt:
+    """As much as a `Mismatch` needs to know of the text around a cursor."""
 
-    rule: str
-    offset: int
-    line: int
-    column: int
-    expected: tuple[str, ...]  # in words, such as '"0" to "9"' and "end of input"
-    found: str | None  # the character at `offset`; None at the end of the text
-    excerpt: str  # the line, and under it a caret
+    def __init__(self) -> None:
+        self.line, self.column = 1, 1
+        self.before, self.after = "", ""
 
-    def __str__(self) -> str:
-        *most, last = self.expected or [f"nothing ({self.rule} has no such match)"]
-        expected = f"{', '.join(most)} or {last}" if most else last
-        found = "end of input" if self.found is None else _in_words(self.found)
-        where = f"line {self.line}, column {self.column}"
-        return f"{where}: expected {expected}, found {found}\n{self.excerpt}"
+    def add(self, piece: _Text, taken: int) -> None:
+        """Note the next piece of the text, of which the cursor took the first `taken`."""
+        start = 0
+        while start < taken:
+            stop = start + _CHUNK if start + _CHUNK < taken else taken
+            chunk, start = _as_str(piece[start:stop]), stop
+            if "\n" in chunk:
+                self.line += chunk.count("\n")
+                self.column, self.before, chunk = 1, "", chunk.rpartition("\n")[2]
+            self.column += len(chunk)
+            self.before = (self.before + chunk)[-_SHOWN_BEFORE:]
+        if taken < len(piece):
+            self.after += _as_str(piece[taken : taken + _SHOWN_AFTER - len(self.after)])
+
+    def mismatch(self, rule: _Rule, cursor: _Cursor, is_octets: bool) -> Mismatch:
+        stop = 0x100 if is_octets else 0x110000
+        expected = _set_in_words(_GRAMMAR.alphabet, cursor.expected(), stop)
+        if cursor.state.ends:
+            expected.append("end of input")
+        before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
+        return Mismatch(
+            rule=rule.name,
+            offset=cursor.offset,
+            line=self.line,
+            column=self.column,
+            expected=tuple(expected),
+            found=self.after[:1] or None,
+            excerpt=f"  {before}{after}\n  {' ' * len(before)}^",
+        )
+
+
+def _mismatch(rule: _Rule, text: _Text, cursor: _Cursor) -> Mismatch:
+    excerpt = _Excerpt()
+    excerpt.add(text, cursor.offset)
+    return excerpt.mismatch(rule, cursor, is_octets=not isinstance(text, str))
+
+
+def _as_str(text: _Text) -> str:
+    return text if isinstance(text, str) else str(bytes(text), "latin-1")
+
+
+def _visible(text: str) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _in_words(char: str) -> str:
@@ -1421,374 +2811,1010 @@ def _in_words(char: str) -> str:
     return names.get(char, plain)
 
 
-def explain(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> Mismatch | None:
-    """Why the text is rejected, or None if it matches. May raise `Undecided`."""
-    start = _rule_named(rule)
-    if _decide(start, text, max_steps, max_depth):
-        return None
-    run = _Run(start, None, max_steps, max_depth)
-    offset = deque(run.trace(text, 0), maxlen=1)[0][0]
-    run = _Run(start, None, 0, 0)
-    state, aside = run.read(text[:offset]), run.aside
-    viable = []
-    for cls in range(len(_SAMPLES)):
-        run.aside = aside[:]
-        viable.append(bool(run.step(state, cls)[-1].items))
-
-    stop = 0x110000 if isinstance(text, str) else 0x100
-    starts = [ord(char) for char in _RANGE_STARTS if ord(char) < stop]
-    ranges, expected = zip(starts, [*starts[1:], stop], strict=True), []
-    for fits, group in groupby(ranges, lambda r: viable[_class_of(chr(r[0]))]):
-        if fits:
-            codes = range((adjacent := list(group))[0][0], adjacent[-1][1])
-            words = [_in_words(chr(code)) for code in (*codes[:1], *codes[1:][-1:])]
-            expected += [" to ".join(words)] if len(codes) > 2 else words
-    expected += ["end of input"] * state.ends
-
-    text = text if isinstance(text, str) else text.decode("latin-1")
-    column = offset - text.rfind("\n", 0, offset)
-    before, after = (
-        "".join(c if c.isprintable() else ascii(c)[1:-1] for c in part)
-        for part in (
-            text[offset - min(column - 1, 50) : offset],
-            text[offset : offset + 25].partition("\n")[0],
-        )
-    )
-    excerpt = f"  {before}{after}\n  {' ' * len(before)}^"
-    line, found = text.count("\n", 0, offset) + 1, text[offset : offset + 1] or None
-    return Mismatch(start.name, offset, line, column, tuple(expected), found, excerpt)
+def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
+    """The characters of these classes that are below `stop`, with runs as ranges."""
+    starts = [ord(char) for char in alphabet.starts if ord(char) < stop]
+    ranges = map(range, starts, [*starts[1:], stop])
+    words = []
+    for is_in, group in groupby(
+        ranges, lambda codes: classes >> alphabet.class_of(chr(codes[0])) & 1
+    ):
+        if is_in:
+            adjacent = list(group)
+            run = range(adjacent[0].start, adjacent[-1].stop)
+            if len(run) > 2:
+                words.append(f"{_in_words(chr(run[0]))} to {_in_words(chr(run[-1]))}")
+            else:
+                words += [_in_words(chr(code)) for code in run]
+    return words
 
 
 # --------------------------------------------------------------------------------------
-# Derivations: a second driver over the same rule functions, which keeps offsets.
-
-# A derivation within one call is a linked list, newest step first. A step holds: the
-# step before, its own number, its rank among the options that there were, whether it
-# read a character, the rule that it called, and that call's derivation (None for a tail
-# call, whose steps follow in the same list).
-_Path = tuple[Any, int, int, bool, _Rule | None, Any]
-# Rank, the rule to call, where to go on (None: finish), the call's derivation if known.
-_Option = tuple[int, _Rule | None, _Place | None, _Path | None]
+# Matching a text that arrives in pieces.
 
 
-@lru_cache(maxsize=1 << 14)
-def _options(
-    place: _Place, cls: int, unknowns: _Unknowns, quick: bool
-) -> list[_Option]:
-    """What may follow a place before this class (-1: the end), preferred ones last."""
-    found: list[_Option] = []
-    todo, seen = [(_SKIP, None, place)], set()
+def _within_limits(run: _Cursor | Undecided) -> _Cursor:
+    if isinstance(run, Undecided):
+        raise Undecided(*run.args, reason=run.reason)
+    run.check_steps()
+    return run
+
+
+# --------------------------------------------------------------------------------------
+# The nodes of a tree, which are views of one flat table.
+
+# For each node in reading order: its label, start, end, and how many cells it takes
+# together with the nodes below it. A bare list takes a fifth of the memory of objects,
+# and nothing that is done with it recurses.
+_Table = list[Any]
+_CELLS = 4
+_STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+
+
+class _Label(NamedTuple):
+    name: str
+    answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+# --------------------------------------------------------------------------------------
+# Derivations, as a search leaves them: how to compare them, and to lay one out.
+
+
+class _Derivation:
+    """The options taken within one call, as a linked list with the newest first.
+
+    An option `reads` a character, calls `callee`, or with neither ends the rule. A call's
+    own derivation is `inner`; that of a tail call may follow in the same list instead.
+    """
+
+    __slots__ = ("before", "callee", "inner", "length", "rank", "reads", "rivals")
+
+    def __init__(
+        self,
+        before: _Derivation | None = None,
+        rank: int = 0,
+        reads: bool = False,
+        callee: _Rule | None = None,
+        inner: _Derivation | None = None,
+    ) -> None:
+        self.before, self.reads, self.callee, self.inner = before, reads, callee, inner
+        self.rank = rank  # among the options that there were; lower is preferred
+        self.length: int = before.length + 1 if before else 0
+        self.rivals: list[_Derivation] | None = None  # later ways to the same point
+
+    def ways(self) -> list[_Derivation]:
+        return [self, *(self.rivals or ())]
+
+    def remade(
+        self, before: _Derivation | None, inner: _Derivation | None
+    ) -> _Derivation:
+        return _Derivation(before, self.rank, self.reads, self.callee, inner)
+
+
+def _since_parting(
+    a: _Derivation, b: _Derivation, budget: _Budget
+) -> tuple[list[_Derivation], list[_Derivation]]:
+    """The options of each since they parted, newest first."""
+    ours, theirs = [], []
+    while a is not b:
+        if a.length >= b.length and a.before:
+            ours.append(a)
+            a = a.before
+        elif b.before:
+            theirs.append(b)
+            b = b.before
+        else:
+            break
+    budget.spend(1 + len(ours) + len(theirs))
+    return ours, theirs
+
+
+class _Ranking:
+    """Of two derivations, the better takes the earlier option where they first differ."""
+
+    def __init__(self, budget: _Budget) -> None:
+        self.budget = budget
+        self._compared: dict[tuple[_Derivation, _Derivation], bool] = {}
+        self._best: dict[_Derivation, _Derivation | None] = (
+            {}
+        )  # None while it is sought
+
+    def best(self, found: _Derivation) -> _Derivation:
+        """The best derivation that `found` and the rivals of its parts make up."""
+        todo = [(found, False)]
+        while todo:
+            point, is_ready = todo.pop()
+            if is_ready:
+                self._best[point] = self._best_way(point) or point
+            elif point not in self._best:
+                self._best[point] = None
+                todo.append((point, True))
+                for way in point.ways():
+                    todo += [(part, False) for part in (way.before, way.inner) if part]
+        return self._best[found] or found
+
+    def _best_way(self, point: _Derivation) -> _Derivation | None:
+        """A way that leads through a point that is still being settled is left out."""
+        choice = None
+        for way in point.ways():
+            before = way.before and self._best[way.before]
+            inner = way.inner and self._best[way.inner]
+            if before and (inner or not way.inner):
+                way = way.remade(before, inner)
+                if not choice or self._is_better(way, choice):
+                    choice = way
+        return choice
+
+    def _is_better(self, a: _Derivation, b: _Derivation) -> bool:
+        ours, theirs = _since_parting(a, b, self.budget)
+        pairs, answer = [], None
+        while answer is None:
+            if not ours or not theirs:
+                answer = bool(theirs)
+                break
+            a, b = ours[-1], theirs[-1]
+            if a.rank != b.rank or not a.inner or not b.inner:
+                answer = a.rank < b.rank
+            elif (answer := self._compared.get((a.inner, b.inner))) is None:
+                pairs.append((a.inner, b.inner))
+                self.budget.spend(_STEPS_PER_NODE)
+                ours, theirs = _since_parting(a.inner, b.inner, self.budget)
+        self._compared.update(dict.fromkeys(pairs, answer))
+        return answer
+
+
+class _Route(NamedTuple):
+    """How a point was reached from the top: as part of `parent`, and so on upwards."""
+
+    parent: _Derivation
+    is_inner: bool
+    above: _Route | None
+
+
+def _rival(found: _Derivation, budget: _Budget) -> _Derivation | None:
+    """A derivation whose tree differs from that of `found`, if there is one."""
+    todo: list[tuple[_Derivation, _Route | None]] = [(found, None)]
+    seen = {found}
+    for point, route in todo:
+        for way in point.ways():
+            ours, theirs = _since_parting(point, way, budget)
+            if [o.inner for o in ours if o.callee] != [
+                o.inner for o in theirs if o.callee
+            ]:
+                return _put_in_place(way, route)
+            for part, is_inner in (way.before, False), (way.inner, True):
+                if part and part not in seen:
+                    seen.add(part)
+                    todo.append((part, _Route(way, is_inner, route)))
+    return None
+
+
+def _put_in_place(part: _Derivation, route: _Route | None) -> _Derivation:
+    while route:
+        parent, is_inner, route = route
+        if is_inner:
+            part = parent.remade(parent.before, part)
+        else:
+            part = parent.remade(part, parent.inner)
+    return part
+
+
+class _Span(NamedTuple):
+    rule: _Rule
+    start: int
+    end: int
+
+
+def _table_from_derivation(
+    rule: _Rule,
+    derivation: _Derivation,
+    label: Callable[[_Rule], _Label],
+    kept: frozenset[_Rule] | None,
+    budget: _Budget,
+) -> _Table:
+    """A node with one of the same rule and text below it gives way to that one."""
+    spans, stops = _calls(rule, derivation, budget)
+    latest: dict[_Span, int] = {}
+    innermost = list(range(len(spans)))
+    for number in reversed(range(len(spans))):
+        same = latest.get(spans[number], len(spans))
+        if same < stops[number]:
+            innermost[number] = innermost[same]
+        latest[spans[number]] = number
+    table: _Table = []
+    opened: list[tuple[int, int, int | None]] = []  # its stop, where to go on, its cell
+    number = 0
+    while number < len(spans):
+        chosen, cell = innermost[number], None
+        span = spans[chosen]
+        if not number or kept is None or span.rule in kept:
+            cell = len(table)
+            table += (label(span.rule), span.start, span.end, _CELLS)
+        opened.append((stops[chosen], stops[number], cell))
+        number = chosen + 1
+        while opened and opened[-1][0] == number:
+            _, number, cell = opened.pop()
+            if cell is not None:
+                table[cell + 3] = len(table) - cell
+    return table
+
+
+def _calls(
+    rule: _Rule, derivation: _Derivation, budget: _Budget
+) -> tuple[list[_Span], list[int]]:
+    """Each call in reading order, and the number of the first call that is not within it."""
+    spans: list[_Span] = []
+    stops: list[int] = []
+    todo: list[_Derivation | None] = [_Derivation(callee=rule, inner=derivation)]
+    opened, offset = [], 0
     while todo:
-        kind, rule, then = move = todo.pop()
-        if move in seen:
-            continue
-        seen.add(move)
-        if kind == _SHIFT and cls >= 0:
-            found.append((len(found), None, _after_reading(then), None))
-        elif kind == _CALL and rule:
-            start = (goal := _goal(rule, unknowns)).start
-            inner = cls >= 0 and (start.moves.get(cls) or _move(start, cls))[1]
-            # A call that reads just this character has the same tree everywhere.
-            if (
-                quick
-                and inner is _DONE
-                and not start.ends
-                and then[0] not in goal.callers
+        option = todo.pop()
+        if option is None:  # ends a call
+            number = opened.pop()
+            spans[number] = _Span(spans[number].rule, spans[number].start, offset)
+            stops[number] = len(spans)
+        elif not option.callee:
+            offset += option.reads
+        else:
+            budget.spend(3 * _STEPS_PER_NODE)
+            opened.append(len(spans))
+            spans.append(_Span(option.callee, offset, offset))
+            stops.append(0)
+            options, inner = [], option.inner
+            while inner:
+                options.append(inner)
+                is_tail_call = inner.callee and not inner.inner
+                if is_tail_call or not inner.before:
+                    todo.append(None)
+                inner = inner.before
+            todo += options
+    return spans, stops
+
+
+# --------------------------------------------------------------------------------------
+# Options: what can come after an item, in the order in which a tree prefers it.
+
+
+class _Options:
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache = cache
+        self.items = _Items(grammar, cache, show_empty_rounds=True)
+        self._options: dict[tuple[_Item, bool], list[_Move]] = cache.table()
+        self._labels: dict[_Rule, _Label] = cache.table()
+
+    def label(self, rule: _Rule) -> _Label:
+        return self._labels.get(rule) or self.cache.keep(
+            self._labels, rule, _Label(rule.name, (rule.key, rule.name.lower()))
+        )
+
+    def at(self, item: _Item, lenient: bool) -> list[_Move]:
+        """Moves that read, call or, with neither, end the rule.
+
+        Unknowns stand for any text if `lenient`, and otherwise for none.
+        """
+        if found := self._options.get((item, lenient)):
+            return found
+        found, todo, seen = [], [_Move(item)], set()
+        while todo:
+            move = todo.pop()
+            if (key := (move.then, move.classes, move.callee)) in seen:
+                continue
+            seen.add(key)
+            if move.classes or move.callee or move.then.place == _END:
+                found.append(move)
+            elif lenient or not move.unknown:
+                todo += reversed(self.items.moves(move.then))
+        return self.cache.keep(self._options, (item, lenient), found, len(found))
+
+
+# --------------------------------------------------------------------------------------
+# Paths: the ways from an item to the next character, with the nodes opened and closed.
+
+_MAX_PATHS = 2000  # from one item; and marks on one path
+
+# In order: a label opens a node, and None closes the innermost one.
+_Marks = tuple[_Label | None, ...]
+
+
+class _NeedsSearch(Exception):
+    """Threads cannot find this tree, if there is one; `_Search` has to."""
+
+
+class _View(NamedTuple):
+    """What is wanted of a text."""
+
+    kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
+    lenient: bool = False  # whether unknowns stand for any text, or for none
+    every_way: bool = (
+        False  # whether to find rival trees too, or only the preferred one
+    )
+
+
+class _Push(NamedTuple):
+    """Work left for later: to close some nodes, and then to go on at `item`, if any."""
+
+    closes: int
+    item: _Item | None
+
+
+class _Path(NamedTuple):
+    classes: int  # of the character that it reads; 0 if it ends the rule instead
+    marks: _Marks
+    pushes: tuple[_Push, ...]  # outermost first
+
+
+class _Paths:
+    def __init__(self, options: _Options) -> None:
+        self.options, self.cache = options, options.cache
+        self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
+
+    def at(self, start: _Item, view: _View) -> list[_Path]:
+        """In order of preference. That of a left-recursive rule is not known in advance."""
+        if (paths := self._paths.get((start, view))) is not None:
+            return paths
+        known: dict[_Item, list[_Path]] = {}
+        working = {start: self._needs(start, view, known)}
+        while working:
+            item = next(reversed(working))
+            needed = next(working[item], None)
+            if needed is None:
+                del working[item]
+                paths = known[item] = self._composed(item, view, known)
+                self.cache.keep(self._paths, (item, view), paths, 4 * len(paths))
+            elif needed in working:
+                raise _NeedsSearch
+            elif (paths := self._paths.get((needed, view))) is not None:
+                known[needed] = paths
+            elif needed not in known:
+                working[needed] = self._needs(needed, view, known)
+        return known[start]
+
+    def _needs(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> Iterator[_Item]:
+        """The items whose paths are part of this one's. Each is `known` on resuming."""
+        for move in self.options.at(item, view.lenient):
+            if move.callee:
+                yield (opening := self.options.items.at(move.callee))
+                can_be_empty = not all(path.classes for path in known[opening])
+                if can_be_empty and move.then is not item:
+                    yield move.then
+
+    def _composed(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> list[_Path]:
+        paths: list[_Path] = []
+        empty_rounds: list[_Marks] = []  # calls that read nothing and lead back here
+        for move in self.options.at(item, view.lenient):
+            if not move.callee:
+                paths.append(_Path(move.classes, (), self._pushes(0, move)))
+                continue
+            is_kept = view.kept is None or move.callee in view.kept
+            opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
+            waits = self._pushes(len(opens), move)
+            for classes, marks, pushes in self.at(
+                self.options.items.at(move.callee), view
             ):
-                known = _Search(rule, _SAMPLES[cls], 0, unknowns, False).preferred()
-                found.append((len(found), rule, _after_reading(then), known))
-            elif inner or start.ends:
-                found.append((len(found), rule, then, None))
-        elif kind == _SKIP and then[1] == _END:
-            found.append((len(found), None, None, None))
-        elif kind == _SKIP or kind == _UNKNOWN and unknowns is None:
-            todo += reversed(_moves(then, _SAMPLES[cls], tree=True))
-    return found[::-1]
+                if classes:
+                    paths.append(_Path(classes, opens + marks, waits + pushes))
+                    continue
+                empty = opens + marks + (None,) * len(opens)
+                if move.then is item:
+                    empty_rounds.append(empty)
+                else:
+                    paths += _prefixed(empty, self.at(move.then, view))
+        if view.every_way:
+            paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
+        return _distinct(paths, 2 if view.every_way else 1)
+
+    def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
+        if move.then.place != _END:
+            return (_Push(closes, self.options.items.after_reading(move.then)),)
+        return (_Push(closes, None),) if closes else ()
+
+
+def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
+    return [_Path(path.classes, marks + path.marks, path.pushes) for path in paths]
+
+
+def _distinct(paths: list[_Path], most: int) -> list[_Path]:
+    """Of the paths that end up alike, the first few with different marks."""
+    found, seen = [], dict[object, list[_Marks]]()
+    for path in paths:
+        ways = seen.setdefault((path.classes, path.pushes), [])
+        if len(ways) < most and path.marks not in ways:
+            ways.append(path.marks)
+            found.append(path)
+            if len(found) > _MAX_PATHS or len(path.marks) > _MAX_PATHS:
+                raise _NeedsSearch
+    return found
+
+
+# --------------------------------------------------------------------------------------
+# The general way to a tree: depth first, in order of preference, each call made once.
+
+_STEPS_PER_TASK = 40  # for its time, and for the memory that it leaves in use
+
+
+class _Option(NamedTuple):
+    rank: int
+    callee: _Rule | None
+    then: _Item | None  # None ends the rule
 
 
 class _Invocation:
     """A rule called at one offset."""
 
-    __slots__ = ("below", "callers", "height", "results")
+    __slots__ = ("below", "callers", "height", "is_done", "results")
 
-    def __init__(self, stack: list[Any]) -> None:
-        self.callers: list[Any] = []
-        self.results: list[tuple[int, _Path]] = []
-        self.height, self.below = len(stack), stack[-1]
+    def __init__(self, tasks: list[_Task]) -> None:
+        self.callers: list[_Task] = []
+        self.results: list[tuple[int, _Derivation]] = []  # each with its end
+        self.height, self.below = len(tasks), tasks[-1] if tasks else None
+        self.is_done = False
+
+    def has_options_left(self, tasks: list[_Task]) -> bool:
+        """Whether the search has yet to get back to the task that lay below it."""
+        if self.is_done or len(tasks) < self.height:
+            return False
+        return not self.height or tasks[self.height - 1] is self.below
+
+
+class _Task:
+    """An option to take at an offset; for a call that has ended, with its derivation."""
+
+    __slots__ = ("before", "inner", "invocation", "offset", "option")
+
+    def __init__(
+        self,
+        option: _Option,
+        invocation: _Invocation,
+        before: _Derivation,
+        offset: int,
+        inner: _Derivation | None = None,
+    ) -> None:
+        self.option, self.invocation, self.before = option, invocation, before
+        self.offset, self.inner = offset, inner
 
 
 class _Search:
-    """Depth first in order of preference, with each invocation worked out once.
+    """One search of one text, which the rule is known to accept.
 
-    A quick search stops at the first derivation, which is the preferred one unless an
-    invocation is needed again while it has options left, as in left recursion. A full
-    one keeps in `rivals`, by the id of a step, the later ways to get to the same point.
+    The first derivation is the preferred one, unless an invocation is needed again while
+    it has options left, as in left recursion. Then, or for `every_way`, the search goes
+    on to find all of them.
     """
 
     def __init__(
         self,
-        start: _Rule,
-        text: str | bytes,
-        steps: int,
-        unknowns: _Unknowns,
-        quick: bool,
+        automaton: _Automaton,
+        options: _Options,
+        text: _Text,
+        budget: _Budget,
+        *,
+        lenient: bool = False,
+        every_way: bool = False,
     ) -> None:
-        self.rivals: dict[int, list[_Path]] = {}
-        run, full = _Run(start, _NO_UNKNOWNS, steps, 0), not quick
-        classes = [*chain.from_iterable(_classify(text, 0, len(text))), -1]
-        stack: list[Any] = [None]
-        calls = {(start, 0): (root := _Invocation(stack))}
-        seen: dict[object, _Path] = {}
-        path: _Path = (None, 0, 0, False, None, None)
-        place: _Place | None = (start, 0, (), 0)
-        call, offset = root, 0
-        while True:
-            if (first := seen.setdefault((place, call, offset), path)) is not path:
-                self.rivals.setdefault(id(first), []).append(path)
-            elif place:
-                for option in _options(place, classes[offset], unknowns, quick):
-                    stack.append((option, call, path, offset, offset + 1))
-            else:
-                call.results.append((offset, path))
-                if call is root and offset == len(text):
-                    self.found = path
-                    if not full:
-                        self.rivals.clear()
-                        return
-                if len(stack) == call.height:
-                    call.below = call  # it has no options left
-                stack += [_resumed(caller, offset, path) for caller in call.callers]
-            # Take the next option, passing over those that only wait for an invocation.
-            while entry := stack.pop():
-                run.charge(20)
-                (rank, rule, place, inner), call, path, offset, end = entry
-                if inner or not rule:
-                    reads = bool(place and not rule)
-                    path = path, path[1] + 1, rank, reads, rule, inner
-                    offset = end if place else offset
-                elif quick and place[1] == _END:
-                    path = path, path[1] + 1, rank, False, rule, None
-                    place = rule, 0, (), 0
-                elif known := calls.get((rule, offset)):
-                    height = known.height
-                    full |= len(stack) >= height and stack[height - 1] is known.below
-                    known.callers.append(entry)
-                    stack += [
-                        _resumed(entry, *done) for done in reversed(known.results)
-                    ]
-                    continue
-                else:
-                    call = calls[rule, offset] = _Invocation(stack)
-                    call.callers.append(entry)
-                    place, path = (rule, 0, (), 0), (None, 0, 0, False, None, None)
-                break
-            else:
-                return
+        self.automaton, self.options, self.budget = automaton, options, budget
+        self.lenient, self.every_way = lenient, every_way
+        alphabet = automaton.grammar.alphabet
+        self.classes = [*alphabet.classify(text), alphabet.size]
+        self.is_exhaustive = every_way
+        self.tasks: list[_Task] = []
+        self.invocations: dict[tuple[_Rule, int], _Invocation] = {}
+        self.reached: dict[tuple[_Item | None, _Invocation, int], _Derivation] = {}
+        self.viable: dict[tuple[_Item, int], list[_Option]] = {}
 
-    def preferred(self) -> _Path:
-        """The derivation that takes the earlier option where they first differ."""
-        best: dict[int, Any] = {id(None): None}  # None while a step is being worked on
-        todo = [(self.found, False)] if self.rivals else []
-        while todo:
-            step, ready = todo.pop()
-            ways = [step, *self.rivals.get(id(step), ())]
-            if ready:
-                choice = None
-                for before, _, rank, reads, rule, inner in ways:
-                    if before and best[id(before)] and (not inner or best[id(inner)]):
-                        before, inner = best[id(before)], best[id(inner)]
-                        way = before, before[1] + 1, rank, reads, rule, inner
-                        choice = way if not choice or _earlier(way, choice) else choice
-                best[id(step)] = choice or step
-            elif id(step) not in best:
-                best[id(step)] = None
-                todo.append((step, True))
-                todo += [(part, False) for w in ways for part in (w[0], w[5]) if part]
-        return best.get(id(self.found)) or self.found
+    def preferred(self, rule: _Rule) -> _Derivation:
+        found = self._first(rule)
+        return _Ranking(self.budget).best(found) if self.is_exhaustive else found
 
-    def other(self) -> _Path | None:
-        """A derivation whose tree differs from that of `found`, if there is one."""
-        todo: list[tuple[Any, Any]] = [(self.found, None)]
-        seen = {id(None), id(self.found)}
-        for step, above in todo:
-            for way in [step, *self.rivals.get(id(step), ())]:
-                ours, theirs = (
-                    [id(s[5]) for s in side if s[4]] for side in _fork(step, way)
-                )
-                if ours != theirs:
-                    other: Any = way
-                    while above:
-                        parent, slot, above = above
-                        other = (*parent[:slot], other, *parent[slot + 1 :])
-                    return cast(_Path, other)
-                for slot in 0, 5:
-                    if id(way[slot]) not in seen:
-                        seen.add(id(way[slot]))
-                        todo.append((way[slot], (way, slot, above)))
-        return None
+    def two(self, rule: _Rule) -> tuple[_Derivation, _Derivation] | None:
+        """Derivations with different trees. Needs `every_way`."""
+        found = self._first(rule)
+        other = _rival(found, self.budget)
+        return (found, other) if other else None
 
+    def _first(self, rule: _Rule) -> _Derivation:
+        goal = None, self._invoke(rule, 0, None), len(self.classes) - 1
+        while self.tasks and (self.is_exhaustive or goal not in self.reached):
+            self._take(self.tasks.pop())
+        self.tasks.clear()
+        found = self.reached[goal]
+        self.reached.clear()
+        self.invocations.clear()
+        return found
 
-def _resumed(entry: Any, end: int, inner: _Path) -> Any:
-    (rank, rule, then, _), call, path, offset, _ = entry
-    then = _after_reading(then) if end > offset else then
-    return (rank, rule, then, inner), call, path, offset, end
-
-
-def _fork(a: _Path, b: _Path) -> tuple[list[_Path], list[_Path]]:
-    """The steps of each since they parted, newest first."""
-    sides: tuple[list[_Path], list[_Path]] = [], []
-    while a is not b:
-        if a[1] >= b[1]:
-            sides[0].append(a)
-            a = a[0]
+    def _take(self, task: _Task) -> None:
+        rank, callee, then = task.option
+        offset, inner = task.offset, task.inner
+        if inner or not callee:
+            reads = bool(then and not callee)
+            way = _Derivation(task.before, rank, reads, callee, inner)
+            self._reach(then, task.invocation, offset + reads, way)
+        elif then and then.place == _END and not self.every_way:
+            # A tail call is part of its caller, which keeps right recursion linear.
+            way = _Derivation(task.before, rank, False, callee)
+            self._reach(self.options.items.at(callee), task.invocation, offset, way)
+        elif known := self.invocations.get((callee, offset)):
+            self.is_exhaustive |= known.has_options_left(self.tasks)
+            known.callers.append(task)
+            for end, result in reversed(known.results):
+                self._resume(task, end, result)
         else:
-            sides[1].append(b)
-            b = b[0]
-    return sides
+            self._invoke(callee, offset, task)
 
+    def _invoke(self, rule: _Rule, offset: int, caller: _Task | None) -> _Invocation:
+        invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
+        if caller:
+            invocation.callers.append(caller)
+        self._reach(self.options.items.at(rule), invocation, offset, _Derivation())
+        return invocation
 
-def _earlier(a: _Path, b: _Path) -> bool:
-    while True:
-        ours, theirs = _fork(a, b)
-        if not ours or not theirs:
-            return bool(theirs)
-        if ours[-1][2] != theirs[-1][2] or not ours[-1][5]:
-            return ours[-1][2] < theirs[-1][2]
-        a, b = ours[-1][5], theirs[-1][5]
+    def _reach(
+        self, item: _Item | None, invocation: _Invocation, offset: int, way: _Derivation
+    ) -> None:
+        """Come to an item, or with None to the end of the invocation's rule."""
+        first = self.reached.setdefault((item, invocation, offset), way)
+        if first is not way:
+            if first.before:  # to come back to the very start is to go round a cycle
+                first.rivals = first.rivals or []
+                first.rivals.append(way)
+        elif item:
+            options = self._viable(item, self.classes[offset])
+            self.budget.spend(_STEPS_PER_TASK * len(options))
+            for option in options:
+                self.tasks.append(_Task(option, invocation, way, offset))
+        else:
+            invocation.results.append((offset, way))
+            invocation.is_done |= len(self.tasks) == invocation.height
+            for caller in invocation.callers:
+                self._resume(caller, offset, way)
+
+    def _resume(self, caller: _Task, end: int, inner: _Derivation) -> None:
+        self.budget.spend(_STEPS_PER_TASK)
+        option = caller.option
+        if end > caller.offset and option.then and option.then.idle:
+            option = option._replace(then=self.options.items.after_reading(option.then))
+        self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
+
+    def _viable(self, item: _Item, cls: int) -> list[_Option]:
+        """The options that can go on before this class, the preferred one last."""
+        if (options := self.viable.get((item, cls))) is not None:
+            return options
+        allowed, options = _ALL_UNKNOWNS if self.lenient else _NO_UNKNOWNS, []
+        for rank, move in enumerate(self.options.at(item, self.lenient)):
+            if move.callee:
+                start = self.automaton.states.frames.goal(move.callee, allowed).start
+                if start.ends or start.first >> cls & 1:
+                    options.append(_Option(rank, move.callee, move.then))
+            elif not move.classes:
+                options.append(_Option(rank, None, None))
+            elif move.classes >> cls & 1:
+                options.append(_Option(rank, None, move.then))
+        options.reverse()
+        self.viable[item, cls] = options
+        return options
 
 
 # --------------------------------------------------------------------------------------
-# Parse trees and ambiguity.
+# Stacks: what one derivation still has to do.
+
+_MAX_CLOSES = 16  # more nodes than this that end together are a sign of right recursion
+_SEARCH_DEPTH = 64  # how far down to look for a part to spill
 
 
-class ParseError(ValueError):
-    """The text is rejected; `mismatch` says where."""
+class _Stack:
+    """Close `closes` nodes, go on at `item`, and when its rule ends do what is `below`.
 
-    def __init__(self, mismatch: Mismatch) -> None:
-        super().__init__(mismatch)
-        self.mismatch = mismatch
-
-
-class Node:
-    """A rule and the part of the text that it matched.
-
-    It is a view of a flat table, so that nothing done with a deep tree recurses.
+    The bottom has no item. It waits for the end of the text, or stands for a stack that
+    has been spilled. Each stack is made once, so equal stacks are the same object.
     """
 
-    __slots__ = ("_index", "_source", "_stop", "_table", "end", "rule", "start")
+    __slots__ = ("below", "closes", "depth", "first", "is_recursive", "item", "rules")
 
     def __init__(
-        self, source: str | bytes, table: list[tuple[str, int, int, int]], index: int
+        self, closes: int, item: _Item | None, below: _Stack | None, first: int
     ) -> None:
-        self._source, self._table, self._index = source, table, index
-        self.rule, self.start, self.end, size = table[index]
-        self._stop = index + size
+        self.closes, self.item, self.below = closes, item, below
+        self.first = first  # the classes that it can take next
+        self.depth: int = 0
+        self.rules: frozenset[_Rule] = frozenset()  # of its items
+        self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
+        if item and below:
+            self.depth, self.rules = below.depth + 1, below.rules
+            self.is_recursive |= below.is_recursive or item.rule in below.rules
+            if item.rule not in below.rules:
+                self.rules |= {item.rule}
 
-    @property
-    def text(self) -> str | bytes:
-        return self._source[self.start : self.end]
 
-    @property
-    def children(self) -> list[Node]:
-        children, index = [], self._index + 1
-        while index < self._stop:
-            children.append(Node(self._source, self._table, index))
-            index = children[-1]._stop
-        return children
+class _Stacks:
+    def __init__(self, paths: _Paths) -> None:
+        self.paths, self.cache = paths, paths.cache
+        self._stacks: dict[object, _Stack] = self.cache.table()
 
-    def find(self, rule: str) -> Node | None:
-        """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
-
-    def find_all(self, rule: str) -> list[Node]:
-        """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
-
-    def _named(self, name: str) -> Iterator[Node]:
-        for index in range(self._index, self._stop):
-            if self._table[index][0].lower() == name:
-                yield Node(self._source, self._table, index)
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and self.text == other.text
-            and self._table[self._index : self._stop]
-            == other._table[other._index : other._stop]
+    def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
+        key = closes, first, view
+        return self._stacks.get(key) or self.cache.keep(
+            self._stacks, key, _Stack(closes, None, None, first)
         )
 
-    def __hash__(self) -> int:
-        return hash(self._table[self._index])
+    def pushed(self, stack: _Stack, pushes: Iterable[_Push], view: _View) -> _Stack:
+        for closes, item in pushes:
+            if item:
+                stack = self._on(stack, closes, item, view)
+            elif stack.item and stack.below:  # a tail call only adds to what is closed
+                stack = self._on(stack.below, stack.closes + closes, stack.item, view)
+            else:
+                stack = self.bottom(stack.first, view, stack.closes + closes)
+        return stack
 
-    def __repr__(self) -> str:
-        text = self._source[self.start : min(self.end, self.start + 40)]
-        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+    def _on(self, below: _Stack, closes: int, item: _Item, view: _View) -> _Stack:
+        if stack := self._stacks.get((closes, item, below)):
+            return stack
+        first = 0
+        for path in self.paths.at(item, view):
+            first |= path.classes or below.first
+        stack = _Stack(closes, item, below, first)
+        return self.cache.keep(self._stacks, (closes, item, below), stack, 4)
 
-
-def _tree(rule: _Rule, path: _Path, text: str | bytes) -> Node:
-    """Lay out a derivation in reading order as (rule, start, end, number of nodes)."""
-    table: list[tuple[str, int, int, int]] = []
-    todo: list[_Path | None] = [(None, 0, 0, False, rule, path)]
-    opened: list[tuple[int, str, int]] = []
-    offset = 0
-    while todo:
-        if not (step := todo.pop()):
-            index, name, start = opened.pop()
-            table[index] = name, start, offset, len(table) - index
-        elif not step[4]:
-            offset += 1
-        else:
-            opened.append((len(table), step[4].name, offset))
-            table.append(("", 0, 0, 0))
-            if inner := step[5]:
-                steps = []
-                while inner:
-                    if inner[3] or inner[4]:
-                        steps.append(inner)
-                    if not inner[0] or inner[4] and not inner[5]:
-                        todo.append(None)  # ends this call, or a tail call within it
-                    inner = inner[0]
-                todo += steps
-    return Node(text, table, 0)
+    def moved(
+        self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View
+    ) -> _Stack:
+        """What `stack` holds above `old`, or else above its bottom, put on `new`."""
+        pushes = []
+        while stack is not old:
+            pushes.append(_Push(stack.closes, stack.item))
+            if not stack.below:
+                break
+            stack = stack.below
+        return self.pushed(new, reversed(pushes), view)
 
 
-def parse(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> Node:
-    """The text's tree: from left to right, earlier alternatives and more repeats win."""
-    if mismatch := explain(rule, text, max_steps=max_steps, max_depth=max_depth):
-        raise ParseError(mismatch)
-    start = _rule_named(rule)
-    return _tree(
-        start, _Search(start, text, max_steps, _NO_UNKNOWNS, True).preferred(), text
-    )
+def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
+    """A part that all share, and that lies under a rule which it holds itself."""
+    if not all(stack.is_recursive for stack in stacks):
+        return None
+    front = set(stacks)
+    for _ in range(_SEARCH_DEPTH):
+        top = max(front, key=lambda stack: stack.depth)
+        if len(front) == 1 and top.closes > _MAX_CLOSES:
+            return top
+        if not (top.is_recursive and top.item and top.below):
+            break
+        if len(front) == 1 and top.item.rule in top.below.rules:
+            return top.below
+        front = {s.below if s.below and s.depth == top.depth else s for s in front}
+    return None
 
 
-def is_ambiguous(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> bool:
-    """Whether the text has two different trees. May raise `Undecided`."""
-    if not accepts(rule, text, max_steps=max_steps, max_depth=max_depth):
-        return False
-    if _Search(_rule_named(rule), text, max_steps, _NO_UNKNOWNS, False).other():
-        return True
-    if _MET and _Search(_rule_named(rule), text, max_steps, None, False).other():
-        raise Undecided("a second tree depends on text that the grammar leaves open")
+# --------------------------------------------------------------------------------------
+# Threads: all live derivations in order of preference, as an automaton for trees.
+
+_MAX_THREADS = 256
+_FREE_THREADS = 64  # a step is charged for those beyond this
+_STEPS_PER_THREAD = 8
+_UNSPILLED_STEPS = (
+    100  # pays for the memory of stacks that are deep and cannot be spilled
+)
+
+
+class _Origin(NamedTuple):
+    """Which thread of the step before a thread came from, and the marks on the way."""
+
+    thread: int
+    marks: _Marks  # the last one first, as they are read backwards
+
+
+# For each thread after a step, its origins, the preferred one first. None if each thread
+# keeps its number and passes no mark.
+_Origins = list[list[_Origin]] | None
+# For each class and for the end of the text, (next row, origins), or None if the step is
+# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
+_TreeRow = list[Any]
+
+
+class _Threads:
+    """A state: a stack for each derivation, the preferred one first."""
+
+    __slots__ = ("restored", "row", "slow_steps", "stacks", "view")
+
+    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
+        self.stacks, self.view = stacks, view
+        self.row: _TreeRow = [*[None] * width, self]
+        self.slow_steps: dict[int, _TreeStep] = {}
+        self.restored: dict[_Stack, _Threads] = {}
+
+    def unlink(self) -> None:
+        self.row[:-1] = [None] * (len(self.row) - 1)
+        self.slow_steps.clear()
+        self.restored.clear()
+
+
+class _TreeStep(NamedTuple):
+    after: _Threads | None  # None if the spilled stack has to be put back first
+    origins: _Origins = None
+    charge: int = 0
+    spilled: _Stack | None = None
+
+
+class _TreeAutomaton:
+    """Its tables are part of the automaton's cache."""
+
+    def __init__(self, automaton: _Automaton) -> None:
+        self.automaton, self.cache = automaton, automaton.cache
+        self.end_of_text = automaton.grammar.alphabet.size  # a class of its own
+        self.options = _Options(automaton.grammar, self.cache)
+        self.paths = _Paths(self.options)
+        self.stacks = _Stacks(self.paths)
+        self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
+        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
+            _Threads.unlink
+        )
+
+    def start(self, rule: _Rule, view: _View) -> _Threads:
+        if threads := self._starts.get((rule, view)):
+            return threads
+        bottom = self.stacks.bottom(1 << self.end_of_text, view)
+        stack = self.stacks.pushed(
+            bottom, [_Push(0, self.options.items.at(rule))], view
+        )
+        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
+
+    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
+        if threads := self._states.get(stacks):
+            return threads
+        threads = _Threads(stacks, view, self.end_of_text + 1)
+        parts = len(stacks) + len(threads.row) // 8
+        return self.cache.keep(self._states, stacks, threads, parts)
+
+    def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
+        """The threads with their spilled part put back."""
+        view = threads.view
+        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
+        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
+
+    def learn(self, threads: _Threads, cls: int) -> _TreeStep:
+        """Work out a step and store it: in the row, unless it is a slow one."""
+        self.cache.make_room()
+        arrivals, alike = self._arrivals(threads, cls)
+        if arrivals is None:
+            return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if not 0 < len(arrivals) <= _MAX_THREADS:
+            raise _NeedsSearch
+        stacks, view = tuple(arrivals), threads.view
+        origins: _Origins = list(arrivals.values())
+        if all(ways == [(n, ())] for n, ways in enumerate(arrivals.values())):
+            origins = None
+        charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
+        if spilled := _part_to_spill(stacks):
+            bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
+            stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
+        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
+            charge += _UNSPILLED_STEPS
+        step = _TreeStep(self._state(stacks, view), origins, charge, spilled)
+        if step.after and not charge and not spilled:
+            entry = threads.row[cls] = step.after.row, origins
+            for member in self.automaton.members(alike) if alike >> cls & 1 else ():
+                threads.row[member] = entry
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    @property
+    def _spilled_bit(self) -> int:
+        """In the `first` of a bottom, it tells a spilled stack from the real bottom."""
+        return 2 << self.end_of_text
+
+    def _arrivals(
+        self, threads: _Threads, cls: int
+    ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
+        """The stacks after a character, with their origins; and the classes that act alike.
+
+        There are none yet if a thread goes on in the spilled stack.
+        """
+        view, bit, alike = threads.view, 1 << cls, -1
+        arrivals: dict[_Stack, list[_Origin]] = {}
+        seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
+        for number, start in enumerate(threads.stacks):
+            if view.every_way:
+                seen.clear()
+            todo: list[tuple[_Stack, bool, _Marks]] = [(start, False, ())]
+            while todo:
+                stack, has_read, marks = todo.pop()
+                if not has_read and not stack.first & bit:
+                    alike &= ~stack.first
+                    continue
+                ways = seen.setdefault((stack, has_read), [])
+                if len(ways) > view.every_way or marks in ways:
+                    continue
+                ways.append(marks)
+                if has_read:
+                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
+                    continue
+                marks += (None,) * stack.closes
+                if not (stack.item and stack.below):
+                    if stack.first & self._spilled_bit:
+                        return None, 0
+                    todo.append((self.stacks.bottom(0, view), True, marks))
+                    alike = 0
+                    continue
+                for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
+                    if not classes:
+                        todo.append((stack.below, False, marks + more))
+                    elif classes & bit:
+                        alike &= classes
+                        after = self.stacks.pushed(stack.below, pushes, view)
+                        todo.append((after, True, marks + more))
+                    else:
+                        alike &= ~classes
+        return arrivals, alike
+
+
+# --------------------------------------------------------------------------------------
+# The fast way to a tree: forwards to leave a trail, then backwards along one thread.
+
+# The offset and the origins of each step that passed a mark or renumbered a thread. After
+# the last there is one thread, which has matched the whole text.
+_Trail = list[tuple[int, list[list[_Origin]]]]
+_STEPS_PER_RECORD = 8
+
+
+def _trail(
+    automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
+) -> _Trail:
+    """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
+    classify = automaton.automaton.grammar.alphabet.classify
+    row, spilled = automaton.start(rule, view).row, list[_Stack]()
+    trail: _Trail = []
+    for start in range(0, len(text) + 1, _CHUNK):
+        classes, records = classify(text[start : start + _CHUNK]), len(trail)
+        if len(classes) < _CHUNK:
+            classes = [*classes, automaton.end_of_text]
+        for offset, cls in enumerate(classes, start):
+            row, origins = row[cls] or _slow_step(
+                automaton, row[-1], cls, spilled, budget
+            )
+            if origins:
+                trail.append((offset, origins))
+        budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
+    return trail
+
+
+def _slow_step(
+    automaton: _TreeAutomaton,
+    threads: _Threads,
+    cls: int,
+    spilled: list[_Stack],
+    budget: _Budget,
+) -> tuple[_TreeRow, _Origins]:
+    while True:
+        after, origins, charge, outer = threads.slow_steps.get(cls) or automaton.learn(
+            threads, cls
+        )
+        if after:
+            break
+        outer = spilled.pop()
+        threads = threads.restored.get(outer) or automaton.restored(threads, outer)
+    if charge:
+        budget.spend(charge)
+    if outer:
+        spilled.append(outer)
+    return after.row, origins
+
+
+def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
+    """The preferred tree. The trail is used up."""
+    most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
+    table: _Table = []  # built from its end
+    closed: list[tuple[int, int]] = []  # for each node begun, its end and its last cell
+    thread = 0
+    while trail:
+        offset, origins = trail.pop()
+        thread, marks = origins[thread][0]
+        for label in marks:
+            if label is None:
+                closed.append((offset, len(table)))
+            else:
+                stop, last = closed.pop()
+                table += (len(table) - last + _CELLS, stop, offset, label)
+        if len(table) > most:
+            raise budget.exhausted()
+    table += (len(table) + _CELLS, end, 0, root)
+    table.reverse()
+    return table
+
+
+def _has_two_trees(trail: _Trail) -> bool:
+    """Whether threads that lead to a match passed different marks at some step."""
+    threads = {0}
+    for _, origins in reversed(trail):
+        ways = [way for thread in threads for way in origins[thread]]
+        if any(way.marks != ways[0].marks for way in ways):
+            return True
+        threads = {way.thread for way in ways}
     return False
+
+
+# --------------------------------------------------------------------------------------
+# Trees and ambiguity: by the fast way where it can, and otherwise by a search.
+
+_TREES = _TreeAutomaton(_AUTOMATON)
+_REQUESTS: dict[tuple[str, tuple[str, ...] | None], _Request] = _AUTOMATON.cache.table()
+
+
+class _Request(NamedTuple):
+    """A rule and the rules to keep, with their names looked up."""
+
+    rule: _Rule
+    label: _Label
+    view: _View
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _source(text: _Text) -> str | bytes:
+    """A text that cannot change under its tree."""
+    return text if isinstance(text, str) else bytes(_checked(text))
+
+
+def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
+    if request := _REQUESTS.get((name, keep)):
+        return request
+    rule, view = _GRAMMAR.named(name), _View()
+    if keep is not None:
+        view = _View(frozenset(r for each in keep for r in _GRAMMAR.all_named(each)))
+    request = _Request(rule, _TREES.options.label(rule), view)
+    return _AUTOMATON.cache.keep(_REQUESTS, (name, keep), request, len(keep or ()))
+
+
+def _table(
+    request: _Request, text: str | bytes, max_steps: int, max_depth: int
+) -> _Table:
+    rule, label, view = request
+    budget = _Budget(max_steps)
+    # A character nests one level at most, so a short text needs no verdict beforehand.
+    is_judged = 0 < max_depth <= len(text) or len(text) > budget.limit // 100
+    if is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    try:
+        trail = _trail(_TREES, rule, text, view, budget)
+    except _NeedsSearch:
+        pass
+    else:
+        return _table_from_trail(trail, label, len(text), budget)
+    if not is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    found = _Search(_AUTOMATON, _TREES.options, text, budget).preferred(rule)
+    return _table_from_derivation(rule, found, _TREES.options.label, view.kept, budget)
+
+
+def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> int:
+    """Raises `ParseError` or `Undecided` unless the text matches."""
+    cursor = _judged(rule, text, max_steps, max_depth)
+    if not cursor.is_complete():
+        raise ParseError(_mismatch(rule, text, cursor))
+    return cursor.budget.spent
+
+
+def _is_ambiguous(rule: _Rule, text: _Text, budget: _Budget, *, lenient: bool) -> bool:
+    with suppress(_NeedsSearch):
+        view = _View(lenient=lenient, every_way=True)
+        return _has_two_trees(_trail(_TREES, rule, text, view, budget))
+    search = _Search(
+        _AUTOMATON, _TREES.options, text, budget, lenient=lenient, every_way=True
+    )
+    return search.two(rule) is not None
+
+
+def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
+    """For `abnfc check --ambiguity`: two trees of a text that has them."""
+    rule, budget, options = _GRAMMAR.named(name), _Budget(max_steps), _TREES.options
+    pair = _Search(_AUTOMATON, options, text, budget, every_way=True).two(rule)
+    return [
+        Node(text, _table_from_derivation(rule, each, options.label, None, budget), 0)
+        for each in pair or ()
+    ]
 
 
 # --------------------------------------------------------------------------------------
@@ -1845,7 +3871,7 @@ class _Survey:
             self.way = self.spare if self.script else self.fresh
             produce: Any = rule.produce
             for callee in produce(self) or ():
-                self.way.parts.append(plan[_BY_FUNCTION[callee]])
+                self.way.parts.append(plan[_GRAMMAR.by_function[callee]])
 
     def _site(self, number: int, is_unit: bool) -> tuple[_Site, bool]:
         is_new = number not in self.sites
@@ -1928,7 +3954,7 @@ def _settle(sites: list[_Site]) -> None:
 def _plan(
     avoid: tuple[str, ...], given: frozenset[_Rule], top: int
 ) -> dict[_Rule, _Site]:
-    plan = {rule: _Site() for rule in _BY_KEY.values()}
+    plan = {rule: _Site() for rule in _GRAMMAR.rules}
     for rule, site in plan.items():
         site.ways = [_Way(site, 0)]
         names = rule.key, rule.name.lower()
@@ -1969,9 +3995,7 @@ def _obstacle(entry: _Site) -> str:
 # --------------------------------------------------------------------------------------
 # Drawing: the choices that the generate_* functions ask for.
 
-
-class CannotGenerate(Exception):
-    """No string can be made for the rule with these options."""
+_Calls = Iterator[Callable[..., Any]]
 
 
 class _Draw:
@@ -1981,7 +4005,7 @@ class _Draw:
     A choice that does not fit, or is made too deep, falls to the witness.
     """
 
-    def __init__(self, owner: Generator, rule: _Rule, boost: float = 1) -> None:
+    def __init__(self, owner: Any, rule: _Rule, boost: float = 1) -> None:
         self.owner, self.rule, self.random = owner, rule, owner._random.random
         self.out: list[str] = []
         self.taken: set[_Way] = set()
@@ -1999,17 +4023,19 @@ class _Draw:
     def run(self, enter: Callable[[_Rule], Iterator[Any]] | None = None) -> str:
         entries, given = self.owner._plan, self.owner._overrides
         stack: list[tuple[Iterator[Any], dict[int, _Site]]] = []
-        calls: Iterator[Any] = iter([self.rule.generate])
+        calls: Iterator[Any] = iter([self.rule.produce])
         self.spend(0, 0)
         while True:
             for callee in calls:
-                rule = _BY_FUNCTION[callee]
+                rule = _GRAMMAR.by_function[callee]
                 sites, self.sites = self.sites, entries[rule].inner
                 self.depth, self.steps = self.depth - 1, self.steps + 1
                 if given and rule in given:
                     self.out.append(given[rule]())
                     self.spend(0, len(self.out[-1]))
-                elif inner := enter(rule) if enter else rule.produce(self):
+                elif inner := (
+                    enter(rule) if enter else rule.produce and rule.produce(self)
+                ):
                     stack.append((calls, sites))
                     calls = inner
                     if self.steps > self.patience:
@@ -2105,7 +4131,7 @@ _LOOK_ALIKES = dict(
 
 
 class _Slip(_Draw):
-    def __init__(self, owner: Generator, rule: _Rule) -> None:
+    def __init__(self, owner: Any, rule: _Rule) -> None:
         super().__init__(owner, rule)
         # By kind of slip: replace out[start:stop] with one of these.
         self.edits: dict[str, list[tuple[int, int, Sequence[str]]]] = {}
@@ -2119,7 +4145,7 @@ class _Slip(_Draw):
 
     def calls(self, rule: _Rule) -> Iterator[Any]:
         start = len(self.out)
-        yield from rule.produce(self) or ()
+        yield from rule.produce and rule.produce(self) or ()
         self.elements.append((start, len(self.out)))
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
@@ -2150,7 +4176,7 @@ class _Slip(_Draw):
         """Endless strings that are one slip away from a valid one."""
         text, out = self.run(self.calls), self.out
         self.elements += [(index, index + 1) for index in range(len(out))]
-        literals = [*self.owner._literals, *_SAMPLES]
+        literals = [*self.owner._literals, *_GRAMMAR.alphabet.samples]
         while True:
             start, stop = self.pick(self.elements or [(0, 0)])
             after = self.pick([b for a, b in self.elements if a == stop] or [stop])
@@ -2190,145 +4216,14 @@ class _Slip(_Draw):
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 
 
-class Generator:
-    """Makes strings that match a rule. The same seed and options give the same strings.
-
-    seed: a number, None for a fresh one, or a `random.Random` to draw from.
-    coverage: while a branch is untaken, each string takes at least one.
-    depth: below this many nested rules, finish by the shortest way.
-    spread: how many repeats to consider beyond the minimum.
-    size: the length to aim at.
-    preserve_case: keep the letter case of quoted strings as written.
-    avoid: globs of rules to keep out of.
-    overrides: by rule, the strings to use, or a function (of a `Random`) to call.
-    octets: use no character above %xFF, so that `.encode("latin-1")` gives bytes.
-    max_output_len, max_steps: limits for one string; 0 turns one off.
-    """
-
-    def __init__(
-        self,
-        seed: int | Random | None = 0,
-        *,
-        coverage: bool = False,
-        depth: int = 16,
-        spread: int = 3,
-        size: int | None = None,
-        preserve_case: bool = False,
-        avoid: Iterable[str] = (),
-        overrides: Mapping[str, _Override] | None = None,
-        octets: bool = False,
-        max_output_len: int = 1 << 20,
-        max_steps: int = 1 << 24,
-    ) -> None:
-        if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
-            raise ValueError("depth, spread, size and limits cannot be negative")
-        self._random = seed if isinstance(seed, Random) else Random(seed)
-        self._coverage, self._preserve_case = coverage, preserve_case
-        self._depth, self._spread, self._size = depth, spread, size
-        self._max_length, self._max_steps = (
-            max_output_len or 1 << 62,
-            max_steps or 1 << 62,
-        )
-        self._aim = min(
-            max(4096, 4 * spread) if size is None else size, self._max_length
-        )
-        self._top = 0xFF if octets else 0x10FFFF
-        self._overrides = {
-            (rule := _rule_named(name)): self._override(rule, values)
-            for name, values in (overrides or {}).items()
-        }
-        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
-        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
-        self._covered: set[_Way] = set()
-        self._complete: set[_Site] = set()
-        self._boosts: dict[_Rule, float] = {}
-        self._literals: dict[str, None] = {}
-
-    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
-        def checked(value: object) -> str:
-            is_text = isinstance(value, str) and self._is_text(value)
-            if is_text and self._verdict(rule, str(value)) is not False:
-                return str(value)
-            raise ValueError(f"override {value!r} does not match rule {rule.name}")
-
-        if callable(values):
-            from inspect import signature
-
-            arguments = [self._random] if signature(values).parameters else []
-            return lambda: checked(values(*arguments))
-        values = sorted(values) if isinstance(values, (set, frozenset)) else values
-        strings = [
-            checked(v) for v in ([values] if isinstance(values, str) else values)
-        ]
-        if not strings:
-            raise ValueError(f"the override of rule {rule.name} has no strings")
-        return lambda: strings[int(self._random.random() * len(strings))]
-
-    def _is_text(self, text: str) -> bool:
-        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
-
-    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
-        with suppress(Undecided):
-            return _decide(rule, text, steps)
-        return None
-
-    def _usable(self, name: str) -> _Rule:
-        rule = _rule_named(name)
-        if not (entry := self._plan[rule]).usable:
-            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
-        return rule
-
-    def _route(self, entry: _Site) -> dict[_Site, _Way]:
-        """The choices that lead to the nearest untaken branch, one that fits if any."""
-        if self._coverage and entry not in self._complete:
-            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
-                if way.site.is_unit and way not in self._covered:
-                    choices = {}
-                    while route:
-                        way, route = route
-                        choices[way.site] = way
-                    return choices
-            self._complete.update(way.site for way, _ in _reach(entry))
-        return {}
-
-    def generate(self, rule: str) -> str:
-        """A string that the rule accepts. May raise `CannotGenerate`."""
-        start = self._usable(rule)
-        route = self._route(self._plan[start])
-        # For a size, try ever more expansive settings and keep the longest string.
-        best: tuple[str, _Draw] | None = None
-        boost = max(self._boosts.get(start, 1) / 1.25, 1)
-        for _ in range(64 if self._size else 1):
-            draw = _Draw(self, start, boost)
-            draw.route = dict(route)
-            text = draw.run()
-            if not best or len(text) > len(best[0]):
-                best = text, draw
-            if len(text) >= 0.9 * self._aim:
-                self._boosts[start] = boost if self._size else 1
-                break
-            boost *= 1.25
-        assert best
-        self._covered |= best[1].taken
-        return best[0]
-
-    def near_miss(self, rule: str) -> str:
-        """A string close to a valid one that the rule definitely rejects."""
-        start = self._usable(rule)
-        for _ in range(200):
-            for text in islice(_Slip(self, start).variants(), 8):
-                if len(text) <= self._max_length and self._is_text(text):
-                    # Another try costs less than a long search in an ambiguous rule.
-                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
-                    if verdict is False:
-                        return text
-                    if verdict is None and len(text) > 100:
-                        break
-        why = "no slip in 200 strings was rejected, so it may accept everything"
-        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
-
-    def uncovered(self, rule: str) -> int:
-        """How many branches that the rule can reach no string has taken yet."""
-        entry = self._plan[_rule_named(rule)]
-        ways = () if entry in self._complete else _reach(entry)
-        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
+class _GeneratorOptions(TypedDict, total=False):
+    coverage: bool
+    depth: int
+    spread: int
+    size: int | None
+    preserve_case: bool
+    avoid: Iterable[str]
+    overrides: Mapping[str, _Override] | None
+    octets: bool
+    max_output_len: int
+    max_steps: int

@@ -6,7 +6,9 @@ import click
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.progress import progress
 from abnfc.compile.build import build
+from abnfc.compile.parts import ALL, chosen
 from abnfc.compile.report import BuildError
+from abnfc.diagnostics import folded
 from abnfc.options import Options
 
 
@@ -21,12 +23,18 @@ from abnfc.options import Options
 @click.option(
     "--check", is_flag=True, help="Write nothing; exit 1 if the module is out of date."
 )
+@click.option(
+    "--parts",
+    metavar="A,B",
+    help=f"Only these of {', '.join(ALL)}, and what they need.",
+)
 @grammar_options
 def command(
     paths: tuple[str, ...],
     output: str,
     start: tuple[str, ...],
     check: bool,
+    parts: str | None,
     options: Options,
 ) -> None:
     """Compile a grammar to a standalone Python module.
@@ -35,7 +43,12 @@ def command(
     generated from every branch of every rule.
     """
     try:
-        report = build(paths, output, replace(options, start=start), check, progress)
+        wanted = chosen(parts)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--parts") from None
+    options = replace(options, start=start)
+    try:
+        report = build(paths, output, options, check, progress, wanted)
     except BuildError as error:
         raise Failure(
             f"{error}\n{output} was left as it was; this is a bug in abnfc"
@@ -44,8 +57,10 @@ def command(
     if check:
         click.echo(f"{name} is {'up to date' if report.up_to_date else 'out of date'}")
         sys.exit(0 if report.up_to_date else 1)
-    for warning in report.warnings:
+    for warning in folded(report.warnings):
         click.echo(warning, err=True)
     for rule, why in report.untried.items():
         click.echo(f"not tried: {rule}: {why}")
+    if report._unknowns:
+        click.echo(report._unknowns)
     click.echo(f"wrote {name}: {report.rules} rules, {report.round_trips} round trips")

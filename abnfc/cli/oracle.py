@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from types import ModuleType
 from typing import Any, TypeVar
 
 import click
@@ -13,6 +12,7 @@ from abnfc.cli.cache import Code, cached
 from abnfc.cli.options import Failure
 from abnfc.compile.instance import instance
 from abnfc.options import Options
+from abnfc.protocols import Module
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -59,7 +59,7 @@ def chosen(**values: int | None) -> dict[str, int]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> ModuleType:
+def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> Module:
     """The module of one rule and what it reaches."""
     options = replace(options, start=(rule,))
 
@@ -88,7 +88,7 @@ def read_input(given: str | None, file: str | None, octets: bool) -> str | bytes
 
 
 @contextmanager
-def undecided_fails(oracle: ModuleType) -> Iterator[None]:
+def undecided_fails(oracle: Module) -> Iterator[None]:
     try:
         yield
     except oracle.Undecided as error:

@@ -7,6 +7,8 @@ from abnfc._files import replacing
 from abnfc._progress import Progress, no_progress
 from abnfc.check import Options, check_files
 from abnfc.compile import emit
+from abnfc.compile.header import header
+from abnfc.compile.parts import ALL, Parts
 from abnfc.compile.report import BuildReport
 from abnfc.compile.roundtrip import round_trip
 from abnfc.syntax import bundled
@@ -18,16 +20,24 @@ def build(
     options: Options,
     check: bool = False,
     progress: Progress = no_progress,
+    parts: Parts = ALL,
 ) -> BuildReport:
     checked = check_files(paths, options)
     grammar = checked.narrowed
-    text = emit.source(grammar, paths, options, progress)
+    text = emit.source(grammar, header(checked, paths, options, parts), parts, progress)
     up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()
     trips, untried = 0, dict[str, str]()
     if not check:
-        inputs = [*paths, *options.imports, *options.overrides]
+        inputs = [document.path for document in checked.documents]
         with replacing(output, text, inputs) as draft:
             trips, untried = round_trip(draft, grammar, progress)
     # Users can do nothing about a bundled grammar's warnings.
     warnings = tuple(each for each in checked.warnings if not bundled.find(each.file))
-    return BuildReport(len(grammar.rules), trips, untried, warnings, up_to_date)
+    return BuildReport(
+        len(grammar.rules),
+        trips,
+        untried,
+        warnings,
+        up_to_date,
+        checked.unknowns_sentence,
+    )

@@ -1,6 +1,5 @@
 """Render a plan as Python source."""
 
-import shlex
 from collections.abc import Iterable
 from functools import cache
 
@@ -8,10 +7,22 @@ import jinja2
 
 from abnfc._progress import Progress, no_progress
 from abnfc._resources import folder
+from abnfc._version import __version__
 from abnfc.check.model import Grammar
-from abnfc.compile import quoting, runtime
+from abnfc.compile import quoting, splicing
+from abnfc.compile.header import Header
+from abnfc.compile.parts import Parts
 from abnfc.compile.plan import Plan, plan
-from abnfc.options import Options, as_flags, file_names
+from abnfc.compile.runtime_files import Import
+
+_PUBLIC_RULES = "For each rule, the functions to call."
+_INTERFACE = "The rest of the interface, which is the same for every grammar."
+_PRIVATE_RULES = """\
+The rules. Given a place in its rule, _match_* tells `step` all that can happen there:
+read a character or a text, call a rule, skip to another place, or finish."""
+_PRIVATE_GENERATORS = """
+_generate_* asks `draw` for its numbered choices, and yields the rules that it calls."""
+_GRAMMAR = "The grammar: its classes of characters, and its rules by name."
 
 
 @cache
@@ -29,45 +40,86 @@ def _render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)
 
 
-def _pieces(planned: Plan, about: str) -> list[str]:
-    """The head of the module, then each rule."""
-    docstring = quoting.docstring(about.rstrip()).replace('"""\n', '"""', 1)
-    head = _render("head.py.j2", docstring=docstring, plan=planned)
-    return [head, *(_render("rule.py.j2", rule=rule) for rule in planned.rules)]
+def _head(planned: Plan, parts: Parts, about: str) -> str:
+    runtime, generates = splicing.runtime(parts), "generate" in parts
+    verbs = ["match", "generate"] if generates else ["match"]
+    names = [f"{verb}_{rule.name}" for rule in planned.rules for verb in verbs]
+    imports = {*runtime.imports}
+    if generates:
+        imports |= {Import("sys"), Import("typing", "Any")}
+    return _render(
+        "head.py.j2",
+        docstring=quoting.docstring(about.rstrip()).replace('"""\n', '"""', 1),
+        imports=splicing.import_lines(imports),
+        names=sorted(["RULES", *runtime.public_names, *names], key=splicing.by_kind),
+        plan=planned,
+        parts=parts,
+    )
 
 
-def _joined(head: str, *rules: str) -> str:
-    heading = f"# {'-' * 86}\n# The rules.\n"
-    return "\n\n".join([head, runtime.before_rules(), heading, *rules])
+def _public_functions(planned: Plan, parts: Parts) -> list[str]:
+    return [_render("public.py.j2", rule=rule, parts=parts) for rule in planned.rules]
 
 
-def draft(grammar: Grammar) -> str:
-    """The source up to the end of the rules, unformatted, for use in memory."""
-    return _joined(*_pieces(plan(grammar), "An ABNF grammar, compiled by abnfc."))
+def _rule_functions(planned: Plan, parts: Parts) -> list[str]:
+    templates = ["recognizer.py.j2", *["generator.py.j2"] * ("generate" in parts)]
+    return [
+        "\n\n".join(_render(template, rule=rule) for template in templates)
+        for rule in planned.rules
+    ]
+
+
+def _table(planned: Plan, parts: Parts) -> str:
+    return _render("grammar.py.j2", plan=planned, parts=parts)
+
+
+def draft(grammar: Grammar, parts: Parts) -> tuple[str, str]:
+    """Unformatted, for use in memory: what goes before the runtime, and within it."""
+    planned = plan(grammar, parts)
+    head = _head(planned, parts, "An ABNF grammar, compiled by abnfc.")
+    functions = [*_public_functions(planned, parts), *_rule_functions(planned, parts)]
+    return "\n".join([head, *functions]), _table(planned, parts)
 
 
 def source(
-    grammar: Grammar,
-    paths: Iterable[str],
-    options: Options,
-    progress: Progress = no_progress,
+    grammar: Grammar, header: Header, parts: Parts, progress: Progress = no_progress
 ) -> str:
     """The whole module, formatted."""
-    import black
-
-    planned = plan(grammar)
-    files = file_names(paths)
-    main = grammar.find(options.start[0]) if options.start else None
-    index = list(grammar.rules).index(main.key) if main else 0
+    planned, runtime = plan(grammar, parts), splicing.runtime(parts)
     about = _render(
         "about.txt.j2",
-        source=", ".join(files),
-        command=shlex.join(["abnfc", "build", *files, *as_flags(options)]),
-        name=planned.rules[index].name,
-        rule=list(grammar.rules.values())[index].name,
+        header=header,
+        version=__version__,
+        parts=parts,
+        name=planned.rules[list(grammar.rules).index(header.example)].name,
+        rule=grammar.rules[header.example].title,
     )
-    # A piece at a time gives the same bytes as the whole, sooner and in less memory.
+    public = _public_functions(planned, parts)
+    pieces = [*public, *_rule_functions(planned, parts)]
+    head, table, *functions = _formatted(
+        progress(
+            [_head(planned, parts, about), _table(planned, parts), *pieces],
+            "Formatting",
+        )
+    )
+    private_rules = _PRIVATE_RULES + _PRIVATE_GENERATORS * ("generate" in parts)
+    sections = [
+        head,
+        splicing.heading(_PUBLIC_RULES),
+        *functions[: len(public)],
+        splicing.heading(_INTERFACE) + runtime.interface,
+        splicing.heading(private_rules),
+        *functions[len(public) :],
+        runtime.before_grammar,
+        f"{splicing.heading(_GRAMMAR)}\n{table}",
+        runtime.after_grammar,
+    ]
+    return "\n\n".join(sections)
+
+
+def _formatted(pieces: Iterable[str]) -> list[str]:
+    """A piece at a time gives the same bytes as the whole, sooner and in less memory."""
+    import black
+
     mode = black.Mode(target_versions={black.mode.TargetVersion.PY310})
-    pieces = progress(_pieces(planned, about), "Formatting")
-    formatted = _joined(*(black.format_str(piece, mode=mode) for piece in pieces))
-    return f"{formatted}\n\n{runtime.after_rules()}"
+    return [black.format_str(piece, mode=mode) for piece in pieces]

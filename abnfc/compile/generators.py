@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from abnfc.check.characters import is_surrogate
 from abnfc.check.model import (
     Alternation,
     Call,
@@ -14,7 +15,6 @@ from abnfc.check.model import (
     Unknown,
 )
 from abnfc.compile import quoting
-from abnfc.compile.places import is_surrogate
 from abnfc.compile.recognizers import any_case
 
 # CPython refuses more than 20 nested loops and 100 indents.
@@ -95,13 +95,12 @@ class _Writer:
 
     def element(self, expr: Chars | Text | Unknown | Call) -> str:
         if isinstance(expr, Call):
-            return f"yield generate_{self.names[expr.key]}"
+            return f"yield _generate_{self.names[expr.key]}"
         if isinstance(expr, Unknown) or is_surrogate(expr):
             return f"draw.unknown({quoting.string(expr.label)})"
         if isinstance(expr, Text):
             return f"draw.text({quoting.string(expr.value)}{any_case(expr)})"
-        specs = (chr(a) if a == b else f"{chr(a)}-{chr(b)}" for a, b in expr.ranges)
-        return f"draw.char({', '.join(map(quoting.string, specs))})"
+        return f"draw.char({quoting.characters(expr.ranges)})"
 
 
 def _strings(branches: tuple[Expr, ...]) -> str:

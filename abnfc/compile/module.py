@@ -3,25 +3,33 @@
 import __future__
 
 from functools import cache
-from types import CodeType, ModuleType
-from typing import cast
+from types import CodeType
 
 from abnfc.check.model import Grammar
-from abnfc.compile import emit, runtime
+from abnfc.compile import emit, splicing
 from abnfc.compile.instance import instance
+from abnfc.compile.parts import ALL, Parts
+from abnfc.protocols import LoadedModule
+
+
+def _compiled(source: str, name: str) -> CodeType:
+    flags = __future__.annotations.compiler_flag
+    code: CodeType = compile(source, f"<abnfc {name}>", "exec", flags)
+    return code
 
 
 @cache
-def _runtime_code() -> CodeType:
-    flags = __future__.annotations.compiler_flag
-    return cast(
-        CodeType, compile(runtime.after_rules(), "<abnfc runtime>", "exec", flags)
-    )
+def _runtime_code(parts: Parts) -> tuple[CodeType, CodeType]:
+    runtime = splicing.runtime(parts)
+    before = _compiled(runtime.interface + runtime.before_grammar, "runtime")
+    return before, _compiled(runtime.after_grammar, "runtime")
 
 
-def code(grammar: Grammar) -> tuple[CodeType, ...]:
-    return compile(emit.draft(grammar), "<abnfc rules>", "exec"), _runtime_code()
+def code(grammar: Grammar, parts: Parts = ALL) -> tuple[CodeType, ...]:
+    functions, table = emit.draft(grammar, parts)
+    before, after = _runtime_code(parts)
+    return _compiled(functions, "rules"), before, _compiled(table, "grammar"), after
 
 
-def load(grammar: Grammar) -> ModuleType:
-    return instance(code(grammar))
+def load(grammar: Grammar, parts: Parts = ALL) -> LoadedModule:
+    return instance(code(grammar, parts))

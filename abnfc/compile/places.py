@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from abnfc.check.characters import is_surrogate
 from abnfc.check.model import (
     Alternation,
     Call,
@@ -52,16 +53,6 @@ class Count:
 
 Action = Shift | Take | Skip | Count
 Actions = tuple[Action, ...]
-
-
-def is_surrogate(expr: Expr) -> bool:
-    """Whether a terminal has no scalar value, although a `str` could hold it."""
-    match expr:
-        case Chars(ranges):
-            return all(low >= 0xD800 and high <= 0xDFFF for low, high in ranges)
-        case Text(value):
-            return any("\ud800" <= char <= "\udfff" for char in value)
-    return False
 
 
 def lower(body: Expr, matches: Callable[[Expr], bool]) -> list[Actions]:

@@ -1,11 +1,22 @@
 """Decide everything that the templates lay out."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from abnfc.check.analysis import min_length, min_lengths
-from abnfc.check.model import MAX_CODE_POINT, Expr, Grammar, Ranges, Text, spellings
+from abnfc.check.analysis import min_length, min_lengths, reaching_unknowns
+from abnfc.check.characters import Partition, is_surrogate
+from abnfc.check.model import (
+    Expr,
+    Grammar,
+    Ranges,
+    Text,
+    Unknown,
+    spellings,
+    with_leaves,
+)
+from abnfc.check.pruning import can_match
 from abnfc.compile import generators, places, quoting, recognizers
+from abnfc.compile.parts import Parts
 
 
 @dataclass(frozen=True)
@@ -13,6 +24,7 @@ class RulePlan:
     name: str  # after match_ and generate_
     title: str  # a literal
     docstring: str
+    reaches_unknown: bool
     cases: list[recognizers.Case]
     lines: list[generators.Line]
     returns: str
@@ -26,13 +38,10 @@ class Plan:
     range_classes: list[str]
 
 
-def plan(grammar: Grammar) -> Plan:
-    names = python_names(grammar)
-    possible = min_lengths(grammar, unknown=0)
+def plan(grammar: Grammar, parts: Parts) -> Plan:
+    names, matches = python_names(grammar), can_match(grammar)
     certain = min_lengths(grammar, unknown=None)
-
-    def matches(expr: Expr) -> bool:
-        return min_length(expr, possible, unknown=0) is not None
+    open_ended = _reaching_unknowns(grammar)
 
     def is_nullable(expr: Expr) -> bool:
         return min_length(expr, certain, unknown=None) == 0
@@ -41,22 +50,42 @@ def plan(grammar: Grammar) -> Plan:
     for key, rule in grammar.rules.items():
         lowered = places.lower(rule.body, matches)
         tests.update(_tests(lowered))
-        lines = generators.lines(rule.body, names, is_nullable)
+        generates = "generate" in parts
+        lines = generators.lines(rule.body, names, is_nullable) if generates else []
         text = f"; from {rule.origin}\n{rule.text}" if rule.origin else rule.text
-        cases = recognizers.cases(lowered, grammar.rules, names)
         rules.append(
             RulePlan(
-                names[key],
-                quoting.string(rule.title),
-                quoting.docstring(text),
-                cases,
-                lines,
-                generators.return_type(lines),
+                name=names[key],
+                title=quoting.string(rule.title),
+                docstring=quoting.docstring(text),
+                reaches_unknown=key in open_ended,
+                cases=recognizers.cases(lowered, grammar.rules, names),
+                lines=lines,
+                returns=generators.return_type(lines),
             )
         )
-    own = [quoting.string(r.name) for r in grammar.rules.values() if not r.origin]
-    starts, classes = _classes(tests)
-    return Plan(rules, own, *map(quoting.wrapped_string, (starts, classes)))
+    partition = Partition(tests)
+    return Plan(
+        rules=rules,
+        own_names=[
+            quoting.string(r.name) for r in grammar.rules.values() if not r.origin
+        ],
+        range_starts=quoting.wrapped_string("".join(map(chr, partition.starts))),
+        range_classes=quoting.wrapped_string("".join(map(chr, partition.classes))),
+    )
+
+
+def _reaching_unknowns(grammar: Grammar) -> set[str]:
+    """To the recognizer, a surrogate terminal is an unknown too."""
+
+    def marked(leaf: Expr) -> Expr:
+        return Unknown("") if is_surrogate(leaf) else leaf
+
+    rules = {
+        key: replace(rule, body=with_leaves(rule.body, marked))
+        for key, rule in grammar.rules.items()
+    }
+    return reaching_unknowns(Grammar(rules))
 
 
 def python_names(grammar: Grammar) -> dict[str, str]:
@@ -79,19 +108,3 @@ def _tests(lowered: list[places.Actions]) -> Iterator[Ranges]:
                     yield ranges
                 case places.Take(Text() as text):
                     yield from spellings(text)
-
-
-def _classes(tests: Iterable[Ranges]) -> tuple[str, str]:
-    """Where each range starts, and the first character that passes the same tests."""
-    flips = {0: 0}
-    for number, ranges in enumerate(tests):
-        for low, high in ranges:
-            for edge in low, high + 1:
-                flips[edge] = flips.get(edge, 0) ^ 1 << number
-    starts = [chr(edge) for edge in sorted(flips) if edge <= MAX_CODE_POINT]
-    first: dict[int, str] = {}
-    passed, classes = 0, []
-    for start in starts:
-        passed ^= flips[ord(start)]
-        classes.append(first.setdefault(passed, start))
-    return "".join(starts), "".join(classes)

@@ -44,14 +44,7 @@ def is_plain(label: str) -> bool:
     )
 
 
-def condition(ranges: Ranges) -> str:
-    """A test of `char`. The runtime relies on it using only ==, <= and `in`."""
-    tests, singles = [], ""
-    for low, high in ranges:
-        if high - low > 2:
-            tests.append(f"{string(chr(low))} <= char <= {string(chr(high))}")
-        else:
-            singles += "".join(map(chr, range(low, high + 1)))
-    if singles:
-        tests.append(f"char {'in' if singles[1:] else '=='} {string(singles)}")
-    return " or ".join(tests)
+def characters(ranges: Ranges) -> str:
+    """The arguments of `step.char` and `draw.char`."""
+    specs = (chr(a) if a == b else f"{chr(a)}-{chr(b)}" for a, b in ranges)
+    return ", ".join(map(string, specs))

@@ -9,16 +9,10 @@ from abnfc.compile.places import END, Action, Actions, Count, Shift, Skip, Take
 
 
 @dataclass(frozen=True)
-class Move:
-    statement: str
-    condition: str = ""
-
-
-@dataclass(frozen=True)
 class Case:
     number: int
     comment: str
-    moves: tuple[Move, ...]
+    moves: tuple[str, ...]  # statements
 
 
 def cases(
@@ -54,24 +48,22 @@ def _label(action: Action, rules: Mapping[str, Rule]) -> str:
     return ""
 
 
-def _move(action: Action, names: Mapping[str, str]) -> Move:
+def _move(action: Action, names: Mapping[str, str]) -> str:
     then = "_END" if action.then == END else str(action.then)
     match action:
         case Shift(ranges):
-            return Move(f"step.shift({then})", quoting.condition(ranges))
+            return f"step.char({quoting.characters(ranges)}, then={then})"
         case Skip():
-            return Move("step.finish()" if action.then == END else f"step.skip({then})")
+            return "step.finish()" if action.then == END else f"step.skip({then})"
         case Count(low, high, body):
-            return Move(f"step.repeat({low}, {high}, body={body}, then={then})")
+            return f"step.repeat({low}, {high}, body={body}, then={then})"
     match action.element:
         case Call(key):
-            return Move(f"step.call(match_{names[key]}, then={then})")
+            return f"step.call(_match_{names[key]}, then={then})"
         case Unknown(label):
-            return Move(f"step.unknown({quoting.string(label)}, then={then})")
+            return f"step.unknown({quoting.string(label)}, then={then})"
         case Text(value) as text:
-            return Move(
-                f"step.expect({quoting.string(value)}{any_case(text)}, then={then})"
-            )
+            return f"step.text({quoting.string(value)}{any_case(text)}, then={then})"
 
 
 def any_case(text: Text) -> str:

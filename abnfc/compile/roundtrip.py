@@ -5,6 +5,7 @@ from types import ModuleType
 
 from abnfc._progress import Progress
 from abnfc.check.model import Grammar
+from abnfc.compile import module as in_memory
 from abnfc.compile.plan import python_names
 from abnfc.compile.report import BuildError
 
@@ -19,10 +20,10 @@ def round_trip(
     module = ModuleType(path.stem)
     try:
         exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+        # A module without generators is tried on the strings of one that has them.
+        maker = module if hasattr(module, "Generator") else in_memory.load(grammar)
         # Coverage reaches every branch at any depth, so the rest can be kept short.
-        generator = module.Generator(
-            coverage=True, depth=3, spread=2, max_steps=1 << 21
-        )
+        generator = maker.Generator(coverage=True, depth=3, spread=2, max_steps=1 << 21)
     except Exception as error:
         raise BuildError(f"the emitted module does not load: {error!r}") from error
     names = python_names(grammar)
@@ -38,8 +39,8 @@ def round_trip(
                     )
                 made, length = made + 1, length + len(text)
         except Exception as error:
-            past_limit = isinstance(error, module.Undecided) and error._past_limit
-            if not past_limit and not isinstance(error, module.CannotGenerate):
+            past_limit = isinstance(error, module.Undecided) and error.reason == "limit"
+            if not past_limit and not isinstance(error, maker.CannotGenerate):
                 raise BuildError(
                     f"round trip failed for {rule.title}: {error}"
                 ) from error

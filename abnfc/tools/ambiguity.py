@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from abnfc._progress import Progress
 from abnfc.check.model import Grammar
 from abnfc.compile import module
+from abnfc.engine import Engine
+from abnfc.protocols import Module
 
 _SIZES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
 _SAMPLES_PER_SIZE = 12
@@ -42,7 +43,7 @@ def search(grammar: Grammar, progress: Progress) -> tuple[list[Ambiguity], int]:
     return list(found.values()), tried
 
 
-def _samples(oracle: ModuleType, key: str) -> Iterator[str]:
+def _samples(oracle: Module, key: str) -> Iterator[str]:
     settings = {"preserve_case": True, "max_output_len": _LONGEST}
     with suppress(oracle.CannotGenerate):
         for size in _SIZES:
@@ -52,15 +53,10 @@ def _samples(oracle: ModuleType, key: str) -> Iterator[str]:
         yield from (generator.generate(key) for _ in range(4 * _SAMPLES_PER_SIZE))
 
 
-def _two_trees(oracle: ModuleType, key: str, text: str) -> tuple[Any, Any] | None:
+def _two_trees(oracle: Module, key: str, text: str) -> tuple[Any, Any] | None:
     with suppress(oracle.Undecided):
         if oracle.accepts(key, text, max_steps=_MAX_STEPS):
-            rule = oracle._rule_named(key)
-            paths = oracle._Search(rule, text, _MAX_STEPS, oracle._NO_UNKNOWNS, False)
-            if other := paths.other():
-                return oracle._tree(rule, paths.found, text), oracle._tree(
-                    rule, other, text
-                )
+            return Engine(oracle).two_trees(key, text, _MAX_STEPS)
     return None
 
 
@@ -77,7 +73,7 @@ def _parting(a: Any, b: Any) -> Any:
         )
 
 
-def _shrunk(oracle: ModuleType, key: str, example: Ambiguity) -> Ambiguity:
+def _shrunk(oracle: Module, key: str, example: Ambiguity) -> Ambiguity:
     """Cut out pieces for as long as the same rule stays ambiguous."""
     while True:
         text = example.text

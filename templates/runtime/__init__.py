@@ -1,9 +1,5 @@
-"""The fixed part of every emitted module.
+"""The fixed part of every emitted module; docs/design.md has a glossary and a trace.
 
-These files are never imported by abnfc. `abnfc.compile.runtime` splices them in, without
-their imports and with each docstring as a heading, so they share one namespace.
+This is an ordinary package, which `abnfc.compile.runtime` splices into one namespace.
+There, whatever begins with an underscore is private to the module rather than to a file.
 """
-
-# What templates/head.py.j2 defines for each grammar.
-_RANGE_STARTS: str
-_RANGE_CLASSES: str

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from math import floor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .registry import _BY_FUNCTION, _Rule
+from .compiled import _GRAMMAR
+from .rules import _Rule
 from .survey import _pool, _Site, _Way
 
-if TYPE_CHECKING:
-    from .generator import Generator
+_Calls = Iterator[Callable[..., Any]]
 
 
 class CannotGenerate(Exception):
@@ -24,7 +24,7 @@ class _Draw:
     A choice that does not fit, or is made too deep, falls to the witness.
     """
 
-    def __init__(self, owner: Generator, rule: _Rule, boost: float = 1) -> None:
+    def __init__(self, owner: Any, rule: _Rule, boost: float = 1) -> None:
         self.owner, self.rule, self.random = owner, rule, owner._random.random
         self.out: list[str] = []
         self.taken: set[_Way] = set()
@@ -42,17 +42,19 @@ class _Draw:
     def run(self, enter: Callable[[_Rule], Iterator[Any]] | None = None) -> str:
         entries, given = self.owner._plan, self.owner._overrides
         stack: list[tuple[Iterator[Any], dict[int, _Site]]] = []
-        calls: Iterator[Any] = iter([self.rule.generate])
+        calls: Iterator[Any] = iter([self.rule.produce])
         self.spend(0, 0)
         while True:
             for callee in calls:
-                rule = _BY_FUNCTION[callee]
+                rule = _GRAMMAR.by_function[callee]
                 sites, self.sites = self.sites, entries[rule].inner
                 self.depth, self.steps = self.depth - 1, self.steps + 1
                 if given and rule in given:
                     self.out.append(given[rule]())
                     self.spend(0, len(self.out[-1]))
-                elif inner := enter(rule) if enter else rule.produce(self):
+                elif inner := (
+                    enter(rule) if enter else rule.produce and rule.produce(self)
+                ):
                     stack.append((calls, sites))
                     calls = inner
                     if self.steps > self.patience:
@@ -94,7 +96,7 @@ class _Draw:
             way = self.route.pop(site, fitting)
         self.taken.add(way)
         self.room -= way.extra
-        return way.number
+        return int(way.number)
 
     def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
         self.text(texts[self.branch(number, len(texts))], any_case)

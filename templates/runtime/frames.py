@@ -3,180 +3,248 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
-from .classes import _members
-from .places import (
-    _SHIFT,
-    _SKIP,
-    _UNKNOWN,
-    _after_reading,
-    _AnyChar,
-    _masks,
-    _moves,
-    _Place,
-)
-from .registry import _END, _Rule
+from .cache import _Cache
+from .items import _InUnknown, _Item, _Items, _Unknown
+from .rules import _END, _Grammar, _Rule
 
-# An unknown is its rule and its text. A run lets some of them stand for any text (None
-# is all of them) and the others for nothing.
-_Unknowns = frozenset[tuple[str, str]] | None
-_NO_UNKNOWNS: _Unknowns = frozenset()
-_MET: set[tuple[str, str]] = set()  # the unknowns that any run has come across
-
-
-class _Cache:
-    """Everything worked out so far. Any of it can be dropped at any time.
-
-    An entry is stored only when complete, and a duplicate does no harm, so neither
-    threads nor interrupts need a lock.
-    """
-
-    def __init__(self) -> None:
-        self.size, self.limit = 0, 80 << 20  # roughly, in bytes
-        self.moves: dict[_Place, list[tuple[int, Any, _Place]]] = {}
-        self.goals: dict[tuple[_Rule, _Unknowns], _Goal] = {}
-        self.frames: dict[object, _Frame] = {}
-
-
-_CACHE = _Cache()
-
-
-class _Frame:
-    __slots__ = ("calls", "ends", "moves", "shifts", "weight")
-
-    def __init__(self, shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool):
-        self.shifts, self.calls, self.ends = frozenset(shifts), frozenset(calls), ends
-        # Counters are the one thing that makes frames grow, or multiply, with the input.
-        counts = [n for _, spot in (*self.shifts, *self.calls) for _, n in spot[0][2]]
-        self.weight = 1 + 24 * max(len(counts) - 16, 0)
-        self.weight += 480 * (max(counts, default=0) > 10_000)
-        self.moves: dict[int, _Move] = {}
-        _CACHE.size += 900 + 200 * (len(self.shifts) + len(self.calls))
+# The unknowns that a run lets stand for any text. The others stand for none.
+_Allowed = frozenset[_Unknown] | None
+_NO_UNKNOWNS: _Allowed = frozenset()
+_ALL_UNKNOWNS: _Allowed = None
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This
-    takes care of left recursion, and of long chains of operator rules.
+    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    care of left recursion, and of long chains of operator rules.
     """
 
-    def __init__(self, rule: _Rule, unknowns: _Unknowns) -> None:
-        self.rule, self.unknowns = rule, unknowns
-        self.callers: dict[_Rule, list[_Place]] = {}
-        self.start = _Frame(*_explore([((rule, 0, (), 0), self)], at_start=True))
+    __slots__ = ("allowed", "callers", "rule", "start")
+    start: _Frame
+
+    def __init__(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.rule, self.allowed = rule, allowed
+        self.callers: dict[_Rule, list[_Item]] = {}
+
+    def allows(self, unknown: _Unknown) -> bool:
+        return self.allowed is None or unknown in self.allowed
 
 
-_Spot = tuple[_Place, _Goal]
-_Shift = tuple[int, _Spot]  # on these classes, go there
-_Call = tuple[_Goal, _Spot]  # after this rule, go there
-# The classes that act alike, the next frame, and (callee, caller) frames of new calls.
-_Move = tuple[int, _Frame | None, list[tuple[_Frame, _Frame]]]
-_DONE = _Frame((), (), True)
+class _Edge(NamedTuple):
+    """A way to take a character of `classes`: by itself, or as the first of a call."""
+
+    classes: int
+    callee: _Goal | None
+    then: _Item
+    goal: _Goal  # that `then` works for
 
 
-def _goal(rule: _Rule, unknowns: _Unknowns) -> _Goal:
-    key = rule, unknowns
-    return _CACHE.goals.get(key) or _CACHE.goals.setdefault(key, _Goal(*key))
+class _Frame:
+    """The ways in which a goal can go on, and whether it can end here."""
+
+    __slots__ = ("edges", "ends", "first", "outcomes", "weight")
+
+    def __init__(self, edges: frozenset[_Edge], ends: bool) -> None:
+        self.edges, self.ends = edges, ends
+        self.outcomes: dict[int, _Outcome] = {}  # by class
+        self.first = 0  # the classes that it can take
+        counts: list[int] = []
+        for edge in edges:
+            self.first |= edge.classes
+            if edge.then.counters:
+                counts += [counter.done for counter in edge.then.counters]
+        # The steps to charge for it. Only counters make frames grow, or multiply, with
+        # the input.
+        self.weight = 1
+        if counts:
+            self.weight += 24 * max(len(counts) - 16, 0) + 480 * (max(counts) > 10_000)
+
+    def unknowns(self) -> Iterable[_Unknown]:
+        """Those that could take the next character."""
+        for edge in self.edges:
+            if edge.callee:
+                yield from edge.callee.start.unknowns()
+            elif isinstance(edge.then.place, _InUnknown):
+                yield edge.then.place.unknown
 
 
-def _explore(
-    todo: list[_Spot], at_start: bool = False
-) -> tuple[list[_Shift], list[_Call], bool]:
-    """Follow everything that reads no character."""
-    shifts: list[_Shift] = []
-    calls: list[_Call] = []
-    ends, seen = False, set()
-    waiting: dict[_Rule, list[_Spot]] = {}
-    while todo:
-        place, goal = spot = todo.pop()
-        if spot in seen:
-            continue
-        seen.add(spot)
-        rule = place[0]
-        if place[1] == _END:
-            ends = ends or rule is goal.rule
-            if at_start:
-                todo += waiting.get(rule, ())
+class _Outcome(NamedTuple):
+    """What becomes of a frame on a character."""
+
+    alike: int  # the classes for which this is the outcome
+    onward: _Frame | None
+    calls: list[
+        tuple[_Frame, _Frame]
+    ]  # a callee's frame, and the one that waits for it
+
+
+_DONE = _Frame(frozenset(), True)
+
+
+class _Frames:
+    """Makes each frame once, and works out each of its outcomes once for all callers."""
+
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.items = cache, _Items(grammar, cache)
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
+        self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
+        self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+
+    def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
+        if goal := self._goals.get((rule, allowed)):
+            return goal
+        goal = _Goal(rule, allowed)
+        goal.start = self._opening(goal)
+        return self.cache.keep(self._goals, (rule, allowed), goal, len(goal.callers))
+
+    def _opening(self, goal: _Goal) -> _Frame:
+        """All that a goal can do before it has read anything. Fills in its `callers`."""
+        items, edges = self.items, []
+        waiting: dict[_Rule, list[_Item]] = {}
+        ended: set[_Rule] = set()
+        todo, seen = [items.at(goal.rule)], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ended.add(item.rule)
+                todo += waiting.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then, callee = move.then, move.callee
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif callee:
+                    goal.callers.setdefault(callee, []).append(
+                        items.after_reading(then)
+                    )
+                    waiting.setdefault(callee, []).append(then)
+                    todo.append(then if callee in ended else items.at(callee))
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        return self._frame(frozenset(edges), goal.rule in ended)
+
+    def _closure(self, start: _Item, goal: _Goal) -> _Frame:
+        """All that can follow an item, once its goal has read something."""
+        items, edges, ends = self.items, [], False
+        todo, seen = [start], set()
+        while todo:
+            if (item := todo.pop()) in seen:
+                continue
+            seen.add(item)
+            if item.place == _END:
+                ends = ends or item.rule is goal.rule
+                todo += goal.callers.get(item.rule, ())
+                continue
+            for move in items.moves(item):
+                then = move.then
+                if move.classes:
+                    edges.append(_Edge(move.classes, None, then, goal))
+                elif move.callee:
+                    callee = self.goal(move.callee, goal.allowed)
+                    if first := callee.start.first:
+                        edges.append(
+                            _Edge(first, callee, items.after_reading(then), goal)
+                        )
+                    if callee.start.ends:
+                        todo.append(then)
+                elif not move.unknown or goal.allows(move.unknown):
+                    todo.append(then)
+        frame = self._frame(frozenset(edges), ends)
+        return self.cache.keep(self._closures, (start, goal), frame)
+
+    def _frame(self, edges: frozenset[_Edge], ends: bool) -> _Frame:
+        if ends and not edges:
+            return _DONE
+        if frame := self._frames.get((edges, ends)):
+            return frame
+        covered = _covered([edge for edge in edges if edge.then.counters])
+        frame = self._frame(edges - covered, ends) if covered else _Frame(edges, ends)
+        return self.cache.keep(self._frames, (edges, ends), frame, 4 + 2 * len(edges))
+
+    def _after(self, edges: list[_Edge]) -> _Frame:
+        """The frame that follows when these edges have been taken."""
+        frames = [
+            self._closures.get((then, goal)) or self._closure(then, goal)
+            for _, _, then, goal in edges
+        ]
+        if len(frames) == 1:
+            return frames[0]
+        union = frames[0].edges.union(*[frame.edges for frame in frames])
+        return self._frame(union, any(frame.ends for frame in frames))
+
+    def union(self, a: _Frame | None, b: _Frame) -> _Frame:
+        if a is None or a is b:
+            return b
+        return self._unions.get((a, b)) or self.cache.keep(
+            self._unions, (a, b), self._frame(a.edges | b.edges, a.ends or b.ends)
+        )
+
+    def difference(self, a: _Frame, b: _Frame) -> _Frame:
+        """`a` without the edges of `b`. It ends if `a` does."""
+        return self._differences.get((a, b)) or self.cache.keep(
+            self._differences, (a, b), self._frame(a.edges - b.edges, a.ends)
+        )
+
+    def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        alike, bit = -1, 1 << cls
+        taken: list[_Edge] = []
+        entered: dict[_Frame, list[_Edge]] = {}
+        for edge in frame.edges:
+            if not edge.classes & bit:
+                alike &= ~edge.classes
+            elif not edge.callee:
+                alike &= edge.classes
+                taken.append(edge)
             else:
-                todo += [(then, goal) for then in goal.callers.get(rule, ())]
-            continue
-        if (moves := _CACHE.moves.get(place)) is None:
-            moves = _CACHE.moves[place] = _moves(place, _AnyChar(), tree=False)
-            _CACHE.size += 500
-        for kind, detail, then in moves:
-            if kind == _SHIFT:
-                mask = _masks(rule, place[1])[then[1]]
-                shifts.append((mask, (_after_reading(then), goal)))
-            elif kind == _SKIP:
-                todo.append((then, goal))
-            elif kind == _UNKNOWN:
-                _MET.add((rule.name, detail))
-                if goal.unknowns is None or (rule.name, detail) in goal.unknowns:
-                    todo.append((then, goal))
-            elif at_start:
-                goal.callers.setdefault(detail, []).append(_after_reading(then))
-                waiting.setdefault(detail, []).append((then, goal))
-                todo.append(((detail, 0, (), 0), goal))
-                if ((detail, _END, (), 0), goal) in seen:
-                    todo.append((then, goal))
-                _CACHE.size += 200
+                start = edge.callee.start
+                inner = start.outcomes.get(cls) or self.outcome(start, cls)
+                alike &= inner.alike
+                if inner.onward is _DONE:
+                    taken.append(edge)
+                elif inner.onward:
+                    entered.setdefault(inner.onward, []).append(edge)
+        onward, calls = self._after(taken) if taken else None, []
+        for callee, edges in entered.items():
+            waiting = self._after(edges)
+            if waiting is _DONE:  # a tail call needs no stack
+                onward = self.union(onward, callee)
             else:
-                callee = _goal(detail, goal.unknowns)
-                calls.append((callee, (_after_reading(then), goal)))
-                if callee.start.ends:
-                    todo.append((then, goal))
-    return shifts, calls, ends
+                calls.append((callee, waiting))
+        outcome = _Outcome(alike, onward, calls)
+        return self.cache.keep(frame.outcomes, cls, outcome)
 
 
-def _frame(shifts: Iterable[_Shift], calls: Iterable[_Call], ends: bool) -> _Frame:
-    key = frozenset(shifts), frozenset(calls), ends
-    if ends and not shifts and not calls:
-        return _DONE
-    return _CACHE.frames.get(key) or _CACHE.frames.setdefault(key, _Frame(*key))
+def _covered(edges: list[_Edge]) -> set[_Edge]:
+    """The edges that add nothing, as another differs only in having better counts.
+
+    Once a repetition has its minimum, fewer rounds leave more room below its maximum.
+    Where it has no maximum, more rounds are nearer to the minimum.
+    """
+    if len(edges) < 2:
+        return set()
+    groups: dict[object, list[tuple[list[int], _Edge]]] = {}
+    for edge in edges:
+        then, exact, costs = edge.then, [], []
+        for _, low, high, done in then.counters:
+            exact.append(done if high is not None and done + 1 < low else None)
+            costs.append(-done if high is None else done)
+        key = edge.classes, edge.callee, edge.goal, then.rule, then.place, *exact
+        groups.setdefault(key, []).append((costs, edge))
+    return {edge for group in groups.values() for edge in _worse(group)}
 
 
-def _frame_at(spots: list[_Spot]) -> _Frame:
-    key = frozenset(spots)
-    if not (frame := _CACHE.frames.get(key)):
-        frame = _CACHE.frames[key] = _frame(*_explore(list(key)))
-        _CACHE.size += 300 + 100 * len(key)
-    return frame
-
-
-def _joined(a: _Frame | None, b: _Frame) -> _Frame:
-    if a is None or a is b:
-        return b
-    if not (frame := _CACHE.frames.get((a, b))):
-        frame = _frame(a.shifts | b.shifts, a.calls | b.calls, a.ends or b.ends)
-        _CACHE.frames[a, b] = frame
-        _CACHE.size += 150
-    return frame
-
-
-def _move(frame: _Frame, cls: int) -> _Move:
-    """What becomes of a frame on a character of this class."""
-    alike, spots, calls = -1, [], []
-    for mask, spot in frame.shifts:
-        if mask >> cls & 1:
-            spots.append(spot)
-        alike &= mask if mask >> cls & 1 else ~mask
-    entered: dict[_Frame, list[_Spot]] = {}
-    for goal, spot in frame.calls:
-        mask, inner, _ = goal.start.moves.get(cls) or _move(goal.start, cls)
-        alike &= mask
-        if inner is _DONE:
-            spots.append(spot)
-        elif inner:
-            entered.setdefault(inner, []).append(spot)
-    onward = _frame_at(spots) if spots else None
-    for inner, spots in entered.items():
-        if (caller := _frame_at(spots)) is _DONE:  # a tail call
-            onward = _joined(onward, inner)
+def _worse(group: list[tuple[list[int], _Edge]]) -> Iterable[_Edge]:
+    """The edges for which another has no higher cost in any respect."""
+    best: list[list[int]] = []
+    for costs, edge in sorted(group, key=lambda pair: pair[0]):
+        if any(all(map(int.__le__, other, costs)) for other in best):
+            yield edge
         else:
-            calls.append((inner, caller))
-    move = alike, onward, calls
-    frame.moves.update(dict.fromkeys(members := _members(alike), move))
-    _CACHE.size += 200 + 40 * len(members)
-    return move
+            best.append(costs)

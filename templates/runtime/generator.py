@@ -6,15 +6,30 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import chain, islice
 from random import Random
-from typing import Any
+from typing import Any, TypedDict
 
+from .compiled import _GRAMMAR
 from .drawing import CannotGenerate, _Draw
-from .matching import _MAX_STEPS, Undecided, _decide
-from .registry import _Rule, _rule_named
+from .errors import _MAX_STEPS, Undecided
+from .rules import _Rule
 from .slips import _Slip
 from .survey import _obstacle, _plan, _reach, _Site, _Way
+from .verdicts import accepts
 
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
+
+
+class _GeneratorOptions(TypedDict, total=False):
+    coverage: bool
+    depth: int
+    spread: int
+    size: int | None
+    preserve_case: bool
+    avoid: Iterable[str]
+    overrides: Mapping[str, _Override] | None
+    octets: bool
+    max_output_len: int
+    max_steps: int
 
 
 class Generator:
@@ -61,7 +76,7 @@ class Generator:
         )
         self._top = 0xFF if octets else 0x10FFFF
         self._overrides = {
-            (rule := _rule_named(name)): self._override(rule, values)
+            (rule := _GRAMMAR.named(name)): self._override(rule, values)
             for name, values in (overrides or {}).items()
         }
         avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
@@ -96,11 +111,11 @@ class Generator:
 
     def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
         with suppress(Undecided):
-            return _decide(rule, text, steps)
+            return accepts(rule.key, text, max_steps=steps)
         return None
 
     def _usable(self, name: str) -> _Rule:
-        rule = _rule_named(name)
+        rule = _GRAMMAR.named(name)
         if not (entry := self._plan[rule]).usable:
             raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
         return rule
@@ -156,6 +171,6 @@ class Generator:
 
     def uncovered(self, rule: str) -> int:
         """How many branches that the rule can reach no string has taken yet."""
-        entry = self._plan[_rule_named(rule)]
+        entry = self._plan[_GRAMMAR.named(rule)]
         ways = () if entry in self._complete else _reach(entry)
         return len({way for way, _ in ways if way.site.is_unit} - self._covered)

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from .classes import _SAMPLES
+from .compiled import _GRAMMAR
 from .drawing import _Draw
-from .registry import _Rule
-
-if TYPE_CHECKING:
-    from .generator import Generator
+from .rules import _Rule
 
 _T = TypeVar("_T")
 # Unicode's digit tests or case folding take these for ASCII, or a reader would.
@@ -20,7 +17,7 @@ _LOOK_ALIKES = dict(
 
 
 class _Slip(_Draw):
-    def __init__(self, owner: Generator, rule: _Rule) -> None:
+    def __init__(self, owner: Any, rule: _Rule) -> None:
         super().__init__(owner, rule)
         # By kind of slip: replace out[start:stop] with one of these.
         self.edits: dict[str, list[tuple[int, int, Sequence[str]]]] = {}
@@ -34,7 +31,7 @@ class _Slip(_Draw):
 
     def calls(self, rule: _Rule) -> Iterator[Any]:
         start = len(self.out)
-        yield from rule.produce(self) or ()
+        yield from rule.produce and rule.produce(self) or ()
         self.elements.append((start, len(self.out)))
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
@@ -65,7 +62,7 @@ class _Slip(_Draw):
         """Endless strings that are one slip away from a valid one."""
         text, out = self.run(self.calls), self.out
         self.elements += [(index, index + 1) for index in range(len(out))]
-        literals = [*self.owner._literals, *_SAMPLES]
+        literals = [*self.owner._literals, *_GRAMMAR.alphabet.samples]
         while True:
             start, stop = self.pick(self.elements or [(0, 0)])
             after = self.pick([b for a, b in self.elements if a == stop] or [stop])

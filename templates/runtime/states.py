@@ -1,160 +1,165 @@
-"""States: all live derivations, advanced together and cached as an automaton."""
+"""States: all live derivations together, as frames on stacks that share their parts."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections import Counter
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
-from .classes import _SAMPLES, _members
-from .frames import _CACHE, _DONE, _Frame, _goal, _joined, _move, _Unknowns
-from .registry import _Rule
-
-# A state's row holds, for each class, the next state's row or None; then the state.
-_Row = list[Any]
-_BLANK: _Row = [None] * len(_SAMPLES)
-_WINDOW = 24  # nesting that a state may hold before the oldest part is set aside
+from .cache import _Cache
+from .frames import _DONE, _Allowed, _Frame, _Frames
+from .rules import _Grammar, _Rule
 
 
 class _State:
-    """Frames, each with the state to resume when it ends.
+    """Frames, each with the state to resume when it ends, which is called its caller.
 
-    It holds no offset and is interned, so the same situation is the same object.
+    A state holds no offset and is made once, so the same situation is the same object.
     """
 
-    __slots__ = ("depth", "ends", "items", "row")
-    depth: int
-    ends: bool
+    __slots__ = ("depth", "ends", "entries", "live", "returns_to_spilled", "row")
 
-    def __init__(self, items: _Items, ends: bool = False) -> None:
-        depth = 0
-        for caller, frame in items:
-            if caller.depth >= depth:
-                depth = caller.depth + 1
-            if frame.ends and caller.ends:
-                ends = True
-        self.items, self.depth, self.ends = items, depth, ends
-        self.row: _Row | None = None
+    def __init__(
+        self, entries: _Entries, ends: bool = False, returns_to_spilled: bool = False
+    ) -> None:
+        self.entries = entries
+        self.live = entries  # those, and what their callers can do if they end now
+        self.depth = 0  # of its highest stack
+        self.ends = ends  # whether the text could end here
+        self.returns_to_spilled = returns_to_spilled  # whether a live frame can, now
+        self.row: list[Any] | None = None  # its cached steps, kept by the automaton
 
 
-_Items = tuple[tuple[_State, _Frame], ...] | frozenset[tuple[_State, _Frame]]
-_BOTTOM = _State((), True)
-# Stand-ins for a state that is set aside, by whether that state ends.
-_HOLES = _State((), False), _State((), True)
-_STATES: dict[_Items, _State] = {}
-_ROWS: list[_Row] = []
-_STARTS: dict[_Rule, _Row] = {}
-# Steps that a row cannot express: (next state, steps to charge, state to set aside).
-_DETOURS: dict[tuple[_State, int], tuple[_State | None, int, _State | None]] = {}
-_REFILLS: dict[tuple[_State, _State], _State] = {}
+_Entries = Collection[tuple[_State, _Frame]]
+
+_BOTTOM = _State((), ends=True)  # what the start rule returns to
+# Stands for the outer part of a deep state, which a cursor keeps on a stack of its own.
+_SPILLED = _State((), returns_to_spilled=True)
+_DEAD = _State(())
 
 
-def _forget() -> None:
-    rows, frames = _ROWS[:], list(_CACHE.frames.values())
-    frames += [goal.start for goal in list(_CACHE.goals.values())]
-    tables = _STARTS, _STATES, _DETOURS, _REFILLS, _ROWS
-    for table in *tables, _CACHE.moves, _CACHE.goals, _CACHE.frames:
-        table.clear()
-    for row in rows:
-        row[-1].row, row[:-1] = None, _BLANK
-    for frame in frames:
-        frame.moves.clear()
-    _CACHE.size = 0
+class _Successor(NamedTuple):
+    state: _State
+    alike: int  # the classes that lead there
+    work: int  # that it takes to find, whatever is cached
 
 
-def _state(items: dict[_State, _Frame]) -> _State:
-    key = frozenset(items.items()) if len(items) > 1 else (*items.items(),)
-    if not (state := _STATES.get(key)):
-        state = _STATES[key] = _State(key)
-        _CACHE.size += 350 + 120 * len(key)
-    return state
+class _States:
+    """Makes each state once."""
 
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache, self.frames = cache, _Frames(grammar, cache)
+        self._states: dict[_Entries, _State] = cache.table()
 
-def _row(state: _State) -> _Row:
-    _ROWS.append(row := _BLANK + [state])
-    _CACHE.size += 80 + 8 * len(row)
-    state.row = row
-    return row
+    def start(self, rule: _Rule, allowed: _Allowed) -> _State:
+        return self._state({_BOTTOM: self.frames.goal(rule, allowed).start})
 
-
-def _start(rule: _Rule, unknowns: _Unknowns) -> _State:
-    return _state({_BOTTOM: _goal(rule, unknowns).start})
-
-
-def _successor(state: _State, cls: int) -> tuple[_State | None, int, int]:
-    """The next state, the classes that also lead there, and the work that it took.
-
-    There is no next state yet if a derivation returns to the part that is set aside.
-    """
-    items: dict[_State, _Frame] = {}
-    entered: dict[_Frame, dict[_State, _Frame]] = {}
-    todo, resumed, alike, work = [*state.items], set(), -1, 0
-    for caller, frame in todo:
-        mask, onward, calls = frame.moves.get(cls) or _move(frame, cls)
-        alike &= mask
-        work += frame.weight
-        if onward is _DONE and caller.items:
-            for below, onward in caller.items:
-                items[below] = (
-                    _joined(items[below], onward) if below in items else onward
+    def successor(self, state: _State, cls: int) -> _Successor:
+        """The state after a character. No live frame may return to `_SPILLED`."""
+        frames, union = self.frames, self.frames.union
+        entries: dict[_State, _Frame] = {}
+        entered: dict[_Frame, dict[_State, _Frame]] = {}
+        alike, work, bit = -1, 0, 1 << cls
+        for caller, frame in state.live:
+            work += frame.weight
+            if not frame.first & bit:
+                alike &= ~frame.first
+                continue
+            same, onward, calls = frame.outcomes.get(cls) or frames.outcome(frame, cls)
+            alike &= same
+            if onward is _DONE and caller.entries:
+                for below, resumed in caller.entries:
+                    entries[below] = union(entries.get(below), resumed)
+            elif onward:
+                entries[caller] = (
+                    union(entries[caller], onward) if caller in entries else onward
                 )
-        elif onward:
-            items[caller] = (
-                _joined(items[caller], onward) if caller in items else onward
-            )
-        for inner, outer in calls:
-            waiting = entered.setdefault(inner, {})
-            waiting[caller] = _joined(waiting.get(caller), outer)
-        if frame.ends and caller not in resumed:
-            if caller in _HOLES:
-                return None, 0, 0
-            resumed.add(caller)
-            todo += caller.items
-    for inner, waiting in entered.items():
-        caller = _state(waiting)
-        items[caller] = _joined(items.get(caller), inner)
-        work += 4 * len(waiting)
-    return _state(items), alike, work + 4 * len(items)
+            for callee, waiting in calls:
+                callers = entered.setdefault(callee, {})
+                callers[caller] = union(callers.get(caller), waiting)
+        if len(entries) + len(entered) > 1 and _MERGE:
+            self._merge_callers(entries, entered)
+        for callee, callers in entered.items():
+            work += 4 * len(callers)
+            caller = self._state(callers)
+            entries[caller] = union(entries.get(caller), callee)
+        after = self._state(entries) if entries else _DEAD
+        return _Successor(after, alike, work + 4 * len(entries))
+
+    def _merge_callers(
+        self,
+        entries: dict[_State, _Frame],
+        entered: dict[_Frame, dict[_State, _Frame]],
+    ) -> None:
+        """Give each frame one caller, made of all that it has; they go to `entered`."""
+        frames = [*entries.values(), *entered]
+        if len(set(frames)) == len(frames):
+            return
+        uses = Counter(frames)
+        for caller, frame in list(entries.items()):
+            if uses[frame] > 1 and caller.entries:
+                del entries[caller]
+                callers = entered.setdefault(frame, {})
+                for below, waiting in caller.entries:
+                    callers[below] = self.frames.union(callers.get(below), waiting)
+
+    def _state(self, entries: dict[_State, _Frame]) -> _State:
+        # A tuple is cheaper than a set, and most states have a single entry.
+        key = frozenset(entries.items()) if len(entries) > 1 else (*entries.items(),)
+        if state := self._states.get(key):
+            return state
+        if len(entries) > 1 and self._drop_covered(entries):
+            return self.cache.keep(self._states, key, self._state(entries), len(key))
+        state = _State(key)
+        for caller, frame in key:
+            if caller.depth >= state.depth:
+                state.depth = caller.depth + 1
+            if frame.ends:
+                state.ends |= caller.ends
+                state.returns_to_spilled |= caller.returns_to_spilled
+                if state.live is key and caller.live:
+                    state.live = self._live(entries)
+        return self.cache.keep(self._states, key, state, 2 * len(state.live))
+
+    # If a caller can end at once and return to a lower one, then a frame over it can do
+    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # `list = item *("," list)` would keep a derivation for each list that could go on.
+
+    def _live(self, entries: dict[_State, _Frame]) -> _Entries:
+        live, frames = dict(entries), self.frames
+        for caller, frame in entries.items():
+            for below, resumed in caller.live if frame.ends else ():
+                if resumed.ends and not resumed.edges.isdisjoint(frame.edges):
+                    resumed = frames.difference(resumed, frame)
+                if resumed.edges:
+                    live[below] = frames.union(live.get(below), resumed)
+        return (*live.items(),)
+
+    def _drop_covered(self, entries: dict[_State, _Frame]) -> bool:
+        """Whether anything was covered."""
+        changed = False
+        for caller, frame in list(entries.items()):
+            for below, resumed in caller.live:
+                lower = entries.get(below) if resumed.ends else None
+                if lower and not lower.edges.isdisjoint(frame.edges):
+                    changed = True
+                    entries[below] = rest = self.frames.difference(lower, frame)
+                    if not rest.edges and (frame.ends or not rest.ends):
+                        del entries[below]
+        return changed
+
+    def replaced(self, state: _State, old: _State, new: _State) -> _State:
+        """`state` with `new` for `old`, which all of its derivations return to."""
+        copies, todo = {old: new}, [state]
+        while todo:
+            top = todo.pop()
+            if missing := [caller for caller, _ in top.entries if caller not in copies]:
+                todo += [top, *missing]
+            elif top not in copies:
+                copies[top] = self._state(
+                    {copies[c]: frame for c, frame in top.entries}
+                )
+        return copies[state]
 
 
-def _replaced(state: _State, old: _State, new: _State) -> _State:
-    """`state` with `new` for `old`, which all of its derivations return to."""
-    copies, todo = {old: new}, [state]
-    while todo:
-        top = todo.pop()
-        if missing := [caller for caller, _ in top.items if caller not in copies]:
-            todo += [top, *missing]
-        elif top not in copies:
-            copies[top] = _state({copies[caller]: f for caller, f in top.items})
-    return copies[state]
-
-
-def _shared_part(state: _State) -> _State | None:
-    """A state some way down that all derivations return to, if one is near."""
-    front = {state}
-    for _ in range(4 * _WINDOW):
-        depth = max(member.depth for member in front)
-        if not depth or len(front) > _WINDOW:
-            break
-        if len(front) == 1 and depth <= state.depth - _WINDOW // 3:
-            return front.pop()
-        top = [member for member in front if member.depth == depth]
-        front.difference_update(top)
-        front.update(caller for member in top for caller, _ in member.items)
-    return None
-
-
-def _learn(state: _State, cls: int) -> tuple[_State | None, int, _State | None]:
-    """Work out a step and store it: in the state's row if it is an ordinary one."""
-    if _CACHE.size > _CACHE.limit:
-        _forget()
-    after, alike, work = _successor(state, cls)
-    aside, charge = None, max(work - 400, 0)
-    if after and after.depth <= _WINDOW and not charge:
-        row, onward = state.row or _row(state), after.row or _row(after)
-        for member in _members(alike):
-            row[member] = onward
-        return after, 0, None
-    if after and after.depth > _WINDOW and (aside := _shared_part(after)):
-        after = _replaced(after, aside, _HOLES[aside.ends])
-    _DETOURS[state, cls] = after, charge, aside
-    _CACHE.size += 250
-    return after, charge, aside
+_MERGE = True

@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from heapq import heappop, heappush
 from typing import Any
 
-from .registry import _BY_FUNCTION, _BY_KEY, _Rule
+from .compiled import _GRAMMAR
+from .rules import _Rule
 
 
 class _Way:
@@ -61,7 +62,7 @@ class _Survey:
             self.way = self.spare if self.script else self.fresh
             produce: Any = rule.produce
             for callee in produce(self) or ():
-                self.way.parts.append(plan[_BY_FUNCTION[callee]])
+                self.way.parts.append(plan[_GRAMMAR.by_function[callee]])
 
     def _site(self, number: int, is_unit: bool) -> tuple[_Site, bool]:
         is_new = number not in self.sites
@@ -144,7 +145,7 @@ def _settle(sites: list[_Site]) -> None:
 def _plan(
     avoid: tuple[str, ...], given: frozenset[_Rule], top: int
 ) -> dict[_Rule, _Site]:
-    plan = {rule: _Site() for rule in _BY_KEY.values()}
+    plan = {rule: _Site() for rule in _GRAMMAR.rules}
     for rule, site in plan.items():
         site.ways = [_Way(site, 0)]
         names = rule.key, rule.name.lower()

@@ -1,14 +1,121 @@
-"""Parse trees and ambiguity."""
+"""Trees and ambiguity: by the fast way where it can, and otherwise by a search."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple, overload
 
-from .derivations import _Path, _Search
-from .explaining import Mismatch, explain
-from .frames import _MET, _NO_UNKNOWNS
-from .matching import _MAX_DEPTH, _MAX_STEPS, Undecided, accepts
-from .registry import _Rule, _rule_named
+from .alphabet import _checked, _Text
+from .compiled import _AUTOMATON, _GRAMMAR
+from .derivations import _table_from_derivation
+from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
+from .mismatch import Mismatch, _mismatch
+from .nodes import _CELLS, Node, _Label, _Table
+from .paths import _NeedsSearch, _View
+from .rules import _Rule
+from .search import _Search
+from .threads import _TreeAutomaton
+from .trails import _has_two_trees, _table_from_trail, _trail
+from .verdicts import _judged
+
+_TREES = _TreeAutomaton(_AUTOMATON)
+_REQUESTS: dict[tuple[str, tuple[str, ...] | None], _Request] = _AUTOMATON.cache.table()
+
+
+@overload
+def parse(
+    rule: str,
+    text: str,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[str]: ...
+@overload
+def parse(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> Node[bytes]: ...
+def parse(
+    rule: str,
+    text: _Text,
+    *,
+    keep: Iterable[str] | None = None,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> Node[Any]:
+    """The text's tree: from left to right, earlier alternatives and more repeats win.
+
+    With `keep`, only the root and those rules have nodes, which is much faster.
+    """
+    source: Any = _source(text)
+    request = _request(rule, None if keep is None else _names(keep))
+    return Node(source, _table(request, source, max_steps, max_depth), 0)
+
+
+@overload
+def captures(
+    rule: str,
+    text: str,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, str | None]: ...
+@overload
+def captures(
+    rule: str,
+    text: bytes | bytearray | memoryview,
+    names: Iterable[str],
+    *,
+    max_steps: int = ...,
+    max_depth: int = ...,
+) -> dict[str, bytes | None]: ...
+def captures(
+    rule: str,
+    text: _Text,
+    names: Iterable[str],
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> dict[str, Any]:
+    """For each rule that is named, the text of its first node in the tree, or None."""
+    source, names = _source(text), _names(names)
+    table = _table(_request(rule, names), source, max_steps, max_depth)
+    found: dict[str, Any] = dict.fromkeys(names)
+    for name in names:
+        key = name.lower()
+        for at in range(0, len(table), _CELLS):
+            if key in table[at].answers_to:
+                found[name] = source[table[at + 1] : table[at + 2]]
+                break
+    return found
+
+
+def is_ambiguous(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the text has two different trees. May raise `Undecided`."""
+    start, source = _GRAMMAR.named(rule), _source(text)
+    cursor = _judged(start, source, max_steps, max_depth)
+    if not cursor.is_complete():
+        return False
+    if _is_ambiguous(start, source, cursor.budget, lenient=False):
+        return True
+    if start.reaches_unknown and _is_ambiguous(
+        start, source, cursor.budget, lenient=True
+    ):
+        raise Undecided("a second tree depends on text that the grammar leaves open")
+    return False
 
 
 class ParseError(ValueError):
@@ -19,117 +126,78 @@ class ParseError(ValueError):
         self.mismatch = mismatch
 
 
-class Node:
-    """A rule and the part of the text that it matched.
+class _Request(NamedTuple):
+    """A rule and the rules to keep, with their names looked up."""
 
-    It is a view of a flat table, so that nothing done with a deep tree recurses.
-    """
-
-    __slots__ = ("_index", "_source", "_stop", "_table", "end", "rule", "start")
-
-    def __init__(
-        self, source: str | bytes, table: list[tuple[str, int, int, int]], index: int
-    ) -> None:
-        self._source, self._table, self._index = source, table, index
-        self.rule, self.start, self.end, size = table[index]
-        self._stop = index + size
-
-    @property
-    def text(self) -> str | bytes:
-        return self._source[self.start : self.end]
-
-    @property
-    def children(self) -> list[Node]:
-        children, index = [], self._index + 1
-        while index < self._stop:
-            children.append(Node(self._source, self._table, index))
-            index = children[-1]._stop
-        return children
-
-    def find(self, rule: str) -> Node | None:
-        """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
-
-    def find_all(self, rule: str) -> list[Node]:
-        """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
-
-    def _named(self, name: str) -> Iterator[Node]:
-        for index in range(self._index, self._stop):
-            if self._table[index][0].lower() == name:
-                yield Node(self._source, self._table, index)
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Node)
-            and self.text == other.text
-            and self._table[self._index : self._stop]
-            == other._table[other._index : other._stop]
-        )
-
-    def __hash__(self) -> int:
-        return hash(self._table[self._index])
-
-    def __repr__(self) -> str:
-        text = self._source[self.start : min(self.end, self.start + 40)]
-        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+    rule: _Rule
+    label: _Label
+    view: _View
 
 
-def _tree(rule: _Rule, path: _Path, text: str | bytes) -> Node:
-    """Lay out a derivation in reading order as (rule, start, end, number of nodes)."""
-    table: list[tuple[str, int, int, int]] = []
-    todo: list[_Path | None] = [(None, 0, 0, False, rule, path)]
-    opened: list[tuple[int, str, int]] = []
-    offset = 0
-    while todo:
-        if not (step := todo.pop()):
-            index, name, start = opened.pop()
-            table[index] = name, start, offset, len(table) - index
-        elif not step[4]:
-            offset += 1
-        else:
-            opened.append((len(table), step[4].name, offset))
-            table.append(("", 0, 0, 0))
-            if inner := step[5]:
-                steps = []
-                while inner:
-                    if inner[3] or inner[4]:
-                        steps.append(inner)
-                    if not inner[0] or inner[4] and not inner[5]:
-                        todo.append(None)  # ends this call, or a tail call within it
-                    inner = inner[0]
-                todo += steps
-    return Node(text, table, 0)
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
-def parse(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> Node:
-    """The text's tree: from left to right, earlier alternatives and more repeats win."""
-    if mismatch := explain(rule, text, max_steps=max_steps, max_depth=max_depth):
-        raise ParseError(mismatch)
-    start = _rule_named(rule)
-    return _tree(
-        start, _Search(start, text, max_steps, _NO_UNKNOWNS, True).preferred(), text
+def _source(text: _Text) -> str | bytes:
+    """A text that cannot change under its tree."""
+    text = _checked(text)
+    return text if isinstance(text, str) else bytes(text)
+
+
+def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
+    if request := _REQUESTS.get((name, keep)):
+        return request
+    rule, view = _GRAMMAR.named(name), _View()
+    if keep is not None:
+        view = _View(frozenset(r for each in keep for r in _GRAMMAR.all_named(each)))
+    request = _Request(rule, _TREES.options.label(rule), view)
+    return _AUTOMATON.cache.keep(_REQUESTS, (name, keep), request, len(keep or ()))
+
+
+def _table(
+    request: _Request, text: str | bytes, max_steps: int, max_depth: int
+) -> _Table:
+    rule, label, view = request
+    budget = _Budget(max_steps)
+    # A character nests one level at most, so a short text needs no verdict beforehand.
+    is_judged = 0 < max_depth <= len(text) or len(text) > budget.limit // 100
+    if is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    try:
+        trail = _trail(_TREES, rule, text, view, budget)
+    except _NeedsSearch:
+        pass
+    else:
+        return _table_from_trail(trail, label, len(text), budget)
+    if not is_judged:
+        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    found = _Search(_AUTOMATON, _TREES.options, text, budget).preferred(rule)
+    return _table_from_derivation(rule, found, _TREES.options.label, view.kept, budget)
+
+
+def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> int:
+    """Raises `ParseError` or `Undecided` unless the text matches."""
+    cursor = _judged(rule, text, max_steps, max_depth)
+    if not cursor.is_complete():
+        raise ParseError(_mismatch(rule, text, cursor))
+    return cursor.budget.spent
+
+
+def _is_ambiguous(rule: _Rule, text: _Text, budget: _Budget, *, lenient: bool) -> bool:
+    with suppress(_NeedsSearch):
+        view = _View(lenient=lenient, every_way=True)
+        return _has_two_trees(_trail(_TREES, rule, text, view, budget))
+    search = _Search(
+        _AUTOMATON, _TREES.options, text, budget, lenient=lenient, every_way=True
     )
+    return search.two(rule) is not None
 
 
-def is_ambiguous(
-    rule: str,
-    text: str | bytes,
-    *,
-    max_steps: int = _MAX_STEPS,
-    max_depth: int = _MAX_DEPTH,
-) -> bool:
-    """Whether the text has two different trees. May raise `Undecided`."""
-    if not accepts(rule, text, max_steps=max_steps, max_depth=max_depth):
-        return False
-    if _Search(_rule_named(rule), text, max_steps, _NO_UNKNOWNS, False).other():
-        return True
-    if _MET and _Search(_rule_named(rule), text, max_steps, None, False).other():
-        raise Undecided("a second tree depends on text that the grammar leaves open")
-    return False
+def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
+    """For `abnfc check --ambiguity`: two trees of a text that has them."""
+    rule, budget, options = _GRAMMAR.named(name), _Budget(max_steps), _TREES.options
+    pair = _Search(_AUTOMATON, options, text, budget, every_way=True).two(rule)
+    return [
+        Node(text, _table_from_derivation(rule, each, options.label, None, budget), 0)
+        for each in pair or ()
+    ]

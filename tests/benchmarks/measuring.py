@@ -1,14 +1,15 @@
 """How abnfc is timed: from a freshly executed module, so that nothing is cached."""
 
 import gc
+import marshal
 import time
 import tracemalloc
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType
 
 from abnfc.check import Options, check_files
-from abnfc.compile import emit, runtime
+from abnfc.compile import module
+from abnfc.compile.instance import instance
 
 ROUNDS = 15
 
@@ -54,15 +55,14 @@ def checked(grammar):
     return check_files([str(grammar)], Options()).grammar
 
 
-@cache
-def _source(grammar):
-    return emit.draft(checked(grammar)) + "\n" + runtime.after_rules()
-
-
 def fresh(grammar):
-    module = ModuleType("fresh")
-    exec(compile(_source(grammar), "fresh", "exec"), vars(module))
-    return module
+    """Compiled anew, as the interpreter also learns from running code."""
+    return instance(marshal.loads(_code(grammar)))
+
+
+@cache
+def _code(grammar):
+    return marshal.dumps(module.code(checked(grammar)))
 
 
 def seconds(job):

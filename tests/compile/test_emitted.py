@@ -108,19 +108,19 @@ def test_text_from_a_grammar_stays_text(tmp_path):
     assert "raise SystemExit" in module["match_t"].__doc__
 
 
-def test_each_rule_has_two_functions_under_its_text(tmp_path):
+def test_each_function_of_a_rule_stands_under_its_text(tmp_path):
     path = built(tmp_path, 'a = b\nb = 1*DIGIT\nb =/ "x"\nc = a', start="a")
     functions = {
         node.name: ast.get_docstring(node).strip()
         for node in ast.parse(path.read_text()).body
         if isinstance(node, ast.FunctionDef)
-        and node.name.startswith(("match_", "generate_"))
+        and node.name.lstrip("_").startswith(("match_", "generate_"))
     }
     texts = {"a": "a = b", "b": 'b = 1*DIGIT / "x"'}
     assert functions == {
         f"{kind}_{name}": texts[name]
         for name in texts
-        for kind in ("match", "generate")
+        for kind in ("match", "generate", "_match", "_generate")
     }
 
 

@@ -50,7 +50,7 @@ def test_extreme_json(json):
         (" " * N).join(["", "[", "[", "1", ",", "{", "}", "]", "]", ""])
     )
     assert json.match_json_text('"' + "x\u00e9\U0001f600y" * 250_000 + '"')
-    assert len(json._STATES) < 2000
+    assert len(json._AUTOMATON.states._states) < 2000
 
 
 def test_unknowns_matter_only_when_the_answer_depends_on_them():
@@ -115,7 +115,7 @@ def test_limits_are_undecided_whatever_the_cache_holds(json):
 def test_hopeless_input_is_given_up(json):
     with pytest.raises(json.Undecided, match="max_depth = 1,000,000"):
         json.match_json_text("[" * 10_000_000)
-    cubic = abnfc.loads('s = s "+" s / "1"')
+    cubic = abnfc.loads('s = s "+" s "+" s / s "+" s "!" / "1"')
     for _ in "cold", "warm":
         with pytest.raises(cubic.Undecided, match="max_steps"):
             cubic.accepts("s", SUM, max_steps=200_000)
@@ -143,7 +143,7 @@ def test_an_interrupt_anywhere_leaves_the_module_sound():
 
     before = sys.gettrace()
     for lines in range(1, 3000, 13):
-        module._forget()
+        module._AUTOMATON.cache.clear()
         with pytest.raises(KeyboardInterrupt):
             sys.settrace(interrupt_after(lines))
             try:
@@ -157,7 +157,7 @@ def test_threads_share_a_cache_that_keeps_being_dropped(json):
     generator = json.Generator(size=80)
     cases = [(generator.generate("JSON-text"), True) for _ in range(60)]
     cases += [(generator.near_miss("JSON-text"), False) for _ in range(60)]
-    json._CACHE.limit = 50_000
+    json._AUTOMATON.cache.limit = 50_000
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
@@ -170,11 +170,9 @@ def test_threads_share_a_cache_that_keeps_being_dropped(json):
 
 def test_the_cache_stays_under_its_cap():
     module = abnfc.loads('r = *1000000"a"')
-    module._CACHE.limit = 100_000
+    module._AUTOMATON.cache.limit = 100_000
     assert module.match_r("a" * 5000)
-    assert (
-        len(module._STATES) + len(module._CACHE.frames) + len(module._CACHE.moves) < 400
-    )
+    assert sum(len(table) for table, _ in module._AUTOMATON.cache._tables) < 400
 
 
 def test_end_positions():

@@ -42,9 +42,13 @@ def test_verdicts_with_any_cache(seed):
     for grammar, module in grammars(seed, 50):
         expected = language(grammar)
         # As shipped; evicting at every miss; setting aside from the third level on.
-        for limit, window in (module._CACHE.limit, module._WINDOW), (0, 3), (9000, 3):
-            module._forget()
-            module._CACHE.limit, module._WINDOW = limit, window
+        for limit, window in (
+            (module._AUTOMATON.cache.limit, module._AUTOMATON.window),
+            (0, 3),
+            (9000, 3),
+        ):
+            module._AUTOMATON.cache.clear()
+            module._AUTOMATON.cache.limit, module._AUTOMATON.window = limit, window
             for convert in str, str.encode:
                 found = {text for text in TEXTS if module.match_r(convert(text))}
                 assert found == expected, reference.to_abnf(grammar)
@@ -56,7 +60,7 @@ def test_setting_nesting_aside_changes_no_verdict(seed):
     for grammar, module in grammars(seed + 50, 100):
         texts = ["".join(rng.choices("ab", k=12)) for _ in range(3)]
         texts += ["a" * 6 + "b" * 6, "a" * 12]
-        module._WINDOW = 3
+        module._AUTOMATON.window = 3
         for text in texts:
             expected = reference.end_positions(grammar, text)
             assert module.end_positions("r", text) == expected, reference.to_abnf(

@@ -103,7 +103,7 @@ def test_work_is_linear_on_toml(size):
     toml, text = abnfc.load(data_path("grammars/toml.abnf")), inputs.toml(size)
     assert toml.parse("toml", text, max_steps=100 * len(text)).end == len(text)
     with pytest.raises(toml.Undecided, match="max_steps"):
-        toml.parse("toml", text, max_steps=50 * len(text))
+        toml.parse("toml", text, max_steps=10 * len(text))
 
 
 def test_work_is_linear_on_right_recursive_lists():

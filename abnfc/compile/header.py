@@ -1,0 +1,34 @@
+"""What a module says of where it came from."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from abnfc.check import Checked
+from abnfc.compile import parts
+from abnfc.options import Options, as_flags, file_names
+
+
+@dataclass(frozen=True)
+class Header:
+    source: str
+    command: str  # that builds it again, on any machine
+    documents: list[str]  # lines
+    example: str  # the key of the rule to show
+
+
+def header(
+    checked: Checked, paths: Sequence[str], options: Options, wanted: parts.Parts
+) -> Header:
+    files = file_names(paths)
+    words = ["abnfc", "build", *files, *as_flags(options)]
+    if wanted != parts.ALL:
+        words += ["--parts", ",".join(wanted)]
+    lines = []
+    for document in checked.documents:
+        if document.number or document.is_bundled:
+            lines += [document.name, f"    sha256 {document.sha256}"]
+            lines += [f"    {line}" for line in textwrap.wrap(document.notice, 80)]
+    example = (checked.start or list(checked.narrowed.rules.values()))[0].key
+    return Header(", ".join(files), shlex.join(words), lines, example)

@@ -1,0 +1,157 @@
+"""The cursor: one run of the automaton over a text, which may come in pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import length_hint
+
+from .alphabet import _CHUNK, _Text
+from .automaton import _Automaton, _Row, _SlowStep
+from .errors import _NO_LIMIT, Undecided, _Budget
+from .frames import _Allowed, _Frame
+from .items import _Unknown
+from .rules import _Rule
+from .states import _DEAD, _State
+
+
+class _Cursor:
+    """It counts the same steps whatever the cache holds, and however the text is cut."""
+
+    def __init__(
+        self,
+        automaton: _Automaton,
+        rule: _Rule,
+        allowed: _Allowed,
+        max_steps: int,
+        max_depth: int,
+        *,
+        record_ends: bool = False,
+    ) -> None:
+        self.automaton = automaton
+        self.budget = _Budget(max_steps)  # for steps beyond the one for each character
+        self.max_depth = max_depth or _NO_LIMIT
+        self.length = 0  # of the text that it was given
+        self.offset = 0  # how much of that it has taken
+        self.is_dead = False  # whether the character there cannot be taken
+        self.spilled: list[_State] = []  # the outer parts of its state, outermost first
+        self.spilled_depth = 0
+        start = automaton.states.start(rule, allowed)
+        self.row = self._enter(start)
+        # The offsets at which the text could have ended.
+        self.ends = ([0] if start.ends else []) if record_ends else None
+
+    def copy(self) -> _Cursor:
+        twin = object.__new__(_Cursor)
+        vars(twin).update(vars(self))
+        twin.budget = _Budget(self.budget.limit, self.budget.spent)
+        twin.spilled = self.spilled.copy()
+        twin.ends = None if self.ends is None else self.ends.copy()
+        return twin
+
+    @property
+    def state(self) -> _State:
+        state: _State = self.row[-1]
+        return state
+
+    def check_steps(self) -> None:
+        """Raise `Undecided` if the text was too long for `max_steps`."""
+        if not self.is_dead and self.budget.spent + self.length > self.budget.limit:
+            raise self.budget.exhausted()
+
+    def is_complete(self) -> bool:
+        self.check_steps()
+        return not self.is_dead and self.state.ends
+
+    def _live_frames(self) -> list[_Frame]:
+        outer = self.spilled[-1].live if self.state.returns_to_spilled else ()
+        return [frame for _, frame in (*self.state.live, *outer)]
+
+    def expected(self) -> int:
+        """The classes that could come at `offset`."""
+        classes = 0
+        for frame in self._live_frames():
+            classes |= frame.first
+        return classes
+
+    def unknowns_met(self) -> frozenset[_Unknown]:
+        """One that has been met is still there, as it can take whatever came since."""
+        return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
+
+    def read(self, text: _Text, start: int = 0) -> None:
+        """Take as much of `text[start:]` as can be taken."""
+        classify, stop = self.automaton.grammar.alphabet.classify, len(text)
+        self.length += stop - start
+        if self.length > self.budget.limit:
+            stop -= self.length - self.budget.limit
+        while start < stop and not self.is_dead:
+            end = start + _CHUNK if start + _CHUNK < stop else stop
+            if self.ends is None:
+                self._run(classify(text[start:end]))
+            else:
+                self._walk(classify(text[start:end]))
+            start = end
+
+    def _run(self, classes: Sequence[int]) -> None:
+        """Take eight steps at a time, which spares half of the loop's own cost."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, end, rest = self.row, self.offset + len(classes), iter(classes)
+        for a, b, c, d, e, f, g, h in zip(*[rest] * 8):  # noqa: B905
+            onward = row[a][b][c][d][e][f][g][h]
+            if onward is unlearned or onward is dead:
+                self.row, self.offset = row, end - length_hint(rest) - 8
+                self._walk((a, b, c, d, e, f, g, h))
+                if self.is_dead:
+                    return
+                onward = self.row
+            row = onward
+        left_over = len(classes) % 8
+        self.row, self.offset = row, end - left_over
+        if left_over:
+            self._walk(classes[-left_over:])
+
+    def _walk(self, classes: Sequence[int]) -> None:
+        """Take one step at a time."""
+        unlearned, dead = self.automaton.unlearned, self.automaton.dead
+        row, offset, ends = self.row, self.offset, self.ends
+        for cls in classes:
+            onward = row[cls]
+            if onward is unlearned:
+                self.row = row
+                onward = self._slow_step(cls)
+                row = self.row
+            if onward is dead:
+                self.is_dead = True
+                break
+            row = onward
+            offset += 1
+            if ends is not None and row[-1].ends:
+                ends.append(offset)
+        self.row, self.offset = row, offset
+
+    def _slow_step(self, cls: int) -> _Row:
+        """The row after a step that the current one does not hold."""
+        automaton, state = self.automaton, self.row[-1]
+        if state.returns_to_spilled:
+            outer = self.spilled.pop()
+            self.spilled_depth -= outer.depth
+            state = automaton.restored(state, outer)
+            self.row = state.row or automaton.row(state)
+        step = (state.row or automaton.unlearned)[cls]
+        if step is automaton.unlearned:
+            step = automaton.step(state, cls)
+        if not isinstance(step, _SlowStep):
+            return step if step is automaton.dead else self._enter(step[-1])
+        self.budget.spend(step.charge)
+        if step.spilled:
+            self.spilled.append(step.spilled)
+            self.spilled_depth += step.spilled.depth
+        return automaton.dead if step.after is _DEAD else self._enter(step.after)
+
+    def _enter(self, state: _State) -> _Row:
+        room = self.max_depth - self.spilled_depth
+        if state.depth > room:
+            limit = f"max_depth = {self.max_depth:,}"
+            raise Undecided(f"the text nests deeper than {limit}", reason="limit")
+        if room < self.automaton.window:  # a blank row brings every character back here
+            return [*self.automaton.blank, state]
+        return state.row or self.automaton.row(state)

@@ -1,0 +1,110 @@
+"""The nodes of a tree, which are views of one flat table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, AnyStr, Generic, NamedTuple
+
+# For each node in reading order: its label, start, end, and how many cells it takes
+# together with the nodes below it. A bare list takes a fifth of the memory of objects,
+# and nothing that is done with it recurses.
+_Table = list[Any]
+_CELLS = 4
+_STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+
+
+class _Label(NamedTuple):
+    name: str
+    answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+class Node(Generic[AnyStr]):
+    """A rule and the part of the text that it matched."""
+
+    __slots__ = ("_at", "_label", "_source", "_stop", "_table", "end", "start")
+    __iter__ = None  # `node[...]` takes a rule, not an index
+    start: int
+    end: int
+
+    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
+        self._source: AnyStr = source
+        self._table, self._at = table, at
+        self._label: _Label = table[at]
+        self.start, self.end = table[at + 1], table[at + 2]
+        self._stop: int = at + table[at + 3]
+
+    @property
+    def rule(self) -> str:
+        return self._label.name
+
+    @property
+    def text(self) -> AnyStr:
+        return self._source[self.start : self.end]
+
+    @property
+    def children(self) -> list[Node[AnyStr]]:
+        children, at = [], self._at + _CELLS
+        while at < self._stop:
+            child = Node(self._source, self._table, at)
+            children.append(child)
+            at = child._stop
+        return children
+
+    def find(self, rule: str) -> Node[AnyStr] | None:
+        """The first node of that rule, this one included, in reading order."""
+        return next(self._named(rule.lower()), None)
+
+    def find_all(self, rule: str) -> list[Node[AnyStr]]:
+        """Every node of that rule, this one included, in reading order."""
+        return list(self._named(rule.lower()))
+
+    def __getitem__(self, rule: str) -> Node[AnyStr]:
+        """As `find`, but a `KeyError` where there is none."""
+        if node := self.find(rule):
+            return node
+        raise KeyError(rule)
+
+    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
+        for at in range(self._at, self._stop, _CELLS):
+            if name in self._table[at].answers_to:
+                yield Node(self._source, self._table, at)
+
+    def transform(
+        self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]
+    ) -> Any:
+        """Turn the tree into values, from the bottom up and from left to right.
+
+        A rule's function gets the node, and a list of the values of the nearest nodes
+        below it that have a function. The result is this node's value or, if it has no
+        function, that list.
+        """
+        by_name = {name.lower(): function for name, function in functions.items()}
+        values: list[Any] = []
+        # Nodes that wait for those below, each with its function and its first value.
+        waiting: list[tuple[Node[AnyStr], Callable[..., Any], int]] = []
+        has_function = False
+        for at in range(self._at, self._stop, _CELLS):
+            key, name = self._table[at].answers_to
+            if function := by_name.get(key) or by_name.get(name):
+                node = Node(self._source, self._table, at)
+                waiting.append((node, function, len(values)))
+                has_function |= at == self._at
+            while waiting and waiting[-1][0]._stop == at + _CELLS:
+                node, function, first = waiting.pop()
+                values[first:] = [function(node, values[first:])]
+        return values[0] if has_function else values
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Node)
+            and self.text == other.text
+            and self._table[self._at : self._stop]
+            == other._table[other._at : other._stop]
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.rule, self.start, self.end))
+
+    def __repr__(self) -> str:
+        text = self._source[self.start : min(self.end, self.start + 40)]
+        return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"

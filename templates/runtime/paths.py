@@ -1,0 +1,130 @@
+"""Paths: the ways from an item to the next character, with the nodes opened and closed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .items import _Item, _Move
+from .nodes import _Label
+from .options import _Options
+from .rules import _END, _Rule
+
+_MAX_PATHS = 2000  # from one item; and marks on one path
+
+# In order: a label opens a node, and None closes the innermost one.
+_Marks = tuple[_Label | None, ...]
+
+
+class _NeedsSearch(Exception):
+    """Threads cannot find this tree, if there is one; `_Search` has to."""
+
+
+class _View(NamedTuple):
+    """What is wanted of a text."""
+
+    kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
+    lenient: bool = False  # whether unknowns stand for any text, or for none
+    every_way: bool = (
+        False  # whether to find rival trees too, or only the preferred one
+    )
+
+
+class _Push(NamedTuple):
+    """Work left for later: to close some nodes, and then to go on at `item`, if any."""
+
+    closes: int
+    item: _Item | None
+
+
+class _Path(NamedTuple):
+    classes: int  # of the character that it reads; 0 if it ends the rule instead
+    marks: _Marks
+    pushes: tuple[_Push, ...]  # outermost first
+
+
+class _Paths:
+    def __init__(self, options: _Options) -> None:
+        self.options, self.cache = options, options.cache
+        self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
+
+    def at(self, start: _Item, view: _View) -> list[_Path]:
+        """In order of preference. That of a left-recursive rule is not known in advance."""
+        if (paths := self._paths.get((start, view))) is not None:
+            return paths
+        known: dict[_Item, list[_Path]] = {}
+        working = {start: self._needs(start, view, known)}
+        while working:
+            item = next(reversed(working))
+            needed = next(working[item], None)
+            if needed is None:
+                del working[item]
+                paths = known[item] = self._composed(item, view, known)
+                self.cache.keep(self._paths, (item, view), paths, 4 * len(paths))
+            elif needed in working:
+                raise _NeedsSearch
+            elif (paths := self._paths.get((needed, view))) is not None:
+                known[needed] = paths
+            elif needed not in known:
+                working[needed] = self._needs(needed, view, known)
+        return known[start]
+
+    def _needs(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> Iterator[_Item]:
+        """The items whose paths are part of this one's. Each is `known` on resuming."""
+        for move in self.options.at(item, view.lenient):
+            if move.callee:
+                yield (opening := self.options.items.at(move.callee))
+                can_be_empty = not all(path.classes for path in known[opening])
+                if can_be_empty and move.then is not item:
+                    yield move.then
+
+    def _composed(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> list[_Path]:
+        paths: list[_Path] = []
+        empty_rounds: list[_Marks] = []  # calls that read nothing and lead back here
+        for move in self.options.at(item, view.lenient):
+            if not move.callee:
+                paths.append(_Path(move.classes, (), self._pushes(0, move)))
+                continue
+            is_kept = view.kept is None or move.callee in view.kept
+            opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
+            waits = self._pushes(len(opens), move)
+            for classes, marks, pushes in self.at(
+                self.options.items.at(move.callee), view
+            ):
+                if classes:
+                    paths.append(_Path(classes, opens + marks, waits + pushes))
+                    continue
+                empty = opens + marks + (None,) * len(opens)
+                if move.then is item:
+                    empty_rounds.append(empty)
+                else:
+                    paths += _prefixed(empty, self.at(move.then, view))
+        if view.every_way:
+            paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
+        return _distinct(paths, 2 if view.every_way else 1)
+
+    def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
+        if move.then.place != _END:
+            return (_Push(closes, self.options.items.after_reading(move.then)),)
+        return (_Push(closes, None),) if closes else ()
+
+
+def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
+    return [_Path(path.classes, marks + path.marks, path.pushes) for path in paths]
+
+
+def _distinct(paths: list[_Path], most: int) -> list[_Path]:
+    """Of the paths that end up alike, the first few with different marks."""
+    found, seen = [], dict[object, list[_Marks]]()
+    for path in paths:
+        ways = seen.setdefault((path.classes, path.pushes), [])
+        if len(ways) < most and path.marks not in ways:
+            ways.append(path.marks)
+            found.append(path)
+            if len(found) > _MAX_PATHS or len(path.marks) > _MAX_PATHS:
+                raise _NeedsSearch
+    return found

@@ -1,0 +1,168 @@
+"""Threads: all live derivations in order of preference, as an automaton for trees."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .automaton import _Automaton
+from .options import _Options
+from .paths import _Marks, _NeedsSearch, _Paths, _Push, _View
+from .rules import _Rule
+from .stacks import _part_to_spill, _Stack, _Stacks
+
+_MAX_THREADS = 256
+_FREE_THREADS = 64  # a step is charged for those beyond this
+_STEPS_PER_THREAD = 8
+_UNSPILLED_STEPS = (
+    100  # pays for the memory of stacks that are deep and cannot be spilled
+)
+
+
+class _Origin(NamedTuple):
+    """Which thread of the step before a thread came from, and the marks on the way."""
+
+    thread: int
+    marks: _Marks  # the last one first, as they are read backwards
+
+
+# For each thread after a step, its origins, the preferred one first. None if each thread
+# keeps its number and passes no mark.
+_Origins = list[list[_Origin]] | None
+# For each class and for the end of the text, (next row, origins), or None if the step is
+# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
+_TreeRow = list[Any]
+
+
+class _Threads:
+    """A state: a stack for each derivation, the preferred one first."""
+
+    __slots__ = ("restored", "row", "slow_steps", "stacks", "view")
+
+    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
+        self.stacks, self.view = stacks, view
+        self.row: _TreeRow = [*[None] * width, self]
+        self.slow_steps: dict[int, _TreeStep] = {}
+        self.restored: dict[_Stack, _Threads] = {}
+
+    def unlink(self) -> None:
+        self.row[:-1] = [None] * (len(self.row) - 1)
+        self.slow_steps.clear()
+        self.restored.clear()
+
+
+class _TreeStep(NamedTuple):
+    after: _Threads | None  # None if the spilled stack has to be put back first
+    origins: _Origins = None
+    charge: int = 0
+    spilled: _Stack | None = None
+
+
+class _TreeAutomaton:
+    """Its tables are part of the automaton's cache."""
+
+    def __init__(self, automaton: _Automaton) -> None:
+        self.automaton, self.cache = automaton, automaton.cache
+        self.end_of_text = automaton.grammar.alphabet.size  # a class of its own
+        self.options = _Options(automaton.grammar, self.cache)
+        self.paths = _Paths(self.options)
+        self.stacks = _Stacks(self.paths)
+        self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
+        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
+            _Threads.unlink
+        )
+
+    def start(self, rule: _Rule, view: _View) -> _Threads:
+        if threads := self._starts.get((rule, view)):
+            return threads
+        bottom = self.stacks.bottom(1 << self.end_of_text, view)
+        stack = self.stacks.pushed(
+            bottom, [_Push(0, self.options.items.at(rule))], view
+        )
+        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
+
+    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
+        if threads := self._states.get(stacks):
+            return threads
+        threads = _Threads(stacks, view, self.end_of_text + 1)
+        parts = len(stacks) + len(threads.row) // 8
+        return self.cache.keep(self._states, stacks, threads, parts)
+
+    def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
+        """The threads with their spilled part put back."""
+        view = threads.view
+        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
+        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
+
+    def learn(self, threads: _Threads, cls: int) -> _TreeStep:
+        """Work out a step and store it: in the row, unless it is a slow one."""
+        self.cache.make_room()
+        arrivals, alike = self._arrivals(threads, cls)
+        if arrivals is None:
+            return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if not 0 < len(arrivals) <= _MAX_THREADS:
+            raise _NeedsSearch
+        stacks, view = tuple(arrivals), threads.view
+        origins: _Origins = list(arrivals.values())
+        if all(ways == [(n, ())] for n, ways in enumerate(arrivals.values())):
+            origins = None
+        charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
+        if spilled := _part_to_spill(stacks):
+            bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
+            stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
+        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
+            charge += _UNSPILLED_STEPS
+        step = _TreeStep(self._state(stacks, view), origins, charge, spilled)
+        if step.after and not charge and not spilled:
+            entry = threads.row[cls] = step.after.row, origins
+            for member in self.automaton.members(alike) if alike >> cls & 1 else ():
+                threads.row[member] = entry
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    @property
+    def _spilled_bit(self) -> int:
+        """In the `first` of a bottom, it tells a spilled stack from the real bottom."""
+        return 2 << self.end_of_text
+
+    def _arrivals(
+        self, threads: _Threads, cls: int
+    ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
+        """The stacks after a character, with their origins; and the classes that act alike.
+
+        There are none yet if a thread goes on in the spilled stack.
+        """
+        view, bit, alike = threads.view, 1 << cls, -1
+        arrivals: dict[_Stack, list[_Origin]] = {}
+        seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
+        for number, start in enumerate(threads.stacks):
+            if view.every_way:
+                seen.clear()
+            todo: list[tuple[_Stack, bool, _Marks]] = [(start, False, ())]
+            while todo:
+                stack, has_read, marks = todo.pop()
+                if not has_read and not stack.first & bit:
+                    alike &= ~stack.first
+                    continue
+                ways = seen.setdefault((stack, has_read), [])
+                if len(ways) > view.every_way or marks in ways:
+                    continue
+                ways.append(marks)
+                if has_read:
+                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
+                    continue
+                marks += (None,) * stack.closes
+                if not (stack.item and stack.below):
+                    if stack.first & self._spilled_bit:
+                        return None, 0
+                    todo.append((self.stacks.bottom(0, view), True, marks))
+                    alike = 0
+                    continue
+                for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
+                    if not classes:
+                        todo.append((stack.below, False, marks + more))
+                    elif classes & bit:
+                        alike &= classes
+                        after = self.stacks.pushed(stack.below, pushes, view)
+                        todo.append((after, True, marks + more))
+                    else:
+                        alike &= ~classes
+        return arrivals, alike

@@ -1,0 +1,92 @@
+"""The fast way to a tree: forwards to leave a trail, then backwards along one thread."""
+
+from __future__ import annotations
+
+from .alphabet import _CHUNK, _Text
+from .errors import _Budget
+from .nodes import _CELLS, _STEPS_PER_NODE, _Label, _Table
+from .paths import _View
+from .rules import _Rule
+from .stacks import _Stack
+from .threads import _Origin, _Origins, _Threads, _TreeAutomaton, _TreeRow
+
+# The offset and the origins of each step that passed a mark or renumbered a thread. After
+# the last there is one thread, which has matched the whole text.
+_Trail = list[tuple[int, list[list[_Origin]]]]
+_STEPS_PER_RECORD = 8
+
+
+def _trail(
+    automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
+) -> _Trail:
+    """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
+    classify = automaton.automaton.grammar.alphabet.classify
+    row, spilled = automaton.start(rule, view).row, list[_Stack]()
+    trail: _Trail = []
+    for start in range(0, len(text) + 1, _CHUNK):
+        classes, records = classify(text[start : start + _CHUNK]), len(trail)
+        if len(classes) < _CHUNK:
+            classes = [*classes, automaton.end_of_text]
+        for offset, cls in enumerate(classes, start):
+            row, origins = row[cls] or _slow_step(
+                automaton, row[-1], cls, spilled, budget
+            )
+            if origins:
+                trail.append((offset, origins))
+        budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
+    return trail
+
+
+def _slow_step(
+    automaton: _TreeAutomaton,
+    threads: _Threads,
+    cls: int,
+    spilled: list[_Stack],
+    budget: _Budget,
+) -> tuple[_TreeRow, _Origins]:
+    while True:
+        after, origins, charge, outer = threads.slow_steps.get(cls) or automaton.learn(
+            threads, cls
+        )
+        if after:
+            break
+        outer = spilled.pop()
+        threads = threads.restored.get(outer) or automaton.restored(threads, outer)
+    if charge:
+        budget.spend(charge)
+    if outer:
+        spilled.append(outer)
+    return after.row, origins
+
+
+def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
+    """The preferred tree. The trail is used up."""
+    most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
+    table: _Table = []  # built from its end
+    closed: list[tuple[int, int]] = []  # for each node begun, its end and its last cell
+    thread = 0
+    while trail:
+        offset, origins = trail.pop()
+        thread, marks = origins[thread][0]
+        for label in marks:
+            if label is None:
+                closed.append((offset, len(table)))
+            else:
+                stop, last = closed.pop()
+                table += (len(table) - last + _CELLS, stop, offset, label)
+        if len(table) > most:
+            raise budget.exhausted()
+    table += (len(table) + _CELLS, end, 0, root)
+    table.reverse()
+    return table
+
+
+def _has_two_trees(trail: _Trail) -> bool:
+    """Whether threads that lead to a match passed different marks at some step."""
+    threads = {0}
+    for _, origins in reversed(trail):
+        ways = [way for thread in threads for way in origins[thread]]
+        if any(way.marks != ways[0].marks for way in ways):
+            return True
+        threads = {way.thread for way in ways}
+    return False

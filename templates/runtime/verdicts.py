@@ -1,0 +1,111 @@
+"""Verdicts: a text is tried with the unknowns standing for nothing, then for anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from .alphabet import _CHUNK, _checked, _Text
+from .compiled import _AUTOMATON, _GRAMMAR
+from .cursor import _Cursor
+from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided
+from .frames import _ALL_UNKNOWNS, _NO_UNKNOWNS, _Allowed
+from .items import _Unknown
+from .rules import _Rule
+
+
+def accepts(
+    rule: str,
+    text: _Text,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> bool:
+    """Whether the whole text matches. May raise `Undecided`. 0 turns a limit off."""
+    if max_steps == _MAX_STEPS and max_depth == _MAX_DEPTH:
+        return _matches(rule, text)
+    return _judged(_GRAMMAR.named(rule), text, max_steps, max_depth).is_complete()
+
+
+def end_positions(
+    rule: str,
+    text: _Text,
+    start: int = 0,
+    *,
+    max_steps: int = _MAX_STEPS,
+    max_depth: int = _MAX_DEPTH,
+) -> set[int]:
+    """Every `end` for which `text[start:end]` matches. May raise `Undecided`."""
+    goal, text = _GRAMMAR.named(rule), _checked(text)
+    if not 0 <= start <= len(text):
+        raise IndexError(f"start {start} is outside the text")
+
+    def ends(allowed: _Allowed) -> set[int]:
+        cursor = _Cursor(
+            _AUTOMATON, goal, allowed, max_steps, max_depth, record_ends=True
+        )
+        cursor.read(text, start)
+        cursor.check_steps()
+        return {start + length for length in cursor.ends or ()}
+
+    certain = ends(_NO_UNKNOWNS)
+    if goal.reaches_unknown and (doubtful := ends(_ALL_UNKNOWNS) - certain):
+        _judged(goal, text[start : min(doubtful)], max_steps, max_depth)  # raises
+    return certain
+
+
+def _matches(name: str, text: _Text) -> bool:
+    """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
+    row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
+    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+        for cls in _GRAMMAR.alphabet.classify(text):
+            row = row[cls]
+        if row[-1].ends:
+            return True
+        if row is not _AUTOMATON.unlearned and not _GRAMMAR.named(name).reaches_unknown:
+            return False
+    return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
+
+
+def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
+    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    text = _checked(text)
+
+    def run(allowed: _Allowed) -> _Cursor:
+        cursor = _Cursor(_AUTOMATON, rule, allowed, max_steps, max_depth)
+        cursor.read(text)
+        return cursor
+
+    strict = run(_NO_UNKNOWNS)
+    if strict.is_complete() or not rule.reaches_unknown:
+        return strict
+    lenient = run(_ALL_UNKNOWNS)
+    if not lenient.is_complete():
+        return lenient
+    raise _depends_on(_needed_unknowns(lenient.unknowns_met(), run), "and")
+
+
+def _needed_unknowns(
+    needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
+) -> frozenset[_Unknown]:
+    """Leave out, half by half, all that a derivation of the text can do without."""
+    groups = [sorted(needed)]
+    while groups:
+        group = groups.pop()
+        try:
+            is_spare = run(needed.difference(group)).is_complete()
+        except Undecided:
+            break
+        if is_spare:
+            needed = needed.difference(group)
+        elif half := len(group) // 2:
+            groups += [group[:half], group[half:]]
+    return needed
+
+
+def _depends_on(unknowns: Iterable[_Unknown], conjunction: str) -> Undecided:
+    names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
+    if len(names) > 8:
+        names[6:] = [f"{len(names) - 6} more"]
+    listed = f" {conjunction} ".join(names)
+    message = f"the answer depends on {listed}, which the grammar leaves open"
+    return Undecided(message, reason="unknown")

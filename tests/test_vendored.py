@@ -1,0 +1,43 @@
+"""A module that release 0.1.0 emitted keeps working with the library."""
+
+import sys
+from types import ModuleType
+
+import pytest
+from hypothesis import given, settings
+
+from abnfc.hypothesis import from_rule
+from abnfc.testing import fuzz
+from tests.shared_data import ROOT
+
+
+@pytest.fixture
+def vendored(monkeypatch):
+    module = ModuleType("vendored_rfc3339")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec((ROOT / "tests/cases/vendored_rfc3339.py.txt").read_text(), vars(module))
+    assert not hasattr(module, "Matcher")
+    return module
+
+
+def test_fuzz_passes_a_right_parser_and_finds_a_lax_one(vendored):
+    assert fuzz(vendored, "full-date", vendored.match_full_date, count=100).ok
+
+    def lax(text):
+        return vendored.match_full_date(text.rstrip("\n"))
+
+    report = fuzz(vendored, "full-date", lax, count=300)
+    assert not report.ok and "\\n" in str(report)
+
+
+def test_from_rule(vendored):
+    seen = set()
+
+    @settings(max_examples=30, derandomize=True, database=None, deadline=None)
+    @given(from_rule(vendored, "date-time"))
+    def check(text):
+        seen.add(text)
+        assert vendored.match_date_time(text)
+
+    check()
+    assert len(seen) > 10
