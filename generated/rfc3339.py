@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT-0
-"""Recognizers and generators for rfc3339, compiled by abnfc 0.1.0. Do not edit.
+"""Recognizers and generators for rfc3339, compiled by abnfc 0.2.0. Do not edit.
 
 Regenerate: abnfc build rfc3339 -o THIS_FILE
 
@@ -22,6 +22,7 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -1764,10 +1765,9 @@ class _States:
         frames = [*entries.values(), *entered]
         if len(set(frames)) == len(frames):
             return
-        seen: set[_Frame] = set()
-        shared = {frame for frame in frames if frame in seen or seen.add(frame)}
+        uses = Counter(frames)
         for caller, frame in list(entries.items()):
-            if frame in shared and caller.entries:
+            if uses[frame] > 1 and caller.entries:
                 del entries[caller]
                 callers = entered.setdefault(frame, {})
                 for below, waiting in caller.entries:
@@ -2358,6 +2358,8 @@ class _Ranking:
             point, is_ready = todo.pop()
             if is_ready:
                 self._best[point] = self._best_way(point) or point
+            elif not point.before:  # any rival of the very start has gone in a circle
+                self._best[point] = point
             elif point not in self._best:
                 self._best[point] = None
                 todo.append((point, True))
@@ -2478,7 +2480,8 @@ def _calls(
     spans: list[_Span] = []
     stops: list[int] = []
     todo: list[_Derivation | None] = [_Derivation(callee=rule, inner=derivation)]
-    opened, offset = [], 0
+    opened: list[int] = []
+    offset = 0
     while todo:
         option = todo.pop()
         if option is None:  # ends a call
@@ -2789,9 +2792,8 @@ class _Search:
         """Come to an item, or with None to the end of the invocation's rule."""
         first = self.reached.setdefault((item, invocation, offset), way)
         if first is not way:
-            if first.before:  # to come back to the very start is to go round a cycle
-                first.rivals = first.rivals or []
-                first.rivals.append(way)
+            first.rivals = first.rivals or []
+            first.rivals.append(way)
         elif item:
             options = self._viable(item, self.classes[offset])
             self.budget.spend(_STEPS_PER_TASK * len(options))
@@ -3187,7 +3189,8 @@ def _names(names: Iterable[str]) -> tuple[str, ...]:
 
 def _source(text: _Text) -> str | bytes:
     """A text that cannot change under its tree."""
-    return text if isinstance(text, str) else bytes(_checked(text))
+    text = _checked(text)
+    return text if isinstance(text, str) else bytes(text)
 
 
 def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
@@ -3509,7 +3512,7 @@ class _Draw:
             way = self.route.pop(site, fitting)
         self.taken.add(way)
         self.room -= way.extra
-        return way.number
+        return int(way.number)
 
     def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
         self.text(texts[self.branch(number, len(texts))], any_case)
