@@ -1,6 +1,6 @@
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -88,14 +88,13 @@ def command(
         )
     limits = chosen(max_steps=max_steps, count=count)
     if rule is None:
-        editions = _grammar(old, old_options), _grammar(new, new_options)
-        status = _report_grammars(
-            grammars.compare_grammars(*editions, progress, **limits)
-        )
-    else:
-        sides = _side(old, rule, old_options), _side(new, new_rule or rule, new_options)
-        status = _report_rules(*compare.compare(*sides, **limits))
-    sys.exit(status)
+        before, after = _grammar(old, old_options), _grammar(new, new_options)
+        changes = grammars.compare_grammars(before, after, progress, **limits)
+        sys.exit(_report_grammars(changes))
+    one, other = _side(old, rule, old_options), _side(
+        new, new_rule or rule, new_options
+    )
+    sys.exit(_report_rules(*compare.compare(one, other, **limits)))
 
 
 def _grammar(path: str, options: Options) -> Grammar:
@@ -142,8 +141,8 @@ def _report_grammars(changes: grammars.Changes) -> int:
     for kind, group in explained.items():
         for change in group:
             click.echo("\n".join(_explained(kind, change)))
-    groups = {**listed, **explained, "unchanged": changes.unchanged}
-    click.echo(", ".join(f"{len(g)} {kind}" for kind, g in groups.items() if len(g)))
+    groups: dict[str, Sized] = {**listed, **explained, "unchanged": changes.unchanged}
+    click.echo(", ".join(f"{len(g)} {kind}" for kind, g in groups.items() if g))
     if changes.changed or changes.has_other_roots:
         status, verdict = 1, "different"
     else:

@@ -118,7 +118,7 @@ class _Finder:
         # In `r = "a" / r ["b"]`, the second takes "a" only by way of the first.
         if cover.owner in reachable(self.grammar, [cover.rule.key]).rules:
             return False
-        sides = (
-            Side(self.grammar, each.rule.key, self.module) for each in (one, cover)
-        )
-        return is_included(*sides, max_steps=_MAX_STEPS)
+        return is_included(self.side(one), self.side(cover), _MAX_STEPS)
+
+    def side(self, alternative: _Alternative) -> Side:
+        return Side(self.grammar, alternative.rule.key, self.module)

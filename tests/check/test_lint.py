@@ -108,7 +108,7 @@ def test_a_wide_choice_is_not_compared_pair_by_pair(monkeypatch):
     monkeypatch.setattr(
         covering,
         "is_included",
-        lambda *sides, **limit: asked.append(1) or is_included(*sides, **limit),
+        lambda *args: asked.append(args) or is_included(*args),
     )
     words = " / ".join(f'"w{number}"' for number in range(300))
     assert covered(f'r = {words} / "w" DIGIT') == [

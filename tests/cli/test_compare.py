@@ -1,3 +1,4 @@
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,34 @@ def test_an_override_of_a_borrowed_rule_is_blamed(whole):
     lines = whole("r = authority", "r = authority", *flags).stdout.splitlines()
     assert lines[0] == "changed: port"
     assert '  only old accepts: ":" (shortest), because of rfc3986.port' in lines
+
+
+@pytest.fixture(scope="module")
+def editions(tmp_path_factory):
+    """Two RFCs that were replaced, each with its successor."""
+    folder, successors = tmp_path_factory.mktemp("rfcs"), {2822: 5322, 4646: 5646}
+    with tarfile.open(data_path("rfcs.tar.xz"), "r|xz") as archive:
+        for member in archive:
+            if (name := Path(member.name).name) in ("rfc2822.txt", "rfc4646.txt"):
+                (folder / name).write_bytes(archive.extractfile(member).read())
+    return {
+        old: (folder / f"rfc{old}.txt", data_path(f"documents/rfc{new}.txt"))
+        for old, new in successors.items()
+    }
+
+
+def test_two_editions_of_language_tags(run, editions):
+    shown = run("compare", *editions[4646]).stdout
+    assert 'changed: extlang\n  only old accepts: "" (shortest)\n' in shown
+    assert 'changed: grandfathered\n  only old accepts: "a-00" (shortest)\n' in shown
+    assert '"a-00" (shortest), because of grandfathered\n' in shown
+    assert "rewritten but equal: language\n" in shown and "undecided" not in shown
+
+
+def test_two_editions_of_mail(run, editions):
+    result = run("compare", *editions[2822], "--max-steps", 30_000, "--count", 10)
+    lines = result.stdout.splitlines()
+    assert result.exit_code == 1 and "renamed: NO-WS-CTL -> obs-NO-WS-CTL" in lines
+    assert {"changed: obs-qp", "changed: date-time", "changed: from"} <= set(lines)
+    undecided = {line.split()[1] for line in lines if line.startswith("undecided:")}
+    assert undecided <= {"message", "fields", "obs-fields", "body"}
