@@ -1,22 +1,23 @@
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 
 import click
 
 from abnfc._showing import printable
+from abnfc.cli.inputs import check_stdin, read_input, stream_input
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import (
     chosen,
     input_options,
     load_rule,
-    read_input,
     rule_option,
     undecided_fails,
 )
 from abnfc.cli.semantics import semantics_option, with_semantics
 from abnfc.options import Options
+from abnfc.protocols import Module
 
 
 @click.command("match")
@@ -54,13 +55,24 @@ def command(
     """
     if [given, file, folder].count(None) != 2:
         raise click.UsageError("give exactly one of --input, --file and --dir")
+    check_stdin(file, paths, options)
     module = _load(paths, rule, avoid, options)
     oracle = with_semantics(module, semantics, paths, rule, options)
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
+
+    def explain(file: str | None) -> object:
+        if file is None or semantics:  # whose checks need the tree of the whole text
+            return oracle.explain(rule, read_input(given, file, octets), **limits)
+        matcher = module.Matcher(rule, **limits)
+        # To the end even after a mismatch, as a file that is not UTF-8 has no verdict.
+        for piece in stream_input(file, octets):
+            matcher.feed(piece)
+        return matcher.explain()
+
     if folder is not None:
-        sys.exit(_match_folder(oracle, rule, Path(folder), octets, limits))
+        sys.exit(_match_folder(Path(folder), explain, oracle.Undecided))
     with undecided_fails(oracle):
-        mismatch = oracle.explain(rule, read_input(given, file, octets), **limits)
+        mismatch = explain(file)
     if mismatch:
         click.echo(f"rejected at {mismatch}", err=True)
         sys.exit(1)
@@ -68,7 +80,7 @@ def command(
 
 def _load(
     paths: tuple[str, ...], rule: str, avoid: tuple[str, ...], options: Options
-) -> ModuleType:
+) -> Module:
     if not avoid:
         return load_rule(paths, rule, options)
     from abnfc.check import check_files
@@ -80,7 +92,7 @@ def _load(
 
 
 def _match_folder(
-    oracle: ModuleType, rule: str, folder: Path, octets: bool, limits: dict[str, int]
+    folder: Path, explain: Callable[[str], object], undecided: type[Exception]
 ) -> int:
     names = sorted(path.name for path in folder.iterdir() if not path.is_dir())
     if not names:
@@ -88,10 +100,9 @@ def _match_folder(
     status, width = 0, max(map(len, names))
     for name in names:
         try:
-            text = read_input(None, str((folder / name).absolute()), octets)
-            code = 0 if oracle.accepts(rule, text, **limits) else 1
+            code = 1 if explain(str((folder / name).absolute())) else 0
             verdict = ("ACCEPT", "REJECT")[code]
-        except (oracle.Undecided, Failure, OSError) as error:
+        except (undecided, Failure, OSError) as error:
             code, verdict = 2, f"ERROR {error}"
         click.echo(f"{printable(name):{width}}  {verdict}")
         status = max(status, code)

@@ -1,6 +1,5 @@
 """What the commands that run one rule share."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from abnfc.cli.cache import Code, cached
+from abnfc.cli.inputs import read_input as read_input
 from abnfc.cli.options import Failure
 from abnfc.compile.instance import instance
 from abnfc.options import Options
@@ -70,21 +70,6 @@ def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> Module:
         return module.code(check_files(paths, options).narrowed)
 
     return instance(cached(paths, options, compiled))
-
-
-def read_input(given: str | None, file: str | None, octets: bool) -> str | bytes:
-    """The input exactly as it is."""
-    if given is not None:
-        data = os.fsencode(given)
-    else:
-        with click.open_file(file or "-", "rb") as stream:
-            data = stream.read()
-    try:
-        return data if octets else data.decode()
-    except UnicodeDecodeError as error:
-        raise Failure(
-            f"the input is not UTF-8 (at byte {error.start}); to match octets, pass --bytes"
-        ) from None
 
 
 @contextmanager

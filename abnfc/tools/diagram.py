@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
@@ -28,6 +27,7 @@ from abnfc.check.model import (
     Unknown,
 )
 from abnfc.compile import module
+from abnfc.protocols import Module
 
 _WIDTH = 760  # in pixels; a longer sequence is folded
 _EXAMPLES = 3
@@ -126,7 +126,7 @@ def _in_black_and_white(drawing: Element) -> Element:
     return drawing
 
 
-def _examples(oracle: ModuleType, key: str) -> list[str]:
+def _examples(oracle: Module, key: str) -> list[str]:
     """A few short strings, as JSON. They depend only on the rules that this one reaches."""
     generator = oracle.Generator(
         0,

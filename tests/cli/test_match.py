@@ -1,3 +1,5 @@
+import os
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -65,3 +67,55 @@ def test_semantics_and_avoid_go_together(run):
     command = "match g --import rfc3986 --rule line --semantics s.py --input D:99999999"
     assert run(*command.split()).exit_code == 2  # it may yet be an X-Other
     assert run(*command.split(), "--avoid", "x-*").exit_code == 1
+
+
+@pytest.mark.parametrize("size", [1, 2, 7])
+@pytest.mark.parametrize("flags", [[], ["--bytes"]])
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"",
+        '["é€😀",\r\n 1]'.encode(),
+        '[\n"é€😀", 01, "and more of the line"]\n'.encode(),
+        b"[" + b"1, " * 99 + b"x" + b", 2" * 99,
+        b'["cut',
+        b'x "\xc3\xa9\xe2\x82x"',
+        b'"\xe2\x82',
+    ],
+)
+def test_a_file_in_pieces_gives_what_the_whole_gives(
+    run, monkeypatch, size, flags, data
+):
+    command = "match", "rfc8259", "--rule", "JSON-text", *flags
+    whole = run(*command, "--input", os.fsdecode(data))
+    monkeypatch.setattr("abnfc.cli.inputs._PIECE", size)
+    cut = run(*command, "--file", "-", input=data)
+    assert (cut.exit_code, cut.output) == (whole.exit_code, whole.output)
+
+
+def test_bad_utf8_is_placed_from_the_start_of_the_file(run):
+    data = b" " * 65535 + b"\xe2\x82x"
+    result = run("match", "rfc8259", "--rule", "ws", "--file", "-", input=data)
+    assert result.exit_code == 2 and "(at byte 65535)" in result.stderr
+
+
+@pytest.mark.parametrize("start, status", [("[", 0), ("x", 1)])
+def test_memory_does_not_grow_with_the_file(run, start, status):
+    def peak(count):
+        Path("in").write_text(start + '{"a": [1, true]}, ' * count + "0]")
+        tracemalloc.start()
+        try:
+            result = run("match", "rfc8259", "--rule", "JSON-text", "--file", "in")
+            assert result.exit_code == status
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # which compiles the rule
+    assert peak(200_000) - peak(20_000) < 500_000  # the file grows by 3 MB
+
+
+def test_standard_input_holds_the_grammar_or_the_input(run):
+    command = "match", "-", "--rule", "a"
+    assert run(*command, "--input", "", input='a = ""').exit_code == 0
+    assert run(*command, "--file", "-", input='a = ""').exit_code == 2
