@@ -505,3 +505,16 @@ def test_marks_outside_a_pre(text, names):
 )
 def test_html_numbering(headings, section):
     assert sections("d.html", f"{headings}<pre>a = 1*DIGIT</pre>") == {"a": section}
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        '<div class=example><div></div><p>See:<pre>name = "x"</pre></div>',
+        '<pre class=example>name = "x"</pre>',
+        '<pre>open(door);\nname = "x";</pre>',
+    ],
+)
+def test_an_assignment_in_an_example_is_no_rule(example):
+    text = f'{example}<p>Names:<pre>name = 1*ALPHA</pre><pre>other = "y"</pre>'
+    assert rules("d.html", text) == ["name = 1*ALPHA", 'other = "y"']

@@ -24,6 +24,8 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSHOWN = ("script", "style", "template", "textarea")
 _UNNUMBERED = {"no-num", "introductory", "notoc", "no-toc"}
 _FRONT = ("abstract", "sotd", "toc", "status")
+_EXAMPLE = Paragraph("For example:")  # what the class of that name says
+_EXAMPLES = ("div", "aside", "figure", "pre", "xmp")
 _INCLUDES = {"include", "include-code", "include-raw"}
 _SETTING = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 
@@ -60,6 +62,7 @@ class Reader:
         waiting, stream = markdown[::-1], iter(events)
         words: list[str] = []
         in_abnf = False  # right inside an element that is marked, such as a <div>
+        examples = _in_examples(events)
         for event in stream:
             start = event.start
             while waiting and waiting[-1][0] < event.end:
@@ -74,7 +77,7 @@ class Reader:
                 in_abnf = False
                 yield from self.end(event)
             elif event.name in preformatted.ELEMENTS:
-                yield from _paragraph(words)
+                yield from [_EXAMPLE] if event.start in examples else _paragraph(words)
                 yield self.code(file, [event, *_content(file, event, stream)], in_abnf)
                 words, in_abnf = [], False
             elif event.name == "code" and preformatted.is_marked(event):
@@ -154,6 +157,20 @@ class Reader:
         if shown := settings.get("show"):
             include = include._replace(selection=line_ranges(shown.replace("*", "")))
         return Code([include], settings.get("highlight", ""))
+
+
+def _in_examples(events: list[Event]) -> set[int]:
+    """The offsets of the tags from each `class="example"` to its end."""
+    inside, name, depth = set(), "", 0
+    for event in events:
+        if not depth and event.name in _EXAMPLES and "example" in event.classes:
+            name = event.name
+        if name and event.name == name:
+            depth += (event.kind == "start") - (event.kind == "end")
+            name = name if depth else ""
+        if depth:
+            inside.add(event.start)
+    return inside
 
 
 def _content(file: File, opening: Event, rest: Iterator[Event]) -> list[Event]:

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from abnfc.syntax.documents import languages, looks, pages, plaintext
 from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.documents.parts import Code, Heading, Paragraph, Part
+from abnfc.syntax.documents.parts import (
+    Code,
+    Heading,
+    Include,
+    Paragraph,
+    Part,
+)
 from abnfc.syntax.documents.plaintext import CodeBlock
 from abnfc.syntax.documents.sections import Doubt, Found
-from abnfc.syntax.excerpts import excerpt
 from abnfc.syntax.source import FOOTER, Block
 
-_FILE = r'file\s+"[^"]*"'
-_BEGINS = re.compile(rf"\s*<CODE (?:BEGINS|ENDS)>\s*(?:{_FILE})?\s*", re.IGNORECASE)
-_ENDS = re.compile(r"<CODE ENDS>$", re.IGNORECASE)
-_FILE_NAME = re.compile(rf"\s*{_FILE}")
+_BRACE_OR_CALL = re.compile(r"[{}]$|^[\w.]+\(")
 
 
 def rules_in(
@@ -26,7 +28,7 @@ def rules_in(
     """
     found, has_marks, introduction = Found(), False, ""
     unmarked: list[CodeBlock] = []
-    prose: list[CodeBlock] = []
+    unread: list[CodeBlock] = []  # paragraphs and programs
     for part, section in parts:
         found.sections.add(section)
         match part:
@@ -36,39 +38,37 @@ def rules_in(
                 introduction = part.title
             case Paragraph():
                 introduction = part.text
-                prose.append(CodeBlock(list(_code(file, part.lines, section))))
+                unread.append(CodeBlock(_code(file, part.lines, section)))
             case Code() if languages.is_abnf(part.language):
                 has_marks = True
-                _add_marked(found, list(_code(file, part.lines, section)))
+                _add_marked(found, _code(file, part.lines, section))
             case Code():
-                lines = list(_code(file, part.lines, section))
-                unmarked.append(CodeBlock(lines, introduction))
+                lines = _code(file, part.lines, section)
+                kind = unread if _is_program(lines) else unmarked
+                kind.append(CodeBlock(lines, introduction))
     if has_marks:
-        prose += unmarked
+        unread += unmarked
     else:
         judged = plaintext.among_blocks(file, _unpaginated(unmarked), follow)
-        found.blocks = judged.blocks
+        found.blocks, found.yielding = judged.blocks, judged.yielding
         found.doubts += judged.doubts
         found.sections |= judged.sections
-    found.doubts += [doubt for each in prose for doubt in _left_out(file, each, cure)]
+    found.doubts += [doubt for each in unread for doubt in _left_out(file, each, cure)]
     return found
 
 
-def _code(file: str, lines: Iterable[object], section: str) -> Iterator[Line]:
-    """Without the IETF's code markers, which may share a line with a rule."""
-    after_marker = False
-    for line in lines:
-        assert isinstance(line, Line)
-        text = line.text
-        begins, ends = _BEGINS.match(text), _ENDS.search(text)
-        if after_marker and _FILE_NAME.fullmatch(text):
-            text = ""
-        elif begins or ends:
-            start = begins.end() if begins else 0
-            end = max(ends.start() if ends else len(text), start)
-            text = excerpt(file, line.number, text).cut(start, end)
-        after_marker = not text and (after_marker or bool(begins))
-        yield line._replace(text=text, section=section)
+def _code(file: str, lines: Iterable[Line | Include], section: str) -> list[Line]:
+    placed = [e._replace(section=section) for e in lines if isinstance(e, Line)]
+    return pages.without_markers(file, placed)
+
+
+def _is_program(lines: list[Line]) -> bool:
+    """In which `name = "text"` is an assignment."""
+    codes = [(looks.code(line.text), looks.comment(line.text)) for line in lines]
+    if _has_pages(lines) or any(looks.has_abnf(code) for code, _ in codes):
+        return False
+    statements = sum(bool(code) and comment == ";" for code, comment in codes)
+    return statements > 1 or any(_BRACE_OR_CALL.search(code) for code, _ in codes)
 
 
 def _add_marked(found: Found, lines: list[Line]) -> None:
@@ -97,10 +97,14 @@ def _left_out(file: str, block: CodeBlock, cure: str) -> Iterator[Doubt]:
         yield Doubt(span, f"this looks like ABNF, but was left out: {cure}", "unmarked")
 
 
+def _has_pages(lines: list[Line]) -> bool:
+    return any(FOOTER.match(line.text) for line in lines)
+
+
 def _unpaginated(blocks: list[CodeBlock]) -> list[CodeBlock]:
     """An RFC's plain text may be put into HTML a page to a block. Rules cross pages."""
     lines = [line for block in blocks for line in block.lines]
-    if not any(FOOTER.match(line.text) for line in lines):
+    if not _has_pages(lines):
         return blocks
     whole = []
     for line in pages.lines("\n".join(line.text for line in lines)):
