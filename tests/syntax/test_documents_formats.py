@@ -518,3 +518,8 @@ def test_html_numbering(headings, section):
 def test_an_assignment_in_an_example_is_no_rule(example):
     text = f'{example}<p>Names:<pre>name = 1*ALPHA</pre><pre>other = "y"</pre>'
     assert rules("d.html", text) == ["name = 1*ALPHA", 'other = "y"']
+
+
+@pytest.mark.parametrize("before", [" literal\n", "|===\na|", "|===\n| Rule a| "])
+def test_an_asciidoc_block_need_not_follow_a_blank_line(before):
+    assert rules("d.adoc", f"{before}[source,abnf]\n----\na = b\n----") == ["a = b"]

@@ -25,6 +25,8 @@ _HEADING = re.compile(r"(={1,6}|#{1,6})\s+(\S.*)")
 _UNDERLINES = "=-~^+"  # of the older, two-line headings
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```(?!`).*")
 _COMPOUND = re.compile(r"--|\+|={4,}|\*{4,}|_{4,}|[|!]={3,}|(?:[\d.+*<^>]*a)?\|")
+# It may open the cell of a table.
+_STYLE = re.compile(r"(?:(?:\|.{0,200}?)?[\d.+*<^>]{0,9}a?\| *)?\[(.*)\]")
 _BLOCK_TITLE = re.compile(r"\.[^\s.].*|\[\[.*\]\]")
 _CALLOUTS = re.compile(r"(?:(?://|#|;;|--) ?)?(?:<(?:\d{1,3}|\.)> ?){1,9}$")
 _TAG = re.compile(r"\b(tag|end)::([^\s\[]{1,100})\[\]")
@@ -80,8 +82,8 @@ class _Reader:
                 continue
             if setting := _ATTRIBUTE.fullmatch(row.text):
                 self.set(setting)
-            elif row.text.startswith("[") and row.text.endswith("]"):
-                style = _restyled(style, row.text[1:-1])
+            elif given := _STYLE.fullmatch(row.text):
+                style = _restyled(style, given[1])
             else:
                 yield from self.block(file, row, rows, style)
                 style = _Style()
@@ -216,16 +218,15 @@ def _is_aside(text: str) -> bool:
 def _indented(first: _Row, rows: _Rows) -> list[_Row]:
     """Literal paragraphs that follow one another, as a rule may have a blank line."""
     content = [first]
-    while rows.peek()[:1].isspace() or content[-1].text and rows.peek() != "+":
-        if not (row := next(rows, None)):
+    while rows.peek()[:1].isspace() or content[-1].text:
+        if _starts_block(rows.peek()) or not (row := next(rows, None)):
             break
         content.append(row)
     return content
 
 
 def _starts_block(text: str) -> bool:
-    is_style = text.startswith("[") and text.endswith("]")
-    return is_style or any(p.fullmatch(text) for p in (_VERBATIM, _COMPOUND, _INCLUDE))
+    return any(p.fullmatch(text) for p in (_STYLE, _VERBATIM, _COMPOUND, _INCLUDE))
 
 
 def _underlines(line: str, title: str) -> bool:
