@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from abnfc.syntax import spacing
+from abnfc.syntax import printer, spacing
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
     Definition,
-    Name,
     Node,
     Number,
     Prose,
     Repeat,
+    names_in,
+    nodes_in,
     rebuilt,
-    walk,
 )
 
 # A URL has no white space, whatever notation describes it.
@@ -25,7 +25,7 @@ _URL = re.compile(r".*(?:URL|URI|[a-z]url)")
 
 class Written(NamedTuple):
     definition: Definition
-    operators: Set[str]  # those that its text has, of "/", "|" and ":="
+    operators: Set[str]  # those that its text has, of "/", "|", ":=" and "::="
     conventions: Conventions
 
 
@@ -36,8 +36,8 @@ class Translated(NamedTuple):
 
 def translated(rules: Sequence[Written]) -> Translated:
     """The rules with all that their notation implies written out."""
-    definitions = [_with_quote_marks(rule.definition) for rule in rules]
-    notations = list(_notations(rules))
+    definitions = [_respelt(rule) for rule in rules]
+    notations = list(_notations(rules, definitions))
     if not any(notations):
         return Translated(definitions, {})
     fields = _reach(filter(_has_words, definitions), definitions)
@@ -50,7 +50,7 @@ def translated(rules: Sequence[Written]) -> Translated:
         if not notation or name in urls or definition.errors:
             continue
         is_certain = rule.conventions.implies_space or name in fields
-        policy = spacing.Policy(notation, is_certain, rule.conventions.limits_space)
+        policy = spacing.Policy(notation, is_certain, rule.conventions.ban)
         branches = spacing.spaced(definition, edges, policy)
         if branches != definition.branches:
             definitions[index] = replace(definition, branches=branches, rewritten=True)
@@ -58,7 +58,9 @@ def translated(rules: Sequence[Written]) -> Translated:
     return Translated(definitions, first_uses)
 
 
-def _notations(rules: Sequence[Written]) -> Iterator[Notation | None]:
+def _notations(
+    rules: Sequence[Written], definitions: list[Definition]
+) -> Iterator[Notation | None]:
     """That of each rule. A document may change its notation from section to section."""
     by_section: dict[str, set[str]] = defaultdict(set)
     for rule in rules:
@@ -67,39 +69,43 @@ def _notations(rules: Sequence[Written]) -> Iterator[Notation | None]:
         sum(operator in rule.operators for rule in rules)
         for operator in ("|", "/", ":=")
     )
-    has_fields = any(_has_words(rule.definition) for rule in rules)
+    has_fields = _leaves_space_out(definitions)
+    has_words = has_fields or any(map(_has_list, definitions))
     for definition, _, conventions in rules:
         used = by_section[definition.span.section]
         if ":=" in used or 2 * colons > len(rules):
             yield "RFC 822"
         elif bars > slashes or "|" in used and "/" not in used:
-            yield "RFC 2616" if has_fields or conventions.implies_space else None
-        elif bars and conventions.basis == "RFC 2616":
-            yield None
+            yield "RFC 2616" if has_words or conventions.implies_space else None
+        elif conventions.basis == "RFC 2616":
+            yield "RFC 2616" if has_words and not bars else None
         else:
             yield conventions.basis if has_fields else None
 
 
+def _leaves_space_out(definitions: list[Definition]) -> bool:
+    """Whether most header fields have no white space written after their colon."""
+    fields = [b for each in definitions for b in each.branches if spacing.colon_end(b)]
+    return 2 * sum(bool(spacing.field_name(each)) for each in fields) > len(fields)
+
+
+def _has_list(definition: Definition) -> bool:
+    return any(isinstance(n, Repeat) and n.is_list for n in nodes_in(definition))
+
+
 def _has_words(definition: Definition) -> bool:
-    """A header field with no white space written after its colon, or a `#` list."""
-    return any(map(spacing.field_name, definition.branches)) or any(
-        isinstance(node, Repeat) and node.is_list for node in _nodes(definition)
-    )
+    """A `#` list, or a header field whose name and colon are two words."""
+    return _has_list(definition) or 2 in map(spacing.field_name, definition.branches)
 
 
 def _is_url(definition: Definition) -> bool:
     return bool(_URL.fullmatch(definition.name)) and not _has_words(definition)
 
 
-def _nodes(definition: Definition) -> Iterator[Node]:
-    return (node for branch in definition.branches for node in walk(branch))
-
-
 def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[str]:
     uses: dict[str, set[str]] = defaultdict(set)
     for each in definitions:
-        names = (node.name.lower() for node in _nodes(each) if isinstance(node, Name))
-        uses[each.name.lower()].update(names)
+        uses[each.name.lower()].update(map(str.lower, names_in(each)))
     reached = {each.name.lower() for each in starts}
     queue = list(reached)
     for name in queue:
@@ -108,14 +114,20 @@ def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[s
     return reached
 
 
-def _with_quote_marks(definition: Definition) -> Definition:
-    """Both notations write the double quote as `<">`."""
+def _respelt(rule: Written) -> Definition:
+    """With the double quote for `<">`, and with the lists of BNF left in doubt."""
 
     def spelt(node: Node) -> Node:
         is_mark = isinstance(node, Prose) and node.text == '"'
         return Number(node.span, "x", (0x22,), False) if is_mark else node
 
-    if not any(spelt(node) is not node for node in _nodes(definition)):
+    definition = rule.definition
+    if "::=" in rule.operators and _has_list(definition):
+        # Each such document has its own separator: a comma, or a space as in IMAP.
+        text = " / ".join(map(printer.element, definition.branches))
+        doubt = Prose(definition.span, re.sub("[<>]", "", text))
+        return replace(definition, branches=(doubt,))
+    if all(spelt(node) is node for node in nodes_in(definition)):
         return definition
     branches = tuple(rebuilt(branch, spelt) for branch in definition.branches)
     return replace(definition, branches=branches, rewritten=True)

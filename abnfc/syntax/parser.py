@@ -8,6 +8,7 @@ from typing import NamedTuple
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
 from abnfc.syntax import foreign, notations, repairs, terminals
 from abnfc.syntax.excerpts import located
+from abnfc.syntax.namesakes import told_apart
 from abnfc.syntax.source import Block, Source, plain
 from abnfc.syntax.spacing import SPACE_RULES
 from abnfc.syntax.tokens import PROSE_COMMENT, Token, rules, tokens
@@ -98,7 +99,6 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
         if rule.has_head:
             definitions.append(definition)
             headed.append(rule)
-            diagnostics += definition.warnings
         elif (
             headed and headed[-1].block is rule.block and rule.tokens[0].kind == "name"
         ):
@@ -109,6 +109,7 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
             diagnostics += definition.errors
     if follow:
         definitions = _translated(headed, definitions, liberties)
+        diagnostics += [each for rule in definitions for each in rule.warnings]
     return Parsed(definitions, diagnostics + liberties.diagnostics())
 
 
@@ -174,10 +175,10 @@ def _translated(
     written = [
         notations.Written(
             definition,
-            {token.text for token in rule.tokens} & {"/", "|", ":="},
+            {token.text for token in rule.tokens} & {"/", "|", ":=", "::="},
             rule.block.conventions,
         )
-        for rule, definition in zip(found, definitions, strict=True)
+        for rule, definition in zip(found, told_apart(definitions), strict=True)
     ]
     definitions, first_uses = notations.translated(written)
     for notation, first in first_uses.items():

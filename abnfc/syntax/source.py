@@ -21,7 +21,8 @@ class Conventions(NamedTuple):
 
     basis: Notation | None = None  # what it builds on, if not on ABNF
     implies_space: bool = False  # it says that all its rules imply white space
-    limits_space: bool = False  # this section forbids white space somewhere
+    # The words of the sentences in this section that forbid white space somewhere.
+    ban: frozenset[str] = frozenset()
 
 
 class Block(NamedTuple):

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, IntEnum, auto
+from functools import reduce
 from typing import NamedTuple
 
-from abnfc.diagnostics import Span
 from abnfc.syntax.source import Notation
 from abnfc.syntax.tree import (
     Choice,
@@ -24,6 +24,8 @@ from abnfc.syntax.tree import (
     Repeat,
     Sequence,
     String,
+    names_in,
+    nodes_in,
     walk,
 )
 
@@ -49,24 +51,28 @@ class _Kind(Enum):
     """What an element starts or ends with, if not with a punctuation mark."""
 
     TOKEN = auto()  # a word that would run into the next one
-    WORD = auto()  # a quoted one, or one that another document defines
+    WORD = auto()  # one that need not
+    BORROWED = auto()  # what another document defines, or prose: most often a word
     CHARACTER = auto()  # such as a digit, of which words are made
+    NUMERAL = auto()  # a character at the edge of several words, as in `1 May 20`
     SPACE = auto()
     LINE_END = auto()
 
 
 _Edge = _Kind | str
-_WORDS = {_Kind.TOKEN, _Kind.WORD}
+_WORDS = {_Kind.TOKEN, _Kind.WORD, _Kind.BORROWED}
+_CHARACTERS = {_Kind.CHARACTER, _Kind.NUMERAL}
+_NAMES_CHARACTER = re.compile(r"(?i).*(?:alpha|digit|char|hex|byte|quote)$")
 # The notations' own vocabulary. No white space is implied within these.
 _LEXICAL = {
     name: kind
     for kind, names in {
         _Kind.TOKEN: "token atom",
-        _Kind.WORD: "quoted-string comment domain-literal",
+        _Kind.WORD: "word quoted-string comment domain-literal",
         _Kind.CHARACTER: "alpha digit hex hexdig char octet text quoted-pair",
         _Kind.SPACE: "sp space ht htab tab wsp lws lwsp lwsp-char linear-white-space"
         " ows fws cfws cr lf",
-        _Kind.LINE_END: "crlf",
+        _Kind.LINE_END: "crlf nl",
     }.items()
     for name in names.split()
 }
@@ -82,7 +88,7 @@ class _Gap(IntEnum):
 class Policy(NamedTuple):
     notation: Notation
     is_certain: bool  # that the rule is made of words at all
-    is_limited: bool  # its section forbids white space somewhere
+    ban: frozenset[str]  # the words with which its section forbids white space
 
 
 class _Ends(NamedTuple):
@@ -108,6 +114,17 @@ def _then(one: _Ends, other: _Ends) -> _Ends:
     )
 
 
+def _in_a_row(parts: list[_Ends]) -> _Ends:
+    ends = reduce(_then, parts)
+    if not any(part.first & {_Kind.TOKEN, ":"} for part in parts):
+        return ends
+    first, last = (
+        frozenset(_Kind.NUMERAL if edge is _Kind.CHARACTER else edge for edge in edges)
+        for edges in (ends.first, ends.last)
+    )
+    return _Ends(first, last, ends.is_nullable)
+
+
 class Edges:
     """What the elements of a grammar start and end with."""
 
@@ -116,9 +133,8 @@ class Edges:
         users: dict[str, set[str]] = defaultdict(set)
         for each in definitions:
             bodies[each.name.lower()] += each.branches
-            for node in (node for branch in each.branches for node in walk(branch)):
-                if isinstance(node, Name):
-                    users[node.name.lower()].add(each.name.lower())
+            for name in names_in(each):
+                users[name.lower()].add(each.name.lower())
         self.rules = {name: _Ends() for name in bodies if bodies[name]}
         self.rules |= {name: _both(kind) for name, kind in _LEXICAL.items()}
         stale = {name for name in self.rules if name not in _LEXICAL}
@@ -132,11 +148,9 @@ class Edges:
     def of(self, node: Node) -> _Ends:
         match node:
             case Name(name=name):
-                return self.rules.get(name.lower(), _both(_Kind.WORD))
+                return self.of_name(name, bool(_NAMES_CHARACTER.match(name)))
             case Prose(text=text):
-                is_set = re.match(r"any\b|[A-Z]+,? ex", text)
-                other = _both(_Kind.CHARACTER if is_set else _Kind.WORD)
-                return self.rules.get(text.lower(), other)
+                return self.of_name(text, bool(re.match(r"any\b|[\w-]+,? exc", text)))
             case String(value=value):
                 return _ends_of_text(value)
             case Number():
@@ -146,12 +160,13 @@ class Edges:
             case Repeat(body=body, low=low):
                 return _either([self.of(body), _Ends(is_nullable=not low)])
             case Sequence(items=items):
-                ends = _Ends(is_nullable=True)
-                for item in items:
-                    ends = _then(ends, self.of(item))
-                return ends
+                return _in_a_row(list(map(self.of, items)))
             case Choice(branches=branches):
                 return self.of_choice(branches)
+
+    def of_name(self, name: str, is_character: bool) -> _Ends:
+        kind = _Kind.CHARACTER if is_character else _Kind.BORROWED
+        return self.rules.get(name.lower()) or _both(kind)
 
     def of_choice(self, branches: Iterable[Node]) -> _Ends:
         """A choice among characters is a character, though separators be among them."""
@@ -170,8 +185,6 @@ def _ends_of_text(text: str) -> _Ends:
             return frozenset([_Kind.TOKEN if text[1:] else _Kind.CHARACTER])
         return frozenset([_Kind.SPACE if char == " " else char])
 
-    if text == "*":  # it stands for a word
-        return _both(_Kind.CHARACTER)
     return _Ends(edge(text[0]), edge(text[-1])) if text else _Ends(is_nullable=True)
 
 
@@ -179,33 +192,52 @@ def _is_quote(node: Node) -> bool:
     return isinstance(node, Number) and node.values == (0x22,)
 
 
-def field_name(branch: Node) -> int:
-    """How many elements spell `"Name" ":"`, if they open it and no white space follows."""
+def colon_end(branch: Node) -> int:
+    """How many elements spell `"Name" ":"`, if it is a header field."""
     match branch:
-        case Sequence(items=[String(value=name), String(value=":"), first, *_]):
-            count = 2
-        case Sequence(items=[String(value=name), first, *_]) if name.endswith(":"):
-            name, count = name[:-1], 1
-        case _:
-            return 0
-    leaf = next(n for n in walk(first) if isinstance(n, Name | String | Number | Prose))
-    is_spaced = (
-        isinstance(leaf, Name) and _LEXICAL.get(leaf.name.lower()) is _Kind.SPACE
-    )
-    return count if _FIELD_NAME.fullmatch(name) and not is_spaced else 0
+        case Sequence(items=[first, String(value=":"), _, *_]):
+            # SIP gives a field two names: ("From" / "f").
+            leaf = _first_leaf(first)
+            name = leaf.value if isinstance(leaf, String) else ""
+            return 2 if _FIELD_NAME.fullmatch(name) else 0
+        case Sequence(items=[String(value=name), _, *_]) if name.endswith(":"):
+            return 1 if _FIELD_NAME.fullmatch(name[:-1]) else 0
+    return 0
+
+
+def field_name(branch: Node) -> int:
+    """`colon_end`, if no white space is written after the colon."""
+    if not (count := colon_end(branch)) or not isinstance(branch, Sequence):
+        return 0
+    return 0 if _is_space(_first_leaf(branch.items[count])) else count
+
+
+def _first_leaf(node: Node) -> Node:
+    return next(n for n in walk(node) if isinstance(n, Name | String | Number | Prose))
+
+
+def _is_space(node: Node) -> bool:
+    match node:
+        case Name(name=name) | Prose(text=name):
+            return _LEXICAL.get(name.lower()) is _Kind.SPACE
+    return isinstance(node, String) and node.value.startswith(" ")
 
 
 def spaced(definition: Definition, edges: Edges, policy: Policy) -> tuple[Node, ...]:
     if definition.name.lower() in _LEXICAL:
         return definition.branches
-    writer = _Writer(definition.span, edges, policy)
+    writer = _Writer(definition, edges, policy)
     return tuple(map(writer.branch, definition.branches))
 
 
 class _Writer:
-    def __init__(self, span: Span, edges: Edges, policy: Policy) -> None:
-        self.span, self.edges, self.policy = span, edges, policy
-        self.space = Name(span, SPACE_RULES[policy.notation].split()[0])
+    def __init__(self, rule: Definition, edges: Edges, policy: Policy) -> None:
+        self.span, self.edges, self.policy = rule.span, edges, policy
+        # The ban is on this rule if it names its parts, or the rule spells its spaces.
+        named = policy.ban.intersection(map(str.lower, names_in(rule)))
+        has_spaces = any(map(_is_space, nodes_in(rule)))
+        self.is_banned = len(named) > 1 or bool(policy.ban) and has_spaces
+        self.space = Name(rule.span, SPACE_RULES[policy.notation].split()[0])
         self.is_mail = policy.notation == "RFC 822"
         self.unrolling = 0
 
@@ -222,19 +254,22 @@ class _Writer:
         separators = set(_SEPARATORS[self.policy.notation] + ",;:/")
         if pair & {_Kind.SPACE, _Kind.LINE_END} or marks and not marks & separators:
             return _Gap.NONE
-        if pair == {_Kind.CHARACTER}:
+        if pair <= _CHARACTERS and _Kind.CHARACTER in pair:
             return _Gap.NONE
         if not self.policy.is_certain:
             return _Gap.DOUBTFUL if pair & _WORDS else _Gap.NONE
-        if marks & {",", ";"}:
+        if ";" in marks or "," in marks and not self.is_banned:
             return _Gap.OPTIONAL
         if pair == {_Kind.TOKEN}:
             return _Gap.REQUIRED
         # RFC 2616 leaves open whether 08:12 and HTTP/1.1 are one word or three.
-        is_numeral = _Kind.CHARACTER in pair and marks <= {":", "/"}
-        if self.policy.is_limited or is_numeral and not self.is_mail:
+        is_numeral = bool(pair & _CHARACTERS) and marks <= {":", "/"}
+        if self.is_banned or self.policy.ban and is_numeral:
+            return _Gap.NONE
+        if self.policy.ban or is_numeral and not self.is_mail:
             return _Gap.DOUBTFUL
-        return _Gap.OPTIONAL
+        is_vague = _Kind.BORROWED in pair and pair <= {_Kind.BORROWED, *_CHARACTERS}
+        return _Gap.DOUBTFUL if is_vague else _Gap.OPTIONAL
 
     def filler(self, gap: _Gap) -> list[Node]:
         match gap:
@@ -247,7 +282,7 @@ class _Writer:
     def joined(self, items: list[Node]) -> Node:
         flat = [
             part
-            for item in items
+            for item in map(_unwrapped, items)
             for part in (item.items if isinstance(item, Sequence) else [item])
         ]
         return Sequence(self.span, tuple(flat)) if flat[1:] else flat[0]
@@ -303,7 +338,11 @@ class _Writer:
         result.append(self.written(items[pivot]))
         in_quotes = _is_quote(items[pivot])
         for item, after in zip(items[pivot + 1 :], ends[pivot + 1 :], strict=True):
-            gap = _Gap.NONE if in_quotes else self.gap(before.last, after.first)
+            is_padding = (
+                item is items[-1] and before.last <= _CHARACTERS and after.last == {"="}
+            )
+            is_closed = in_quotes or is_padding
+            gap = _Gap.NONE if is_closed else self.gap(before.last, after.first)
             result += self.with_gap(item, gap, is_before=True)
             before, in_quotes = _then(before, after), in_quotes != _is_quote(item)
         return result
@@ -321,7 +360,7 @@ class _Writer:
             case Group(body=body, optional=True):
                 return [self.option(beside(self.written(body)))]
             case Repeat(is_list=False) if self.gap_within(node) is gap:
-                body = self.written(_ungrouped(node.body))
+                body = self.written(node.body)
                 return [self.loop(beside(body), node.low, node.high)]
             case Repeat(low=0) if node.high != 0:
                 return [self.option(beside(self.written(replace(node, low=1))))]
@@ -357,7 +396,7 @@ class _Writer:
             trailing = self.loop([*space, comma], 0, None)
             rest = [self.more(node, [commas, *space, item]), trailing]
         items = self.unrolled(node, [item, *rest])
-        return Group(self.span, self.joined([leading, _ungrouped(items)]), False)
+        return Group(self.span, self.joined([leading, items]), False)
 
     def more(self, node: Repeat, items: list[Node]) -> Node:
         """The repetitions after the first."""
@@ -367,5 +406,9 @@ class _Writer:
         return Group(self.span, self.joined(items), optional=not node.low)
 
 
-def _ungrouped(node: Node) -> Node:
-    return node.body if isinstance(node, Group) and not node.optional else node
+def _unwrapped(node: Node) -> Node:
+    """Without parentheses that it does not need in a sequence."""
+    match node:
+        case Group(body=body, optional=False) if not isinstance(body, Choice):
+            return body
+    return node

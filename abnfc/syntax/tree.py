@@ -86,6 +86,15 @@ def walk(node: Node) -> Iterator[Node]:
                 stack.extend(reversed(parts))
 
 
+def nodes_in(definition: Definition) -> Iterator[Node]:
+    return (node for branch in definition.branches for node in walk(branch))
+
+
+def names_in(definition: Definition) -> set[str]:
+    """As they are spelt."""
+    return {node.name for node in nodes_in(definition) if isinstance(node, Name)}
+
+
 def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
     """`node` with `change` applied to each name, terminal and prose value."""
     match node:

@@ -33,9 +33,14 @@ def by_section(lines: list[Line], sections: Iterable[str]) -> dict[str, Conventi
         if line.section in own:
             own[line.section].append(line)
     return {
-        section: whole._replace(limits_space=bool(_FORBIDS_SPACE.search(_flowed(part))))
+        section: whole._replace(ban=_ban(_flowed(part)))
         for section, part in own.items()
     }
+
+
+def _ban(text: str) -> frozenset[str]:
+    sentences = filter(_FORBIDS_SPACE.search, text.split(". "))
+    return frozenset(re.findall(r"[\w-]+", " ".join(sentences).lower()))
 
 
 def _flowed(lines: list[Line]) -> str:
