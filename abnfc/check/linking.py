@@ -1,239 +1,352 @@
-"""Resolve names across namespaces, and build the rules that are needed."""
+"""Build the rules that are needed, and report what is wrong with them."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
+from abnfc.check import hints
+from abnfc.check.combining import Extensions
 from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import either, lower
 from abnfc.check.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.check.namespace import Entry, Namespace, problems
-from abnfc.check.references import Reference, reference
-from abnfc.diagnostics import Diagnostic, Span, error, warning
-from abnfc.options import Options
-from abnfc.syntax import bundled, printer, tree
+from abnfc.check.reading import Reading
+from abnfc.check.references import Reference
+from abnfc.check.resolving import Resolution
+from abnfc.check.shapes import shape
+from abnfc.check.starting import borrowed_start
+from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
+from abnfc.syntax import printer, tree
 
 # Looking for a near name takes time in proportion to the whole grammar.
 _MAX_SUGGESTIONS = 50
 
 
+class Origin(NamedTuple):
+    """What a name or a prose value was taken for, and why."""
+
+    span: Span
+    subject: str  # the name, or the prose in its brackets
+    target: str  # such as rfc7230.token; "" if it stays unknown
+    reason: str
+    line: int = 0  # of the evidence
+
+
 class Linker:
-    def __init__(self, main: Namespace, options: Options) -> None:
-        self.main, self.options = main, options
+    def __init__(self, extensions: Extensions) -> None:
+        self.extensions, self.resolver = extensions, extensions.resolver
+        self.main, self.loader = self.resolver.main, self.resolver.loader
+        self.options = self.loader.options
         self.diagnostics: list[Diagnostic] = []
-        self.needed = list(main.entries.values())
-        self.keys = {entry: entry.key for entry in self.needed}
-        self.undefined: set[tuple[Namespace, str]] = set()
+        self.origins: dict[tuple[str, str, str], Origin] = {}
+        self.used: dict[Reading, set[str]] = (
+            {}
+        )  # the names of the rules taken from each
+        self.rules: dict[str, Rule] = {}
+        self._keys: dict[Entry, str] = {}
+        self._needed: dict[str, Entry] = {}
+        self._todo: list[str] = []
+        self._undefined: set[tuple[Namespace, str]] = set()
 
-    def link(self, file: str) -> Grammar:
-        """The grammar's own rules, the start rules, and all that those borrow."""
-        core = [
-            rule
-            for name in self.options.start
-            if (rule := self.start(name, Span(file)))
-        ]
-        rules = [self.rule(entry) for entry in self.needed]
-        return Grammar({rule.key: rule for rule in rules + core})
+    def link_start(self, file: str) -> None:
+        """Link the start rules and all that they reach."""
+        entries: dict[str, Entry] = {}
+        for name in self.options.start:
+            key = name.lower()
+            if key in CORE and key not in self.main.entries:
+                self.rules[key] = CORE[key]
+                continue
+            try:
+                own = self.main.entries.get(key)
+                entries[key] = own or borrowed_start(name, Span(file), self.extensions)
+            except GrammarError as failure:
+                self.diagnostics += failure.diagnostics
+        self._keys = {entry.current: key for key, entry in self.main.entries.items()}
+        for key, entry in entries.items():
+            if self.loader.is_following:  # so that no rule of another RFC can hide it
+                self._keys.setdefault(entry.current, key)
+            call = self.call(entry)
+            if "." in key and call.key != key:
+                origin, name = key.rpartition(".")[0], entry.head.name
+                self.rules[key] = Rule(key, name, call, f"{name} = {call.key}", origin)
+        self._link_needed()
 
-    def start(self, name: str, span: Span) -> Rule | None:
-        """Make sure of a start rule; if it is a core rule, return it."""
-        wanted = name.lower()
-        if wanted in self.main.entries:
-            return None
-        if wanted in CORE:
-            return CORE[wanted]
-        # It may be a rule that the grammar only borrows through another.
-        everywhere = list(self.main.imports)
-        for space in everywhere:
-            everywhere += [each for each in space.imports if each not in everywhere]
-        key = wanted.rpartition(".")[2]
-        spaces = [
-            s
-            for s in everywhere
-            if key in s.entries and wanted in (key, s.entries[key].key)
-        ]
-        if len(spaces) == 1:
-            self.call(spaces[0].entries[key])
-        elif spaces:
-            names = " or ".join(f"{space.origin}.{name}" for space in spaces)
-            self.diagnostics.append(
-                error(span, f"several imports define {name}: write {names}")
-            )
-        else:
-            self.diagnostics.append(
-                error(span, f"no rule is named {name}{self.near(name, self.main)}")
-            )
-        return None
+    def link_rest(self) -> None:
+        """Link all of the grammar's own rules."""
+        for entry in self.main.entries.values():
+            self.call(entry)
+        self._link_needed()
+
+    def grammar(self) -> Grammar:
+        """Its own rules in their order, then those that it borrows."""
+        keys = [*self.main.entries, *self._needed, *self.rules]
+        return Grammar({key: self.rules[key] for key in keys if key in self.rules})
+
+    def _link_needed(self) -> None:
+        for key in self._todo:  # which grows
+            self.rules[key] = self.rule(key, self._needed[key])
+        self._todo.clear()
 
     def call(self, entry: Entry) -> Call:
-        if entry not in self.keys:
-            self.keys[entry] = entry.key
-            self.needed.append(entry)
-        return Call(self.keys[entry])
+        key = self._keys.get(entry.current, entry.current.key)
+        if key not in self._needed:
+            self._needed[key] = entry.current
+            self._todo.append(key)
+        return Call(key)
 
-    def rule(self, entry: Entry) -> Rule:
-        name, origin = entry.head.name, entry.home.origin
+    def rule(self, key: str, entry: Entry) -> Rule:
+        name, origin = entry.head.name, key.rpartition(".")[0] or None
         text = printer.rule(name, entry.branches, incremental=not entry.bases)
         # `port = <port, see [URI]>` is that rule itself, not a second node around it.
-        source = self.original(entry)
-        if source is not entry:
-            self.alias(entry, report=True)
-            definition = printer.rule(source.head.name, source.branches).replace(
-                "\n", "\n; "
-            )
-            text += f"\n; from {source.home.origin}:\n; {definition}"
-        for each in dict.fromkeys([entry, source]):
-            found = problems(each, self.options.strict and not each.home.origin)
-            self.diagnostics += [
-                d for d in found if d.severity == "error" or not each.home.origin
-            ]
-        return Rule(self.keys[entry], name, self.body(source), text, origin)
+        layers = self.layers(entry)
+        for layer in layers[1:]:
+            if layer.is_defined or layer.increments or layer is layers[-1]:
+                definition = printer.rule(
+                    layer.head.name, layer.branches, not layer.bases
+                )
+                source = layer.home.origin or "this grammar"
+                text += f"\nfrom {source}:\n{definition}".replace("\n", "\n; ")
+        is_sound = [self.check(layer) for layer in layers]
+        *upper, lowest = layers
+        branches = self.branches(lowest) if all(is_sound) else [Unknown(name)]
+        for layer in reversed(upper):
+            branches += [self.lowered(node, layer) for node in layer.increments]
+        return Rule(key, name, either(branches), text, origin)
 
-    def body(self, entry: Entry) -> Expr:
+    def layers(self, entry: Entry) -> list[Entry]:
+        """The entry, then each that it only points at or adds to."""
+        layers, is_base = [entry], False
+        while True:
+            found = self.resolver.alias(entry) if entry.bases else None
+            if entry.extends:
+                use = tree.Name(entry.head.span, entry.head.name)
+                self.record(use, found or self.resolver.foreign(use, entry.home))
+                entry, is_base = entry.extends, True
+            elif (
+                found
+                and found.entry
+                and (not entry.increments or not found.is_imported)
+            ):
+                self.record(tree.Name(entry.head.span, entry.head.name), found)
+                self.doubt_import(entry.head.branches[0], found, entry.home)
+                # Below an extension, the rule is meant as it was without it.
+                is_base = is_base or found.entry.current in layers
+                entry = found.entry if is_base else found.entry.current
+            else:
+                return layers
+            if entry in layers:
+                return layers
+            layers.append(entry)
+
+    def check(self, entry: Entry) -> bool:
+        """Report an entry's faults; true if it has none."""
+        is_own = not entry.home.origin
+        found = problems(entry, self.options.strict and is_own)
+        for definition in entry.definitions:
+            reading = self.loader.reading_at(definition.span)
+            self.used.setdefault(reading, set()).add(definition.name.lower())
+            if not is_own and reading.follow:
+                self.diagnostics += definition.warnings
+        for each in found:
+            if each.code == "two-definitions" and self.is_one_rfcs(entry):
+                self.diagnostics.append(replace(each, severity="warning"))
+                reason = "the document defines it in two ways"
+                self.note(entry.head.span, entry.head.name, "", reason, each.line)
+            elif each.severity == "error" or is_own:
+                self.diagnostics.append(each)
+        return not any(
+            each.severity == "error" and each.code != "defined-again" for each in found
+        )
+
+    def is_one_rfcs(self, entry: Entry) -> bool:
+        readings = {self.loader.reading_at(each.span) for each in entry.bases}
+        return len(readings) == 1 and readings.pop().is_published
+
+    def branches(self, entry: Entry) -> list[Expr]:
         nodes = entry.branches
-        if self.alias(entry):  # pointers in a circle, which never reach a definition
-            return Unknown(printer.element(nodes[0]))
+        found = None if entry.increments else self.resolver.alias(entry)
+        if (
+            found and found.entry
+        ):  # pointers in a circle, which never reach a definition
+            return [Unknown(printer.element(nodes[0]))]
+        base = [] if entry.bases else [self.missing_base(entry)]
+        return base + [self.lowered(node, entry) for node in nodes]
+
+    def lowered(self, branch: tree.Node, entry: Entry) -> Expr:
         base = entry.head.branches if entry.bases else ()
-        whole, name = base[0] if len(base) == 1 else None, entry.head.name
+        whole = base[0] if len(base) == 1 else None
 
         def resolve(node: tree.Name | tree.Prose) -> Expr:
-            if isinstance(node, tree.Name):
-                return self.name(node, entry.home)
-            return self.prose(node, entry.home, name if node is whole else None)
+            if isinstance(node, tree.Prose):
+                return self.prose(
+                    node, entry, entry.head.name if node is whole else None
+                )
+            if node is branch and self.resolver.is_itself(node, entry):
+                found = self.resolver.foreign(node, entry.home)
+                if found.is_found or self.resolver.is_published(node.span):
+                    return self.name(node, found, entry.home)
+            return self.name(node, self.resolver.name(node, entry.home), entry.home)
 
-        recipient = self.options.lists == "recipient"
-        branches = [] if entry.bases else [self.missing_base(entry)]
-        return either(
-            branches + [lower(node, resolve, OWS, recipient) for node in nodes]
-        )
+        nodes = tree.walk(branch)
+        has_list = any(isinstance(n, tree.Repeat) and n.is_list for n in nodes)
+        ows = self.white_space(entry.home) if has_list else OWS
+        return lower(branch, resolve, ows, self.options.lists == "recipient")
+
+    def white_space(self, home: Namespace) -> Expr:
+        """What a `#` list allows around its commas: the grammar's OWS, or HTTP's."""
+        own = home.entries.get("ows")
+        entry = self.resolver.original(own.current) if own else None
+        if not own or not entry or not entry.is_defined:
+            return OWS
+
+        def plainly(node: tree.Name | tree.Prose) -> Expr:
+            key = node.name.lower() if isinstance(node, tree.Name) else ""
+            is_core = key in CORE and key not in entry.home.entries
+            return CORE[key].body if is_core else Unknown("")
+
+        body = either(lower(branch, plainly, OWS) for branch in entry.branches)
+        return OWS if shape(body) == shape(OWS) else self.call(own)
 
     def missing_base(self, entry: Entry) -> Expr:
-        name, span = entry.head.name, entry.head.span
-        wanted = Reference(name, frozenset())
-        base: Expr
-        if name.lower() in CORE:
-            base, what = (
-                CORE[name.lower()].body,
-                "a core rule extends this grammar's copy only",
-            )
-        elif other := self.supplier(wanted, entry.home, span):
-            base = self.call(other)
-            what = (
-                f"an imported rule extends this grammar's copy only; for {other.home.origin}'s"
-                " own rules to see it, give both grammars together instead of importing"
-            )
-        else:
+        use = tree.Name(entry.head.span, entry.head.name)
+        found = self.resolver.foreign(use, entry.home)
+        reading = self.loader.reading_at(use.span)
+        if found.entry and found.entry.current is entry.current:
+            found = Resolution(reason="the citations go round in a circle")
+        if not found.is_found and not found.rivals and not reading.is_published:
             if not self.options.allow_undefined:
-                cure = "define it with '=', or give the grammar that does along with this one"
-                if standards := bundled.defining(name):
-                    cure += f" (bundled: {', '.join(standards)})"
-                self.diagnostics.append(
-                    error(
-                        span,
-                        f"'=/' adds to {name}, which has no base definition: {cure}",
-                    )
+                message = (
+                    f"'=/' adds to {use.name}, which has no base definition: define it"
+                    " with '=', or give the grammar that does along with this one"
                 )
-            return Unknown(name)
-        if not entry.home.origin:
+                self.fault(use.span, message + self.cure(use, found, entry.home))
+            return Unknown(use.name)
+        if found.is_found and not entry.home.origin and not reading.is_published:
+            what = "a core rule extends this grammar's copy only"
+            if found.entry:
+                what = (
+                    f"an imported rule extends this grammar's copy only; for {found.entry.home.origin}'s"
+                    " own rules to see it, give both grammars together instead of importing"
+                )
             report = error if self.options.strict else warning
-            self.diagnostics.append(report(span, f"not standard ABNF: '=/' on {what}"))
-        return base
+            message = f"not standard ABNF: '=/' on {what}"
+            self.diagnostics.append(report(use.span, message, code="non-standard"))
+        return self.name(use, found, entry.home)
 
-    def name(self, node: tree.Name, home: Namespace) -> Expr:
-        key = node.name.lower()
-        if key in home.entries:
-            return self.call(home.entries[key])
-        if key in CORE:
-            return CORE[key].body
-        if entry := self.supplier(Reference(key, frozenset()), home, node.span):
-            return self.call(entry)
-        if (home, key) not in self.undefined:
-            self.undefined.add((home, key))
-            if self.options.allow_undefined:
-                self.diagnostics.append(
-                    warning(
-                        node.span, f"undefined rule {node.name} is taken as an unknown"
-                    )
-                )
-            else:
-                self.diagnostics.append(
-                    error(
-                        node.span,
-                        f"undefined rule {node.name}{self.cure(node.name, home)}",
-                    )
-                )
-        return Unknown(node.name)
+    def name(self, use: tree.Name, found: Resolution, home: Namespace) -> Expr:
+        if target := self.target(use, found):
+            return target
+        if (home, use.name.lower()) not in self._undefined:
+            self._undefined.add((home, use.name.lower()))
+            self.report_undefined(use, found, home)
+        if found.rivals and not found.is_imported:
+            binds = hints.binds(use.name, found, self.resolver)
+            return Unknown(f"{use.name} (choose with {binds})")
+        return Unknown(use.name)
 
-    def prose(self, node: tree.Prose, home: Namespace, whole_of: str | None) -> Expr:
-        if wanted := reference(node.text, whole_of):
-            if wanted.is_core:
-                return CORE[wanted.name.lower()].body
-            if entry := self.supplier(wanted, home, node.span):
-                return self.call(entry)
-        return Unknown(printer.element(node))
+    def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
+        if found.is_found:
+            self.record(node, found)
+            return self.call(found.entry) if found.entry else CORE[found.core].body
+        return None
 
-    def supplier(
-        self, wanted: Reference, home: Namespace, span: Span | None
-    ) -> Entry | None:
-        """The imported rule that is meant. With a `span`, doubts are reported there."""
-        key = wanted.name.lower()
-        spaces = [space for space in home.imports if key in space.entries]
-        cited = [space for space in spaces if space.labels & wanted.cites]
-        entries = [space.entries[key] for space in cited or spaces]
-        # Rather a definition than a mere pointer to one.
-        entries = [entry for entry in entries if not _pointer(entry)] or entries[:1]
-        if span and len(set(entries)) > 1:
-            origins = " and ".join(str(entry.home.origin) for entry in entries)
-            cure = f"say which with a rule such as {wanted.name} = <{wanted.name}, see [{entries[0].home.origin}]>"
-            notes = [(entry.head.span, "defined here") for entry in entries]
-            self.diagnostics.append(
-                error(span, f"{wanted.name} could come from {origins}: {cure}", *notes)
-            )
-        elif (
-            span
-            and entries
-            and not cited
-            and not home.origin
-            and all(any(map(str.isdigit, s)) for s in (wanted.cites, spaces[0].labels))
-        ):
-            message = f"{wanted.name} is taken from {spaces[0].origin}, which is not the RFC cited here"
-            self.diagnostics.append(warning(span, message))
-        return entries[0] if entries else None
+    def report_undefined(
+        self, use: tree.Name, found: Resolution, home: Namespace
+    ) -> None:
+        if found.is_imported:
+            self.report_rival_imports(use.name, use.span, found)
+            return
+        why = hints.why_unbound(use.name, found, self.resolver)
+        self.note(use.span, use.name, "", why or "it is not defined")
+        # An RFC that is missing, unlike a gap in an RFC, is for the user to put right.
+        is_gap = self.resolver.is_published(use.span) and not found.missing
+        if self.options.allow_undefined or is_gap:
+            message = f"undefined rule {use.name} is taken as an unknown"
+            message += f": {why}" if why else ""
+            self.diagnostics.append(warning(use.span, message, code="undefined"))
+        else:
+            cure = self.cure(use, found, home)
+            cure = cure or "; define it, or pass --import or --allow-undefined"
+            self.fault(use.span, f"undefined rule {use.name}{cure}")
 
-    def alias(self, entry: Entry, report: bool = False) -> Entry | None:
-        wanted = _pointer(entry)
-        if not wanted or wanted.is_core:
-            return None
-        return self.supplier(
-            wanted, entry.home, entry.branches[0].span if report else None
-        )
-
-    def original(self, entry: Entry) -> Entry:
-        """The rule of the same name that this one only points at, if any."""
-        seen = {entry}
-        while (target := self.alias(entry)) and target not in seen:
-            seen.add(entry := target)
-        return entry
-
-    def near(self, name: str, home: Namespace) -> str:
-        from difflib import get_close_matches
-
-        names = {key: rule.name for key, rule in CORE.items()}
-        for space in [*home.imports, home]:
-            names |= {key: entry.head.name for key, entry in space.entries.items()}
-        close = get_close_matches(name.lower()[:100], names, n=1, cutoff=0.7)
-        return f"; did you mean {names[close[0]]}?" if close else ""
-
-    def cure(self, name: str, home: Namespace) -> str:
-        if len(self.undefined) > _MAX_SUGGESTIONS:
+    def cure(self, use: tree.Name, found: Resolution, home: Namespace) -> str:
+        if len(self._undefined) > _MAX_SUGGESTIONS:
             return ""
-        cure = self.near(name, home)
-        if standards := bundled.defining(name):
-            cure = f"; it is defined in {' and '.join(standards)} (--import {standards[0]}){cure}"
-        return cure or "; define it, or pass --import or --allow-undefined"
+        near = hints.near(use.name, *home.imports, home)
+        if not found.reason:
+            return hints.where_defined(use, self.resolver) + near
+        why = hints.why_unbound(use.name, found, self.resolver)
+        return f": {why}" + ("" if found.missing else near)
 
+    def report_rival_imports(self, name: str, span: Span, found: Resolution) -> None:
+        origins = " and ".join(str(entry.home.origin) for entry in found.rivals)
+        cure = f"say which with a rule such as {name} = <{name}, see [{found.rivals[0].home.origin}]>"
+        notes = [(entry.head.span, "defined here") for entry in found.rivals]
+        message = f"{name} could come from {origins}: {cure}"
+        self.diagnostics.append(error(span, message, *notes))
 
-def _pointer(entry: Entry) -> Reference | None:
-    """The reference, if a rule only says where a rule of that name is defined."""
-    match entry.bases and entry.branches:
-        case [tree.Prose() as prose]:
-            wanted = reference(prose.text, entry.head.name)
-            if wanted and wanted.name.lower() == entry.head.name.lower():
-                return wanted
-    return None
+    def prose(self, node: tree.Prose, entry: Entry, whole_of: str | None) -> Expr:
+        wanted, found = self.resolver.reference(node, whole_of), Resolution()
+        if wanted:
+            found = self.resolver.pointed_at(wanted, node, entry.home)
+            self.doubt_import(node, found, entry.home)
+            is_circle = found.entry and found.entry.current is entry.current
+            if not (is_circle and whole_of) and (target := self.target(node, found)):
+                return target
+        label = printer.element(node)
+        if meaning := self.resolver.understood(node, entry):
+            abnf = printer.element(meaning.node)
+            self.note(node.span, label, abnf, meaning.evidence, node.span.line)
+            return self.lowered(meaning.node, entry)
+        if wanted:
+            self.report_pointer(node, wanted, found, entry.home)
+        why = hints.why_unbound(wanted.name, found, self.resolver) if wanted else ""
+        self.note(node.span, label, "", why or "it is prose")
+        return Unknown(label)
+
+    def report_pointer(
+        self, node: tree.Prose, wanted: Reference, found: Resolution, home: Namespace
+    ) -> None:
+        """Say why prose that points at a rule leads nowhere."""
+        cited = [space for space in home.imports if space.labels & wanted.cites]
+        if found.is_imported and found.rivals:
+            self.report_rival_imports(wanted.name, node.span, found)
+            return
+        if found.reason and not found.entry:
+            why = hints.why_unbound(wanted.name, found, self.resolver)
+        elif cited and not home.origin:
+            why = f"it cites {cited[0].origin}, which does not define {wanted.name}"
+            why += hints.near(wanted.name, cited[0])
+        else:
+            return
+        message = f"this prose is taken as an unknown: {why}"
+        self.diagnostics.append(warning(node.span, message, code="undefined"))
+
+    def doubt_import(self, node: tree.Node, found: Resolution, home: Namespace) -> None:
+        if not (isinstance(node, tree.Prose) and found.is_imported and found.entry):
+            return
+        wanted, space = self.resolver.reference(node, "own"), found.entry.home
+        if wanted and not home.origin and not space.labels & wanted.cites:
+            if all(
+                any(map(str.isdigit, each)) for each in (wanted.cites, space.labels)
+            ):
+                name = found.entry.head.name
+                message = f"{name} is taken from {space.origin}, which is not the RFC cited here"
+                self.diagnostics.append(warning(node.span, message, code="other-rfc"))
+
+    def record(self, node: tree.Name | tree.Prose, found: Resolution) -> None:
+        if not (found.reason and found.is_found):
+            return
+        target = CORE[found.core].name if found.core else ""
+        if entry := found.entry:
+            source = entry.home.origin or self.loader.reading_at(entry.head.span).label
+            target = f"{source}.{entry.head.name}"
+        self.note(node.span, printer.element(node), target, found.reason, found.line)
+
+    def note(
+        self, span: Span, subject: str, target: str, reason: str, line: int = 0
+    ) -> None:
+        origin = Origin(span, subject, target, reason, line)
+        self.origins.setdefault((span.file, subject.lower(), target), origin)
+
+    def fault(self, span: Span, message: str) -> None:
+        self.diagnostics.append(error(span, message))

@@ -15,6 +15,7 @@ from abnfc.check.model import (
 from abnfc.syntax import printer, tree
 
 Resolve = Callable[[tree.Name | tree.Prose], Expr]
+Expand = Callable[[Expr, int, int | None], Expr]  # a list's element and its bounds
 
 
 def either(branches: Iterable[Expr]) -> Expr:
@@ -23,8 +24,14 @@ def either(branches: Iterable[Expr]) -> Expr:
 
 
 def lower(
-    node: tree.Node, resolve: Resolve, ows: Expr, recipient: bool = False
+    node: tree.Node,
+    resolve: Resolve,
+    ows: Expr,
+    recipient: bool = False,
+    expand: Expand | None = None,
 ) -> Expr:
+    """With `expand`, that writes out the `#` lists."""
+
     def go(node: tree.Node) -> Expr:
         match node:
             case tree.Name() | tree.Prose():
@@ -37,6 +44,8 @@ def lower(
                 return (
                     Repetition(go(node.body), 0, 1) if node.optional else go(node.body)
                 )
+            case tree.Repeat(is_list=True) if expand:
+                return expand(go(node.body), node.low, node.high)
             case tree.Repeat(is_list=True):
                 return _list(go(node.body), node.low, node.high, ows, recipient)
             case tree.Repeat():
@@ -78,3 +87,36 @@ def _list(item: Expr, low: int, high: int | None, ows: Expr, recipient: bool) ->
     items = Concatenation((item, more, padding) if recipient else (item, more))
     whole = items if low else Repetition(items, 0, 1)
     return Concatenation((padding, whole)) if recipient else whole
+
+
+def published_lists(ows: Expr) -> list[Expand]:
+    """The ways in which the collected grammars of RFCs write out a `#` list."""
+    comma = Text(",", True)
+
+    def row(*items: Expr) -> Expr:
+        return Concatenation(items)
+
+    def option(body: Expr) -> Expr:
+        return Repetition(body, 0, 1)
+
+    def sender(item: Expr, low: int, high: int | None) -> Expr:
+        return _list(item, low, high, ows, False)
+
+    def recipient(item: Expr, low: int, high: int | None) -> Expr:
+        return _list(item, low, high, ows, True)
+
+    def rfc7230(item: Expr, low: int, high: int | None) -> Expr:
+        if low > 1 or high is not None:
+            return sender(item, low, high)
+        more = Repetition(row(ows, comma, option(row(ows, item))), 0, None)
+        if low:
+            return row(Repetition(row(comma, ows), 0, None), item, more)
+        return option(row(Alternation((comma, item)), more))
+
+    def rfc9110(item: Expr, low: int, high: int | None) -> Expr:
+        if low or high is not None:
+            return sender(item, low, high)
+        more = Repetition(row(ows, comma, ows, option(item)), 0, None)
+        return row(option(item), more)
+
+    return [sender, recipient, rfc7230, rfc9110]

@@ -1,10 +1,11 @@
 """Gather definitions by name: `=/`, repeated definitions and overrides."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from abnfc.check.lowering import either, lower
+from abnfc.check.lowering import Expand, either, lower, published_lists
 from abnfc.check.model import Call, Expr, Unknown
+from abnfc.check.references import cite_apart, placeholder
 from abnfc.check.shapes import shape
 from abnfc.diagnostics import Diagnostic, error, warning
 from abnfc.syntax import tree
@@ -16,10 +17,34 @@ class Entry:
 
     home: "Namespace"  # where the names that it uses are looked up
     definitions: list[tree.Definition] = field(default_factory=list)
+    extends: "Entry | None" = None  # another grammar's rule, which its `=/` adds to
+    replacement: "Entry | None" = None  # the override or extension that stands for it
+
+    @property
+    def current(self) -> "Entry":
+        """What a reference to this rule gets."""
+        entry = self
+        while entry.replacement:
+            entry = entry.replacement
+        return entry
+
+    def replace_by(self, other: "Entry") -> None:
+        if self.current is not other.current:
+            self.current.replacement = other
 
     @property
     def bases(self) -> list[tree.Definition]:
-        return [each for each in self.definitions if not each.incremental]
+        """A placeholder yields to a definition, and a list written out to its `#`."""
+        bases = [each for each in self.definitions if not each.incremental]
+        if len(bases) < 2:
+            return bases
+        bases = [each for each in bases if not placeholder(each)] or bases
+        return sorted(bases, key=lambda each: not _has_list(each.branches))
+
+    @property
+    def is_defined(self) -> bool:
+        """By more than `=/` and placeholders."""
+        return any(not placeholder(each) for each in self.bases)
 
     @property
     def increments(self) -> list[tree.Node]:
@@ -57,19 +82,6 @@ class Namespace:
                 each
             )
 
-    def override(
-        self, definitions: list[tree.Definition], imported: Iterable["Namespace"]
-    ) -> None:
-        """Replace own rules, or else imported ones; add the rest."""
-        replaced = {each.name.lower() for each in definitions if not each.incremental}
-        borrowed = replaced - self.entries.keys()
-        for name in replaced - borrowed:
-            self.entries[name].definitions.clear()
-        self.add(definitions)
-        for other in imported:
-            for name in borrowed & other.entries.keys():
-                other.entries[name] = self.entries[name]
-
 
 def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
     """Errors within an entry's definitions, and between them."""
@@ -78,36 +90,54 @@ def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
         return found
     first, *others = entry.bases
     increments = entry.increments
-    meaning = _meaning([*first.branches, *increments])
     for other in others:
         here, there = other.span.section, first.span.section
         note = first.span, f"{first.name} is first defined here"
-        if _meaning([*other.branches, *increments]) != meaning:
-            found.append(error(other.span, _conflict(first, other), note))
+        if not restates(first, other, increments):
+            message = _conflict(first, other)
+            found.append(error(other.span, message, note, code="two-definitions"))
+        elif placeholder(first) or first.rewritten and other.rewritten:
+            continue
         elif here == there or other.span.file != first.span.file:
             message = (
                 f"not standard ABNF: rule {other.name} is defined again, identically"
             )
-            found.append((error if strict else warning)(other.span, message, note))
+            report = error if strict else warning
+            found.append(report(other.span, message, note, code="defined-again"))
     return found
 
 
-def restates(first: tree.Definition, other: tree.Definition) -> bool:
+def restates(
+    first: tree.Definition,
+    other: tree.Definition,
+    increments: Sequence[tree.Node] = (),
+) -> bool:
     """Whether the second of two definitions of a name adds nothing to the first."""
     if first.errors or other.errors:
         return False
-    return _meaning([*first.branches]) == _meaning([*other.branches])
+    if placeholder(first) and placeholder(other):
+        return not cite_apart(first, other)
+    ours, theirs = [*first.branches, *increments], [*other.branches, *increments]
+    forms = published_lists(Call("ows"))
+    return any(
+        _meaning(ours, form) == _meaning(theirs, form)
+        for form in (forms if _has_list([*ours, *theirs]) else forms[:1])
+    )
 
 
-def _meaning(branches: list[tree.Node]) -> Hashable:
+def _has_list(branches: Iterable[tree.Node]) -> bool:
+    nodes = (node for branch in branches for node in tree.walk(branch))
+    return any(isinstance(node, tree.Repeat) and node.is_list for node in nodes)
+
+
+def _meaning(branches: list[tree.Node], expand: Expand) -> Hashable:
     def resolve(node: tree.Name | tree.Prose) -> Expr:
-        return (
-            Call(node.name.lower())
-            if isinstance(node, tree.Name)
-            else Unknown(node.text)
-        )
+        if isinstance(node, tree.Name):
+            return Call(node.name.lower())
+        return Unknown(node.text)
 
-    return shape(either(lower(branch, resolve, Call("ows")) for branch in branches))
+    lowered = (lower(each, resolve, Call("ows"), expand=expand) for each in branches)
+    return shape(either(lowered))
 
 
 def _conflict(first: tree.Definition, other: tree.Definition) -> str:

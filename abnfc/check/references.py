@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from abnfc.check.core import CORE
+from abnfc.syntax import tree
 
 _POINTER = r"(?:as\s+)?(?:see|per|from|imported|defined|specified|described|given)\b"
 _NAMED = re.compile(
@@ -15,6 +16,18 @@ _UNNAMED = re.compile(rf"{_POINTER}|(?:as\s+)?(?:in\s+)?(?:\[|RFC\W?\d)", re.IGN
 # Prose that qualifies what it cites means something else than the cited rule.
 _QUALIFIED = re.compile(
     r"\b(?:except|excluding|but|without|not|only|unless|minus|plus|restricted|limited|encoded)\b",
+    re.IGNORECASE,
+)
+# These two are read under --follow only, where the cited RFC can bear them out.
+_RULE_WITHIN = re.compile(
+    r"(?:(?:as\s+)?defined\s+(?:as|for|by\s+the)|as\s+the"
+    r"|a\s+string\s+that\s+matches\s+the\s+rule|the\s+rule|rule)"
+    r"\s+['\"]?([a-z][\w-]*)['\"]?(?:\s+(?:rule|production|element))?,?"
+    r"\s+(?:as\s+defined\s+)?(?:in|by|from|of)\s+(?:Section|Appendix|\[|RFC)",
+    re.IGNORECASE,
+)
+_DESCRIBED = re.compile(
+    r"[\w\s-]{1,60}?,?\s(?:as\s+(?:per|(?:defined|specified)\s+(?:in|by))|defined\s+in)\s",
     re.IGNORECASE,
 )
 _CORE_LABELS = frozenset({"5234", "4234", "2234", "abnf", "std68"})
@@ -31,9 +44,7 @@ class Reference(NamedTuple):
 
 def reference(prose: str, whole_of: str | None) -> Reference | None:
     """Read `<host, see [URI]>`, or `<Defined in RFC 5322>` as the whole of a rule."""
-    numbers = re.findall(r"RFC\W?0*(\d+)", prose, re.IGNORECASE)
-    labels = re.findall(r"\[(?!rfc\W?\d)([\w./-]+)\]", prose.lower())
-    cites = frozenset(numbers + labels)
+    cites = _cites(prose)
     if _QUALIFIED.search(prose):
         return None
     if _UNNAMED.match(prose):
@@ -43,3 +54,40 @@ def reference(prose: str, whole_of: str | None) -> Reference | None:
     if whole_of and prose.lower() == whole_of.lower():
         return Reference(whole_of, cites)
     return None
+
+
+def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
+    """Also `<defined as absolute-URI by RFC 2396>` and `<quoted string as per [RFC2822]>`."""
+    if _QUALIFIED.search(prose):
+        return None
+    if within := _RULE_WITHIN.match(prose):
+        return Reference(within[1], _cites(prose))
+    if wanted := reference(prose, whole_of):
+        return wanted
+    if whole_of and _DESCRIBED.match(prose) and _cites(prose):
+        return Reference(whole_of, _cites(prose))
+    return None
+
+
+def placeholder(definition: tree.Definition) -> tree.Prose | None:
+    """The prose, if the rule only says where a rule of its name is defined."""
+    match definition.branches:
+        case [tree.Prose(text=text) as prose] if not definition.incremental:
+            if wanted := reference(text, definition.name):
+                return prose if wanted.name.lower() == definition.name.lower() else None
+            if _UNNAMED.match(text) and not _QUALIFIED.search(text):
+                return prose
+    return None
+
+
+def cite_apart(*placeholders: tree.Definition) -> bool:
+    """Whether they point at different RFCs."""
+    cited = (_cites(p.text) for p in map(placeholder, placeholders) if p)
+    numbers = {frozenset(filter(str.isdigit, each)) for each in cited}
+    return len(numbers - {frozenset()}) > 1
+
+
+def _cites(prose: str) -> frozenset[str]:
+    numbers = re.findall(r"RFC\W?0*(\d+)", prose, re.IGNORECASE)
+    labels = re.findall(r"\[(?!rfc\W?\d)([\w./-]+)\]", prose.lower())
+    return frozenset(numbers + labels)

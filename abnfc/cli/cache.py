@@ -1,42 +1,90 @@
 """Keep compiled rules between runs of the command, as Python keeps .pyc files.
 
 Compiling takes longer than all the rest of a typical `abnfc match`. An entry is used
-only if everything that went into it is unchanged, abnfc's own files included.
+only if everything that went into it is unchanged, abnfc's own files included. What the
+arguments name is in its key; the RFCs and includes that they led to are listed in it.
 """
 
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator
+import time
+import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from abnfc._resources import MAX_FILE_SIZE, folder
 from abnfc.options import Options
+from abnfc.rfcs import cache_folder
+
+if TYPE_CHECKING:
+    from abnfc.check import Checked
 
 Code = tuple[CodeType, ...]
 _SLOTS = 64  # an entry replaces whatever had its slot, which bounds the folder's size
 
 
-def cached(paths: tuple[str, ...], options: Options, make: Callable[[], Code]) -> Code:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    where = os.environ.get("ABNFC_CACHE_DIR", os.path.join(home, "abnfc"))
-    if not where or where.startswith("~") or not (key := _key(paths, options)):
-        return make()
-    entry = Path(where, f"{crc32(key) % _SLOTS:02}.abnfc")
+def cached(
+    paths: tuple[str, ...],
+    options: Options,
+    _: object = None,
+    *,
+    parts: tuple[str, ...] = (),
+) -> Code:
+    """The code of what the start rules reach; without `parts`, with all of them."""
+    where, key = cache_folder(), _key(paths, options, parts)
+    if not where or not key:
+        return _compiled(paths, options, parts)[0]
+    entry = where / f"{crc32(key) % _SLOTS:02}.abnfc"
     with suppress(OSError):
         data = entry.read_bytes()
         payload = data[len(key) + 4 :]
         if data == _sealed(key, payload):
-            return tuple(marshal.loads(payload))
-    code = make()
-    if _key(paths, options) == key:
-        with suppress(OSError):
+            stamps, code = marshal.loads(payload)
+            if all(_stamp(path) == stamp for path, stamp in stamps.items()):
+                return tuple(code)
+    started = time.time_ns()
+    code, checked = _compiled(paths, options, parts)
+    with suppress(OSError):
+        stamps = {path: _stamp(path) for path in checked.inputs}
+        files = filter(os.path.isfile, stamps)
+        is_settled = all(os.stat(path).st_ctime_ns < started for path in files)
+        if (
+            is_settled
+            and not checked.not_included
+            and _key(paths, options, parts) == key
+        ):
             entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            entry.write_bytes(_sealed(key, marshal.dumps(code)))
-    return code
+            entry.write_bytes(_sealed(key, marshal.dumps((stamps, code))))
+    return tuple(code)
+
+
+def _compiled(
+    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
+) -> tuple[Code, "Checked"]:
+    from abnfc.check import check_files
+    from abnfc.compile import module
+
+    checked = check_files(paths, options)
+    for each in checked.not_included:
+        warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=1)
+    grammar = checked.narrowed
+    return module.code(grammar, parts) if parts else module.code(grammar), checked
+
+
+def _stamp(path: str) -> int | None:
+    """It changes with a file's bytes, or with the names in a folder."""
+    if os.path.isdir(path):
+        return crc32(ascii(sorted(os.listdir(path))).encode())
+    if not os.path.exists(path):
+        return None
+    if not os.path.isfile(path):
+        raise OSError("it cannot be read twice")
+    return crc32(Path(path).read_bytes())
 
 
 def _sealed(key: bytes, payload: bytes) -> bytes:
@@ -44,15 +92,18 @@ def _sealed(key: bytes, payload: bytes) -> bytes:
     return key + crc32(payload, crc32(key)).to_bytes(4, "big") + payload
 
 
-def _key(paths: tuple[str, ...], options: Options) -> bytes | None:
-    """All that the code depends on; None if a grammar cannot be read twice, as from a pipe."""
-    facts: list[object] = [sys.version, paths, options, *_own_files()]
+def _key(
+    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
+) -> bytes | None:
+    """What was asked for; None if a grammar cannot be read twice, as from a pipe."""
+    facts: list[object] = [sys.version, paths, options, parts, *_own_files()]
+    facts.append(os.environ.get("ABNFC_RFC_DIR"))
     for path in map(Path, (*paths, *options.imports, *options.overrides)):
         try:
-            if str(path) == "-" or options.follow:
+            if str(path).partition("#")[0] == "-":
                 return None
             if not path.exists():
-                facts.append(None)  # a bundled grammar
+                facts.append(None)  # a bundled grammar, an RFC or a section
             elif path.is_file() and path.stat().st_size <= MAX_FILE_SIZE:
                 facts.append((path.resolve(), path.read_bytes()))
             else:

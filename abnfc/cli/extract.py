@@ -1,32 +1,56 @@
+import shlex
+from dataclasses import replace
+
 import click
 
-from abnfc.cli.options import Failure
-from abnfc.syntax.reading import read_file
+from abnfc.check import check_files, read_files
+from abnfc.check.loading import is_following
+from abnfc.cli.options import Failure, grammar_argument, grammar_options
+from abnfc.diagnostics import Diagnostic, folded
+from abnfc.options import Options, as_flags, file_names
 from abnfc.tools.extract import extract
+from abnfc.tools.pinning import pinned
 
 
 @click.command("extract")
-@click.argument("document")
+@grammar_argument
 @click.option(
-    "--section",
-    "sections",
-    multiple=True,
-    metavar="N",
-    help="Read only this section, with its subsections.",
+    "--start", multiple=True, metavar="RULE", help="Keep only what these rules reach."
 )
-def command(document: str, sections: tuple[str, ...]) -> None:
+@grammar_options
+def command(paths: tuple[str, ...], start: tuple[str, ...], options: Options) -> None:
     """Print the grammar that is in a document.
 
-    DOCUMENT is an RFC's plain text, RFC XML or Markdown. Whatever looks like a rule but
-    was left out gets a warning on standard error.
+    One document is printed in its own layout. Whatever looks like a rule but was left
+    out gets a warning on standard error.
+
+    With --follow, an RFC's number, several grammars or any flag that changes the rules,
+    the result is one grammar file that needs nothing else.
     """
-    source = read_file(document, sections)
-    if sections and not source.is_document:
-        raise Failure("--section needs a document, and this is a plain grammar")
-    text, warnings = extract(source)
-    if not text.strip():
-        raise Failure(f"{click.format_filename(document)} has no rules")
+    options = replace(options, start=start)
+    changes_rules = as_flags(replace(options, sections=()))
+    if len(paths) > 1 or changes_rules or is_following(paths, options):
+        text, warnings = _pinned(paths, options)
+    else:
+        text, warnings = _as_written(paths[0], options)
     for warning in warnings:
         click.echo(warning, err=True)
     # As bytes, because grammar files are UTF-8 whatever the locale is.
     click.echo(text.encode(), nl=False)
+
+
+def _pinned(paths: tuple[str, ...], options: Options) -> tuple[str, list[Diagnostic]]:
+    checked = check_files(paths, options)
+    command = shlex.join(["abnfc", "extract", *file_names(paths), *as_flags(options)])
+    warnings = [each for each in checked.warnings if each.code != "unreferenced"]
+    return pinned(checked, command), folded(warnings)
+
+
+def _as_written(path: str, options: Options) -> tuple[str, list[Diagnostic]]:
+    (reading,) = read_files([path], options)
+    if reading.sections and not reading.source.is_document:
+        raise Failure("--section needs a document, and this is a plain grammar")
+    text, warnings = extract(reading.source)
+    if not text.strip():
+        raise Failure(f"{click.format_filename(path)} has no rules")
+    return text, warnings

@@ -1,12 +1,13 @@
 """The flags of every command that reads a grammar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import IO, Any
 
 import click
 
 from abnfc.options import DEFAULTS, FLAGS, Options
+from abnfc.rfcs import download_progress
 
 
 class Failure(click.ClickException):
@@ -31,6 +32,7 @@ def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def gathered(**values: Any) -> None:
         options = Options(**{name: values.pop(name) for name in SHARED})
+        download_progress.set(_shown)
         command(options=options, **values)
 
     result: Callable[..., None] = gathered
@@ -51,3 +53,10 @@ def settings(name: str) -> dict[str, Any]:
     if isinstance(default, bool):
         return {"is_flag": True}
     return {"multiple": True, "metavar": flag.metavar}
+
+
+def _shown(pieces: Iterable[bytes], label: str) -> Iterator[bytes]:
+    """A moving bar on a terminal; elsewhere only the label."""
+    stream = click.get_text_stream("stderr")
+    with click.progressbar(pieces, label=label, file=stream) as bar:
+        yield from bar

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from abnfc.options import file_names
+from abnfc.syntax.formats import document_format
 
 _TITLE_BLOCK = re.compile(
     r"^ *(?:Request [Ff]or Comments?|RFC)(?::? *| #)(\d{1,5})\b(?:  |\s*$)"
@@ -29,11 +30,19 @@ class Document:
     text: str
     is_bundled: bool = False
     published: bytes | None = None  # an RFC's bytes, if they may not be `text` in UTF-8
+    filed_as: int | None = None  # the number under which it was found
+    title: str = ""  # if it is only a part of the file, as an erratum is
 
     @property
     def name(self) -> str:
         """Alike wherever the file lies, and whether or not it is packed."""
-        return file_names([self.path])[0].removesuffix(".gz")
+        return self.title or file_names([self.path])[0].removesuffix(".gz")
+
+    @property
+    def is_plain_grammar(self) -> bool:
+        """A user's grammar file, as against a document, an erratum or a standard."""
+        is_published = self.is_bundled or self.title
+        return not is_published and not document_format(self.path, self.text)
 
     @cached_property
     def sha256(self) -> str:
@@ -46,9 +55,30 @@ class Document:
 
     @cached_property
     def number(self) -> int | None:
-        """Which RFC it says that it is."""
+        """Which RFC it is."""
+        if self.filed_as:
+            return self.filed_as
+        if self.title or self.path.endswith(".abnf"):
+            return None
         found = _TITLE_BLOCK.search(self.text[:_TITLE_BLOCK_SIZE])
         return int(found[1] or found[2]) if found else None
+
+    @cached_property
+    def updates(self) -> list[int]:
+        return self._related("updates")
+
+    @cached_property
+    def obsoletes(self) -> list[int]:
+        return self._related("obsoletes")
+
+    def _related(self, word: str) -> list[int]:
+        """From a title block, an <rfc> element or kramdown's front matter."""
+        numbers = r"(?:RFCs? ?|\d+|,(?:(?:  .*)?\r?\n +)?| (?! ))+"
+        pattern = rf"(?:^{word}:? *\[?|\s{word}=[\"'])({numbers})"
+        head = self.text[:_TITLE_BLOCK_SIZE]
+        found = re.search(pattern, head, re.MULTILINE | re.IGNORECASE)
+        listed = re.sub(r",  .*", ",", found[1]) if found else ""
+        return [int(number) for number in re.findall(r"(?<!\d)\d{1,5}\b", listed)]
 
     @cached_property
     def notice(self) -> str:

@@ -58,3 +58,12 @@ def defining(rule: str) -> list[str]:
         if (found := definition.search(grammar.path.read_text("utf-8")))
     }
     return sorted(ranks, key=lambda name: ranks[name])
+
+
+def cited_as(text: str) -> list[int]:
+    """The numbers of the bundled standards whose usual labels, such as [URI], it has."""
+    return [
+        int(name.removeprefix("rfc"))
+        for name in names()
+        if any(f"[{label}]".lower() in text.lower() for label in named(name).labels)
+    ]

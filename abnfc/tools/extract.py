@@ -48,7 +48,10 @@ def extract(source: Source) -> Extract:
     kept = [
         line for line, above in zip(lines, ["", *lines], strict=False) if line or above
     ]
-    warnings = [replace(each, severity="warning") for each in found]
+    warnings = [
+        replace(each, severity="warning", code=each.code or "faulty-rule")
+        for each in found
+    ]
     return Extract(
         "\n".join(kept).rstrip() + "\n", sorted(warnings, key=lambda w: w.line)
     )
@@ -57,7 +60,7 @@ def extract(source: Source) -> Extract:
 def _pieces(file: str, block: Block) -> Iterator[Block]:
     """A block for each rule, with the comments around it."""
     # Rows are numbered afresh, as XML can have several on one line of its file.
-    texts = [text for _, text in block.lines]
+    texts = [str(text) for _, text in block.lines]
     heads = [r[0] for r in rules(tokens(file, Block(list(enumerate(texts)))))]
     starts = [0]
     for head in heads[1:]:

@@ -1,0 +1,60 @@
+"""What to tell a user about a name that has no rule."""
+
+from abnfc.check.core import CORE
+from abnfc.check.namespace import Namespace
+from abnfc.check.resolving import Resolution, Resolver
+from abnfc.syntax import bundled, tree
+
+
+def near(name: str, *spaces: Namespace) -> str:
+    from difflib import get_close_matches
+
+    names = {key: rule.name for key, rule in CORE.items()}
+    for space in spaces:
+        names |= {key: entry.head.name for key, entry in space.entries.items()}
+    names.pop(name.lower(), None)
+    close = get_close_matches(name.lower()[:100], names, n=1, cutoff=0.7)
+    return f"; did you mean {names[close[0]]}?" if close else ""
+
+
+def why_unbound(name: str, found: Resolution, resolver: Resolver) -> str:
+    """Under --follow: what the evidence came to, and what would settle it."""
+    text = found.reason + f" (line {found.line})" * bool(found.line)
+    if found.missing:
+        from abnfc.check.binding import rfcs
+
+        text += f"; for {rfcs(found.missing)}, {resolver.loader.library.cure()}"
+    if found.rivals:
+        text += f"; settle it with {binds(name, found, resolver)}"
+    return text
+
+
+def binds(name: str, found: Resolution, resolver: Resolver) -> str:
+    readings = (resolver.loader.reading_at(each.head.span) for each in found.rivals)
+    numbers = dict.fromkeys(reading.number for reading in readings)
+    return " or ".join(f"--bind {name}=rfc{number}" for number in numbers)
+
+
+def where_defined(use: tree.Name, resolver: Resolver) -> str:
+    """Without --follow: by what the file says, and only then by the name alone."""
+    from abnfc.rfcs.claims import Kind
+
+    reading = resolver.loader.reading_at(use.span)
+    standards = bundled.defining(use.name)
+    binder = resolver.binder(reading)
+    for kind, key in (Kind.NAMED, use.name.lower()), (Kind.BLANKET, ""):
+        for lead in (
+            lead for tier in binder.by_distance(kind, key, use) for lead in tier
+        ):
+            if names := [f"rfc{number}" for number in lead.numbers]:
+                imports = [
+                    f"--import {name} or " for name in names if name in standards
+                ]
+                flags = "".join(imports[:1] if len(names) == 1 else []) + "--follow"
+                return f"; {lead.reason} (line {lead.line}): pass {flags}"
+    if binder.cited and reading.source.is_document:
+        return "; pass --follow to look for it in the RFCs that are cited"
+    if not standards:
+        return ""
+    imports = [f"--import {name}" for name in standards]
+    return f"; it is defined in {' and '.join(standards)} ({' or '.join(imports)})"

@@ -1,0 +1,70 @@
+"""Find a start rule that the grammar does not define itself."""
+
+from collections.abc import Iterator
+
+from abnfc.check.combining import Extensions
+from abnfc.check.hints import near
+from abnfc.check.namespace import Entry, Namespace
+from abnfc.check.reading import Reading
+from abnfc.diagnostics import Span, refusal
+from abnfc.rfcs.library import number_of
+
+
+def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
+    resolver, loader = extensions.resolver, extensions.loader
+    origin, _, key = name.lower().rpartition(".")
+    if not origin and (bound := resolver.by_bind(key)) and bound.entry:
+        return bound.entry
+    for spaces in _places(origin, key, extensions):
+        entries = [
+            space.entries[key]
+            for space in dict.fromkeys(spaces)
+            if key in space.entries and origin in ("", space.origin)
+        ]
+        if loader.is_following:
+            entries = [entry for entry in entries if entry.is_defined] or entries
+        if len({entry.current for entry in entries}) > 1:
+            names = " or ".join(f"{entry.home.origin}.{name}" for entry in entries)
+            raise refusal(span, f"several imports define {name}: write {names}")
+        if entries:
+            extensions.redefine(
+                loader.reading_at(entries[0].head.span), is_extended=True
+            )
+            return entries[0]
+    known = [*resolver.main.imports, resolver.main]
+    raise refusal(span, f"no rule is named {name}{near(name, *known)}")
+
+
+def _places(origin: str, key: str, extensions: Extensions) -> Iterator[list[Namespace]]:
+    """Where to look, best first."""
+    resolver, loader = extensions.resolver, extensions.loader
+    own = [r for r in loader.readings if r.space is resolver.main and r.follow]
+    yield [reading.whole.space for reading in own]
+    yield [reading.space for reading in extensions.extended]
+    # It may be a rule that the grammar only borrows through another.
+    imported = list(resolver.main.imports)
+    for space in imported:
+        imported += [each for each in space.imports if each not in imported]
+    yield imported
+    own = [reading for reading in own if not reading.document.is_bundled]
+    if own and (number := number_of(origin)):
+        yield _spaces([loader.cited(number, key)])
+    elif own:
+        updated = (number for reading in own for number in reading.document.updates)
+        yield _spaces([loader.cited(n) for n in updated if loader.may_define(n, key)])
+        borrowed = [resolver.borrowed_by(reading, key) for reading in own]
+        yield [entry.home for entry in borrowed if entry]
+        yield [
+            entry.home for reading in own for entry in _borrowed(reading, extensions)
+        ]
+
+
+def _spaces(readings: list[Reading | None]) -> list[Namespace]:
+    return [reading.space for reading in readings if reading]
+
+
+def _borrowed(reading: Reading, extensions: Extensions) -> Iterator[Entry]:
+    resolver = extensions.resolver
+    for uses in reading.uses.values():
+        if entry := resolver.name(uses[0], reading.space).entry:
+            yield resolver.original(entry)

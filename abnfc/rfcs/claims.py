@@ -1,0 +1,228 @@
+"""What a document says about where the names in its rules come from."""
+
+import re
+from collections.abc import Iterator, Set
+from enum import Enum, auto
+from typing import NamedTuple
+
+from abnfc.rfcs.citations import NOTATION, Citation, Citations
+from abnfc.rfcs.passages import Passage, Sentence, passages, sentences, without_bullet
+from abnfc.syntax.source import Source
+
+
+class Kind(Enum):
+    NAMED = auto()  # "host and port are defined in [RFC3986]"
+    REMARK = auto()  # "; see RFC 3986", in a rule
+    BLANKET = auto()  # "Rules not defined here are taken from [RFC3501]"
+    MENTION = auto()  # "This extends the xr-format attribute that [RFC3611] has"
+    GENERAL = auto()  # "This extends the grammar of [RFC3261]"
+
+
+class Claim(NamedTuple):
+    kind: Kind
+    numbers: tuple[int, ...]  # none if what is cited is no RFC
+    line: int
+    section: str
+    is_comment: bool
+    rule_line: int  # where the rule starts that it is a comment on, or 0
+    name: str = ""  # in lower case
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_WORD = re.compile(r"[A-Za-z][\w-]*")
+_CITES = re.compile(r"\[|rfc", re.IGNORECASE)
+_ABOUT_GRAMMAR = re.compile(
+    r"\b(?:a?bnf|backus|grammars?|syntax|syntactic|productions?|non-?terminals?|rules?"
+    r"|tokens|imported)\b",
+    re.IGNORECASE,
+)
+_BLANKET = re.compile(
+    r"\b(?:not (?:\w+ ){0,2}(?:defined|specified|given|listed)|undefined|missing"
+    r"|(?:remaining|other|additional|basic|all|some|following|uses(?: the)?)(?: [\w-]+){0,2}"
+    r" (?:rules|productions|non-?terminals|terms|tokens|elements|definitions|constructs)"
+    r"|import(?:s|ed)|borrow(?:s|ed)|re-?use[sd])\b",
+    re.IGNORECASE,
+)
+_ABOUT_NAMES = re.compile(
+    rf"{_ABOUT_GRAMMAR.pattern}|\b(?:terms|elements?|definitions|constructs|symbols)\b",
+    re.IGNORECASE,
+)
+_PLACE = r"(?:sections?|sec\.|appendix|appendices|§)\s*[\dA-Z][\d.]*(?:\s*(?:,|and)\s*[\d.]+)*"
+_PLACES = re.compile(_PLACE, re.IGNORECASE)
+_JOINS_CITATIONS = re.compile(rf"(?:{_PLACE}|[\s,()/]|and|or|in|of|STD \d+)*", re.I)
+_GOVERNS_WHAT_FOLLOWS = re.compile(
+    rf"(?:{_PLACE}|[\s,)])*(?::|(?:also\s+)?(?:defines|specifies|provides)\b)", re.I
+)
+_ASIDE = re.compile(r"\([^()]*\)|\"[^\"\s]*\"|<[^<>\s]*>")
+_CUE = re.compile(
+    r"\b(?:(?:defined|specified|described|given|found|imported|taken|borrowed|extended)"
+    r"\s+(?:in|by|from|within)|from|see|per|refer to|according to|as in)\b",
+    re.IGNORECASE,
+)
+_DENIES = re.compile(
+    r"\b(?:not|unlike|similar|differs?|than|instead|derived|based|like|except)\b", re.I
+)
+# What may stand in a list of names, and between it and its citation.
+_FILLER = _words(
+    """a abnf all also an and are as be below bnf both can come comes construct constructs
+    construction constructions definition definitions each element elements extend
+    extending extends for formally grammar here import imports in is its modifies name
+    names non-terminal non-terminals nonterminal nonterminals note of or production
+    productions rule rules symbol symbols syntax term terms that the their these token
+    tokens used uses where which with"""
+)
+_MAX_TITLE = 8  # words between "defined in" and the citation
+_SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|formal")
+
+
+def claims(citations: Citations, source: Source, names: Set[str]) -> list[Claim]:
+    """`names`, in lower case, are all that the rules define or use."""
+    reader = _Reader(citations, names)
+    return [
+        claim
+        for passage in passages(citations.lines, source.blocks)
+        if _CITES.search(passage.introduction)
+        or any(_CITES.search(line.text) for line in passage.lines)
+        for claim in reader.claims(passage)
+    ]
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether it could not be taken for a word of English."""
+    return not (name.isalpha() and (name.islower() or name.istitle()))
+
+
+class _Reader:
+    def __init__(self, citations: Citations, names: Set[str]) -> None:
+        self.citations, self.names = citations, names
+
+    def claims(self, passage: Passage) -> Iterator[Claim]:
+        is_technical = passage.is_comment or any(
+            _ABOUT_GRAMMAR.search(text)
+            for text in [passage.introduction, *(line.text for line in passage.lines)]
+        )
+        introduction = passage.introduction
+        for sentence in sentences(passage):
+            text = without_bullet(sentence.text)
+            cited = self.cited(text)
+            if not cited and (opening := self.cited(introduction)):
+                cited = [opening[-1]._replace(start=0, end=0)]
+            introduction = ""
+            if cited:
+                sentence = sentence._replace(text=text)
+                yield from self.of_sentence(sentence, cited, is_technical)
+
+    def cited(self, text: str) -> list[Citation]:
+        """Citations that stand together count as one."""
+        runs: list[Citation] = []
+        for each in self.citations.within(text):
+            if runs and _JOINS_CITATIONS.fullmatch(text, runs[-1].end, each.start):
+                last = runs.pop()
+                numbers = tuple(dict.fromkeys(last.numbers + each.numbers))
+                each = Citation(last.start, each.end, numbers)
+            runs.append(each)
+        return runs
+
+    def of_sentence(
+        self, sentence: Sentence, cited: list[Citation], is_technical: bool
+    ) -> Iterator[Claim]:
+        text, passage = sentence.text, sentence.passage
+
+        def claim(
+            kind: Kind, numbers: tuple[int, ...], at: int, name: str = ""
+        ) -> Claim:
+            line = sentence.line + text.count("\n", 0, at)
+            numbers = tuple(number for number in numbers if number not in NOTATION)
+            place = line, sentence.section, passage.is_comment, passage.rule_line
+            return Claim(kind, numbers, *place, name)
+
+        has_named = False
+        for word in _WORD.finditer(text):
+            if word[0].lower() not in self.names or any(
+                c.start <= word.start() < c.end for c in cited
+            ):
+                continue
+            source = self.source_of(word, cited)
+            if (
+                not source
+                or source[0].numbers
+                and NOTATION.issuperset(source[0].numbers)
+            ):
+                continue
+            citation, is_firm = source
+            is_name = _is_marked(word) or is_distinctive(word[0])
+            if is_firm and (is_name or is_technical and self.stands_alone(word)):
+                has_named = True
+                yield claim(Kind.NAMED, citation.numbers, word.start(), word[0].lower())
+            elif is_name or passage.is_comment:
+                yield claim(
+                    Kind.MENTION, citation.numbers, word.start(), word[0].lower()
+                )
+        numbers = tuple(dict.fromkeys(n for each in cited for n in each.numbers))
+        flat = " ".join(text.split())
+        if NOTATION.issuperset(numbers) or not cited[0].end:
+            return
+        if _BLANKET.search(flat) and _ABOUT_NAMES.search(flat):
+            yield claim(Kind.BLANKET, numbers, 0)
+        elif passage.rule_line and not has_named and not _DENIES.search(text):
+            yield claim(Kind.REMARK, numbers, 0)
+        elif passage.is_comment or _ABOUT_GRAMMAR.search(text):
+            yield claim(Kind.GENERAL, numbers, 0)
+
+    def source_of(
+        self, word: re.Match[str], cited: list[Citation]
+    ) -> tuple[Citation, bool] | None:
+        """The citation that goes with a name, and whether the wording leaves no doubt."""
+        text = word.string
+        before = next((c for c in reversed(cited) if c.end <= word.start()), None)
+        after = next((c for c in cited if c.start >= word.end()), None)
+        if after and not _GOVERNS_WHAT_FOLLOWS.match(text, after.end):
+            gap = text[word.end() : after.start]
+            if self.leads_to_citation(gap):
+                return after, not _DENIES.search(text[: word.start()][-30:])
+        if before:
+            gap = text[before.end : word.start()]
+            governs = _GOVERNS_WHAT_FOLLOWS.match(gap)
+            if governs or ":" in gap or not before.end:
+                items = gap[governs.end() if governs else 0 :].rpartition(":")[2]
+                return before, self.is_list(items.rstrip("\"<'"))
+        nearest = after or before
+        return (nearest, False) if nearest else None
+
+    def leads_to_citation(self, gap: str) -> bool:
+        """As in `, port and path are defined in Section 3 of the URI specification `."""
+        gap = _PLACES.sub("", gap.lstrip("\">'"))
+        cue = _CUE.search(_ASIDE.sub(lambda aside: " " * len(aside[0]), gap))
+        if not cue:
+            return not set(_WORD.findall(gap)) - _FILLER and "," not in gap[:1]
+        title = _WORD.findall(_ASIDE.sub("", gap[cue.end() :]))
+        return (
+            self.is_list(gap[: cue.start()].rstrip("( \n"))
+            and len(title) <= _MAX_TITLE
+            and all(w in _FILLER or _SPECIFICATION.fullmatch(w) for w in title)
+        )
+
+    def is_list(self, text: str) -> bool:
+        text = _ASIDE.sub("", text)
+        return not {"(", ")"}.intersection(text) and all(
+            word.lower() in _FILLER
+            or word.lower() in self.names
+            or is_distinctive(word)
+            for word in _WORD.findall(text)
+        )
+
+    def stands_alone(self, word: re.Match[str]) -> bool:
+        """As against "the Via parameter", where the word is only English."""
+        last = re.search(r"([\w-]+)[\">']?\s+$", word.string[: word.start()])
+        if last and (last[1].lower() in self.names or word[0].lower() in _FILLER):
+            return last[1].lower() in ("and", "or", "the", "where", "of", "for")
+        return not last or last[1].lower() in _FILLER
+
+
+def _is_marked(word: re.Match[str]) -> bool:
+    text = word.string
+    around = text[word.start() - 1 : word.start()] + text[word.end() : word.end() + 1]
+    return around in ('""', "<>", "''", "||", "`'")
