@@ -47,7 +47,7 @@ def command(
         text = picture(grammar, shown)
     else:
         text = page(grammar, ", ".join(PurePath(path).name for path in paths))
-    with replacing(output, text, [document.path for document in checked.documents]):
+    with replacing(output, text, checked.inputs):
         pass
     count = "1 rule" if len(shown) == 1 else f"{len(shown)} rules"
     click.echo(f"wrote {click.format_filename(output)}: {count}")

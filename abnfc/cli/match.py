@@ -9,6 +9,7 @@ from abnfc._showing import printable
 from abnfc.cli.inputs import check_stdin, read_input, stream_input
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import (
+    avoid_option,
     chosen,
     input_options,
     load_rule,
@@ -16,6 +17,7 @@ from abnfc.cli.oracle import (
     undecided_fails,
 )
 from abnfc.cli.semantics import semantics_option, with_semantics
+from abnfc.compile.parts import ALL, Parts
 from abnfc.options import Options
 from abnfc.protocols import Module
 
@@ -27,12 +29,7 @@ from abnfc.protocols import Module
 @click.option(
     "--dir", "folder", metavar="DIR", help="A folder of inputs, one per file."
 )
-@click.option(
-    "--avoid",
-    multiple=True,
-    metavar="GLOB",
-    help="Let these rules match nothing, such as a catch-all or 'obs-*'.",
-)
+@avoid_option
 @semantics_option
 @grammar_options
 def command(
@@ -56,7 +53,8 @@ def command(
     if [given, file, folder].count(None) != 2:
         raise click.UsageError("give exactly one of --input, --file and --dir")
     check_stdin(file, paths, options)
-    module = _load(paths, rule, avoid, options)
+    parts = ALL if semantics else ("match", "explain")
+    module = _load(paths, rule, avoid, options, parts)
     oracle = with_semantics(module, semantics, paths, rule, options)
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
 
@@ -79,16 +77,22 @@ def command(
 
 
 def _load(
-    paths: tuple[str, ...], rule: str, avoid: tuple[str, ...], options: Options
+    paths: tuple[str, ...],
+    rule: str,
+    avoid: tuple[str, ...],
+    options: Options,
+    parts: Parts,
 ) -> Module:
     if not avoid:
-        return load_rule(paths, rule, options)
+        return load_rule(paths, rule, options, parts)
     from abnfc.check import check_files
     from abnfc.compile import module
     from abnfc.tools.avoiding import avoiding
 
     checked = check_files(paths, replace(options, start=(rule,)))
-    return module.load(avoiding(checked.grammar, avoid, checked.start))
+    for warning in checked.not_included:
+        click.echo(warning, err=True)
+    return module.load(avoiding(checked.grammar, avoid, checked.start), parts)
 
 
 def _match_folder(

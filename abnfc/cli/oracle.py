@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 import click
 
-from abnfc.cli.cache import Code, cached
+from abnfc.cli.cache import cached
 from abnfc.cli.inputs import read_input as read_input
 from abnfc.cli.options import Failure
 from abnfc.compile.instance import instance
+from abnfc.compile.parts import ALL, Parts
 from abnfc.options import Options
 from abnfc.protocols import Module
 
@@ -34,24 +35,40 @@ def count_option(
     )
 
 
-def input_options(command: _Command) -> _Command:
-    """Passes `given`, `file`, `octets`, `max_steps` and `max_depth`."""
-    for option in reversed(
-        [
-            click.option("--input", "given", metavar="TEXT", help="The input itself."),
-            click.option("--file", metavar="FILE", help="A file of input; - is stdin."),
-            click.option(
-                "--bytes",
-                "octets",
-                is_flag=True,
-                help="Take the input as octets, not as UTF-8.",
-            ),
-            count_option("--max-steps", "Give up after this much work; 0 is no limit."),
-            count_option("--max-depth", "Give up on deeper nesting; 0 is no limit."),
-        ]
-    ):
-        command = option(command)
-    return command
+def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+# Passes `max_steps` and `max_depth`.
+limit_options = _together(
+    count_option("--max-steps", "Give up after this much work; 0 is no limit."),
+    count_option("--max-depth", "Give up on deeper nesting; 0 is no limit."),
+)
+
+# Passes `given`, `file` and `octets` too.
+input_options = _together(
+    click.option("--input", "given", metavar="TEXT", help="The input itself."),
+    click.option("--file", metavar="FILE", help="A file of input; - is stdin."),
+    click.option(
+        "--bytes",
+        "octets",
+        is_flag=True,
+        help="Take the input as octets, not as UTF-8.",
+    ),
+    limit_options,
+)
+
+avoid_option = click.option(
+    "--avoid",
+    multiple=True,
+    metavar="GLOB",
+    help="Let these rules match nothing, such as a catch-all or 'obs-*'.",
+)
 
 
 def chosen(**values: int | None) -> dict[str, int]:
@@ -59,17 +76,11 @@ def chosen(**values: int | None) -> dict[str, int]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def load_rule(paths: tuple[str, ...], rule: str, options: Options) -> Module:
+def load_rule(
+    paths: tuple[str, ...], rule: str, options: Options, parts: Parts = ALL
+) -> Module:
     """The module of one rule and what it reaches."""
-    options = replace(options, start=(rule,))
-
-    def compiled() -> Code:
-        from abnfc.check import check_files
-        from abnfc.compile import module
-
-        return module.code(check_files(paths, options).narrowed)
-
-    return instance(cached(paths, options, compiled))
+    return instance(cached(paths, replace(options, start=(rule,)), parts=parts))
 
 
 @contextmanager
