@@ -28,6 +28,7 @@ MAX_NESTING = 64
 # A list names its element twice, so each level doubles the size of a rule.
 MAX_LIST_NESTING = 4
 _STARTS_ELEMENT = ("name", "string", "number", "prose", "(", "[")
+_MAX_SENTENCE = 1000
 _BROKEN_OFF = re.compile(
     r"(?:,|\b(?:an?|and|as|by|except|for|from|in|is|match\w*|of|or|rule|that|the|to|with))$"
 )
@@ -383,6 +384,7 @@ def _one_sentence(one: Node, other: Node) -> Prose | None:
     """Two prose values, if the first breaks off: neither means anything alone."""
     if isinstance(one, Prose) and isinstance(other, Prose):
         is_broken = _BROKEN_OFF.search(one.text[-40:]) and " " in one.text
+        is_broken = is_broken and len(one.text) < _MAX_SENTENCE
         return Prose(one.span, f"{one.text} {other.text}") if is_broken else None
     return None
 

@@ -130,20 +130,21 @@ class Edges:
 
     def __init__(self, definitions: list[Definition]) -> None:
         bodies: dict[str, list[Node]] = defaultdict(list)
-        users: dict[str, set[str]] = defaultdict(set)
+        users: dict[str, list[str]] = defaultdict(list)
         for each in definitions:
             bodies[each.name.lower()] += each.branches
-            for name in names_in(each):
-                users[name.lower()].add(each.name.lower())
+            for name in names_in(each) if each.name.lower() not in _LEXICAL else ():
+                users[name.lower()].append(each.name.lower())
         self.rules = {name: _Ends() for name in bodies if bodies[name]}
         self.rules |= {name: _both(kind) for name, kind in _LEXICAL.items()}
-        stale = {name for name in self.rules if name not in _LEXICAL}
+        # In a fixed order, so that the result is the same in every run.
+        stale = dict.fromkeys(name for name in self.rules if name not in _LEXICAL)
         while stale:
-            name = stale.pop()
+            name, _ = stale.popitem()
             ends = _either([self.rules[name], self.of_choice(bodies[name])])
             if ends != self.rules[name]:
                 self.rules[name] = ends
-                stale |= users[name] - _LEXICAL.keys()
+                stale |= dict.fromkeys(users[name])
 
     def of(self, node: Node) -> _Ends:
         match node:

@@ -13,7 +13,7 @@ _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
 _BREAKS_OFF = re.compile(r" (?:an?|and|as|be|by|except|for|in|is|of|or|the|to|with)$")
-_EXAMPLES = re.compile(r"\bExamples?\b", re.IGNORECASE)
+_EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
 _PAGE_WIDTH = 72
 
 
@@ -285,7 +285,8 @@ def _is_wrapped_comment(
         return False
     if looks.is_wordy(code, known) and not _is_grammar(code, known):
         return True
-    if _BREAKS_OFF.search(comment) and not _ONLY_TOKENS.fullmatch(code):
+    is_phrase = is_words and " " in code and known.isdisjoint(looks.names(code))
+    if _BREAKS_OFF.search(comment) and (is_phrase or not _ONLY_TOKENS.fullmatch(code)):
         return True
     is_full = len(above.text) + len(code.split()[0]) >= _PAGE_WIDTH
     is_under_comment = looks.is_comment(above.text) and line.indent == above.indent

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -45,6 +45,7 @@ class Context:
     known: Set[str]  # the names that may be rules
     follow: bool
     counts: Counter[str]  # of the candidates with each name
+    varying: set[str] = field(default_factory=set)  # unused, with values that differ
     sound: set[str] = field(default_factory=set)  # those that have a good definition
     operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
     schema_sections: set[str] = field(default_factory=set)
@@ -103,6 +104,12 @@ class Evidence:
     @property
     def uses_rule(self) -> bool:
         return not self.names.isdisjoint(self.context.sound)
+
+    @property
+    def is_value(self) -> bool:
+        """A lone string, word or media type, such as a field or a variable has."""
+        is_lone = self.code == '""' or re.fullmatch(r"[\w-]+(?:/[\w-]+)?", self.code)
+        return bool(is_lone) and not self.has_abnf_mark and not self.uses_rule
 
     @property
     def has_terminal(self) -> bool:
@@ -173,8 +180,20 @@ def gathered(
         for each, e in found.items()
         if not each.is_tight and not e.is_foreign and e.parses
     } | looks.CORE_NAMES
+    context.varying = _varying(found.values())
     _find_schemas(found, context)
     return found
+
+
+def _varying(found: Collection[Evidence]) -> set[str]:
+    values = {
+        (e.name, e.candidate.head.section, e.definition)
+        for e in found
+        if e.is_value and e.definition
+    }
+    counts = Counter((name, section) for name, section, _ in values)
+    used = {name for e in found for name in e.names}
+    return {name for (name, _), count in counts.items() if count > 1} - used
 
 
 def _find_schemas(found: dict[Candidate, Evidence], context: Context) -> None:

@@ -134,7 +134,7 @@ TESTS = (
         lambda e: re.fullmatch(r"[\w-]+(?: \| [\w-]+)+", e.code)
         and e.names
         and e.names <= e.context.known,
-        "count = size | DIGIT",
+        "count = size | size",
     ),
     Test("faulty", UNSURE, lambda e: not e.parses, "count = size + 1"),
     # Those that are good ABNF.
@@ -178,8 +178,14 @@ TESTS = (
     Test(
         "value among examples",
         UNSURE,
-        lambda e: e.is_under_examples and e.code == '""',
+        lambda e: e.is_under_examples and e.is_value,
         '2.  Examples\n\n   Input:\n\n   Uri-Path = "core"',
+    ),
+    Test(
+        "one of several values",
+        UNSURE,
+        lambda e: e.is_value and e.name in e.context.varying and not e.is_announced,
+        'msg = "abc"\n\nAnd then:\n\nmsg = "abcdef"',
     ),
     Test("English", UNSURE, lambda e: e.is_wordy, "count = size of a widget"),
     Test("description", UNSURE, _is_description, "isp = International Standard"),

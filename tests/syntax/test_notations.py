@@ -1,0 +1,254 @@
+import pytest
+
+import abnfc
+from abnfc.syntax import printer
+from abnfc.syntax.parser import parse
+from abnfc.syntax.source import plain
+from tests.syntax.test_documents_text import document, errors
+
+HTTP = """\
+Accept  = "Accept" ":" #( type "/" type *( ";" param ) )
+Via     = "Via" ":" 1#2( token token [ comment ] )
+Server  = "Server" ":" 1*( token | comment )
+Age     = "Age" ":" 1*DIGIT [ "." 1*DIGIT ]
+Time    = "Time" ":" 2DIGIT ":" 2DIGIT
+Tag     = "Tag" ":" [ "W/" ] <"> 1*ALPHA *( "-" 1*ALPHA ) <">
+Link    = "Link" ":" web-URL
+web-URL = "web:" "//" token [ ":" 1*DIGIT ]
+line    = token SP token CRLF
+param   = token "=" ( token | quoted-string )
+type    = token
+token   = 1*ALPHA
+comment = "(" *ALPHA ")"
+quoted-string = <"> *ALPHA <">
+<">     = <US-ASCII double-quote mark (34)>
+"""
+MIME = """\
+content := "Content-Type" ":" token "/" token *(";" token "=" token)
+stamp   := "Stamp" ":" date time CRLF
+date    := 1*2DIGIT "May" 2DIGIT
+time    := 2DIGIT ":" 2DIGIT
+octet-code := "=" 2DIGIT
+other   := token "=" token
+token   := 1*ALPHA
+"""
+
+
+def verdict(module, rule, text):
+    try:
+        return module.accepts(rule, text)
+    except module.Undecided:
+        return None
+
+
+@pytest.fixture(scope="module")
+def http():
+    return abnfc.loads(HTTP, follow=True)
+
+
+@pytest.fixture(scope="module")
+def mime():
+    return abnfc.loads(document(MIME), follow=True)
+
+
+@pytest.mark.parametrize(
+    "rule, text, expected",
+    [
+        ("Accept", "Accept:a/b", True),
+        ("Accept", 'Accept: a/b ; q = "x",\r\n c/d ', True),
+        ("Accept", "Accept: ,a/b,,c/d,", True),
+        ("Accept", "Accept:", True),
+        ("Accept", "Accept: a b/c", False),
+        ("Accept", "Accept: a/b,\r\nc/d", False),
+        ("Accept", " Accept: a/b", False),
+        ("Accept", "Accept: a/b (comment)", False),
+        ("Via", "Via: a b(c),,d e,", True),
+        ("Via", "Via: ab", False),
+        ("Via", "Via: ,", False),
+        ("Via", "Via: a b, c d, e f", False),
+        ("Server", "Server: a (b) c", True),
+        ("Age", "Age: 12.5", True),
+        ("Age", "Age: 1 2", False),
+        ("Age", "Age: 1 .5", False),
+        ("Time", "Time: 08:12", True),
+        ("Time", "Time: 08 : 12", None),
+        ("Time", "Time: 8:12", False),
+        ("Tag", 'Tag: W/"a-b"', True),
+        ("Tag", 'Tag: " a"', False),
+        ("Link", "Link: web://a:80", True),
+        ("Link", "Link: web://a : 80", False),
+        ("line", "a b\r\n", True),
+        ("line", "a  b\r\n", False),
+        ("param", " a=b", False),
+        ("comment", "( a)", False),
+    ],
+)
+def test_rfc_2616_implies_white_space_between_words(http, rule, text, expected):
+    assert verdict(http, rule, text) is expected
+
+
+@pytest.mark.parametrize(
+    "rule, text, expected",
+    [
+        ("content", "Content-Type: a/b; c=d (plain (text))", True),
+        ("content", "Content-Type : a (x) / b", True),
+        ("content", "Content-Type: a/b (open", False),
+        ("content", "Content-Type: a", False),
+        ("stamp", "Stamp: 1 May 20 08:12 (UT)\r\n", True),
+        ("stamp", "Stamp: 1 May 2 0 08:12\r\n", False),
+        ("octet-code", "= 20", False),
+        ("other", "a=b", True),
+        ("other", "a = b", None),  # no header field uses it
+    ],
+)
+def test_rfc_822_implies_comments_too(mime, rule, text, expected):
+    assert verdict(mime, rule, text) is expected
+
+
+@pytest.mark.parametrize("text", [HTTP, MIME])
+def test_what_is_written_out_is_standard_abnf(text):
+    definitions = parse(plain("", text), follow=True).definitions
+    printed = "\n".join(printer.rule(d.name, d.branches) for d in definitions)
+    assert parse(plain("", printed), strict=True) == (definitions, [])
+
+
+@pytest.mark.parametrize("text", [HTTP, MIME, document(MIME), 'a = "x"\na /= "y"'])
+def test_only_follow_reads_them_and_strict_never(text):
+    assert errors(text) and errors(text, follow=True, strict=True)
+
+
+@pytest.mark.parametrize(
+    "body, text",
+    [
+        ('a = "x" | "y" ";" "zz"', "y ;zz"),  # bars alone
+        ('As in RFC 822:\n\na = "Aa" ":" SP "bb" ";" "cc"', "Aa: bb ;cc"),
+        ('As in RFC 5234 and RFC 822:\n\na = "Aa" ":" "bb" ";" "cc"', "Aa: bb;cc"),
+    ],
+)
+def test_other_grammars_imply_no_white_space(body, text):
+    assert not abnfc.loads(document(body), follow=True).accepts("a", text)
+
+
+def test_a_document_may_say_which_notation_it_takes():
+    body = 'It uses the augmented BNF of RFC 2616:\n\na = 1#"bb" ";" "cc"'
+    assert abnfc.loads(document(body), follow=True).accepts("a", "bb ; cc")
+
+
+@pytest.mark.parametrize(
+    "ban, expected",
+    [
+        ("White space MUST NOT be used between the type and subtype.", False),
+        ("White space is not allowed in some places.", None),
+        ("White space is nice.", True),
+    ],
+)
+def test_a_section_that_forbids_white_space(ban, expected):
+    rules = 'Kind = "Kind" ":" type "/" subtype *(";" type)\ntype = "aa" | "bb"\nsubtype = type'
+    module = abnfc.loads(document(f"{rules}\n\n{ban}"), follow=True)
+    assert module.accepts("Kind", "Kind: aa/bb; aa")
+    assert verdict(module, "Kind", "Kind: aa / bb") is expected
+
+
+def test_a_list_in_bnf_stays_undecided():
+    module = abnfc.loads('a ::= "(" #"x" ")"', follow=True)
+    assert verdict(module, "a", "(x x)") is None
+
+
+def test_names_that_differ_only_in_case():
+    text = """\
+Trailer = "Trailer" ":" 1#"aa"
+trailer = "x" | "y"
+body = "0" "-" trailer
+Host = "Host" ":" host
+"""
+    module = abnfc.loads(text, follow=True)
+    assert module.accepts("Trailer", "Trailer: aa") and module.accepts("body", "0-x")
+    assert verdict(module, "Host", "Host: a") is None
+
+
+def followed(text):
+    definitions, found = parse(plain("", text), follow=True)
+    rule = definitions[0]
+    written = rule.branches and printer.rule(rule.name, rule.branches, rule.incremental)
+    return written and " ".join(written.split()), [each.code for each in found]
+
+
+MARKS = '"(" / ")" / "<" / ">" / "@"'
+
+
+@pytest.mark.parametrize(
+    "text, meant",
+    [
+        ('a /= "x"', 'a =/ "x"'),
+        ('a = "x"\n  =/ "y"', 'a = "x" / "y"'),
+        ('a = "x" /\n  / "y"', 'a = "x" / "y"'),
+        ("a = `(' b", 'a = "(" b'),
+        ('a = \\"{\\" b', 'a = "{" b'),
+        ('a = """ b', "a = %x22 b"),
+        ("a = [-] b", 'a = ["-"] b'),
+        ("a = %x21-%x2d", "a = %x21-2D"),
+        ("a = %x01..%xFF", "a = %x01-FF"),
+        ("a = 0x01..0x09", "a = %x01-09"),
+        ("a = %0A", "a = %x0A"),
+        ("a = 1 * (b)", "a = 1*(b)"),
+        ("a = 4 DIGIT", "a = 4DIGIT"),
+        ("a = [b].", "a = [b]"),
+        ('a = "x" / "y")', 'a = "x" / "y"'),
+        ("a = <any text", "a = <any text>"),
+        ("a = ; As defined in [iCAL].\n\n; More", "a = <As defined in [iCAL].>"),
+        ("a = // as specified in RFC2396", "a = <as specified in RFC2396>"),
+        ("a = b from Section 5 of RFC 2608", "a = <b from Section 5 of RFC 2608>"),
+        ("a = name of the mechanism", "a = <name of the mechanism>"),
+        ("a = 0..255", "a = <0..255>"),
+    ],
+)
+def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
+    written, codes = followed(text)
+    assert (written, codes[0]) == (meant, "repaired")
+
+
+def test_a_list_of_marks_that_lost_a_slash():
+    meant, codes = followed(f"a := {MARKS}\n  {MARKS}")
+    assert meant == f"a = {MARKS} / {MARKS}" and "repaired" in codes
+    assert followed(f"a = {MARKS}\n  {MARKS}") == (f"a = {MARKS} {MARKS}", [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a = 0 b",
+        "a = b 2 c",
+        "a = 2 * (b)",
+        "a = %20",
+        "a = b c / d)",
+        "a = *(b c",
+        "a = b , c",
+        'a = "x" /',
+        'a = "x" <y\n  / "z"',
+        "a =",
+    ],
+)
+def test_a_slip_with_two_meanings_stays_an_error(text):
+    [definition] = parse(plain("", text), follow=True).definitions
+    assert definition.errors and not definition.branches
+
+
+def test_prose_may_hold_marks_and_comments():
+    text = 'a = <any CHAR except <">,    ; => folded\n     ">" and <b>> c'
+    assert followed(text)[0] == 'a = <any CHAR except <">, ">" and <b>> c'
+
+
+def test_two_halves_of_a_sentence_are_one_prose_value():
+    assert (
+        followed("a = <a text that matches>\n <b>")[0] == "a = <a text that matches b>"
+    )
+    assert followed("a = <the first> <b>")[0] == "a = <the first> <b>"
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [('<"> = <quote>', "DQUOTE"), ('<a> = "x"', "no < >"), ('a /= "x"', "write '=/'")],
+)
+def test_errors_quote_only_what_is_there(text, words):
+    message = " ".join(each.message for each in errors(f'a = "y"\n{text}'))
+    assert words in message and "::=" not in message
