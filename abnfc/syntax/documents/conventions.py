@@ -39,9 +39,10 @@ def by_section(lines: list[Line], sections: Iterable[str]) -> dict[str, Conventi
 
 
 def _ban(text: str) -> frozenset[str]:
-    sentences = filter(_FORBIDS_SPACE.search, text.split(". "))
+    sentences = filter(_FORBIDS_SPACE.search, re.split(r"\. |\n", text))
     return frozenset(re.findall(r"[\w-]+", " ".join(sentences).lower()))
 
 
 def _flowed(lines: list[Line]) -> str:
-    return " ".join(line.text.strip() for line in lines if line.text)
+    """Each paragraph on one line."""
+    return " ".join(line.text.strip() or "\n" for line in lines)
