@@ -118,7 +118,7 @@ _WORD = rf"""(?ix)
     | (?P<joint>  [,&] | (?:and|n?or) (?![\w-]) )
     | (?P<span>   "."\ ?(?:\.\.|-|through)\ ?"." | \w-\w (?![\w-]) )
     | (?P<quoted> <"> | "[^"]" | '.' )
-    | (?P<value>  %[dx][\da-f]+ (?:-(?:%[dx])?[\da-f]+)? \b )
+    | (?P<value>  (?:%[dx]|0x)[\da-f]+ (?:\ ?-\ ?(?:%[dx]|0x)?[\da-f]+)? \b )
     | (?P<codes>  \d+ (?:\ ?(?:--?|through|to)\ ?\d+)? (?![\w-]) )
     | '? (?P<name> [a-z][\w-]* ) (?:'s\b|')?
     | (?P<other>  \S )
@@ -126,6 +126,7 @@ _WORD = rf"""(?ix)
 _EXCEPT = (
     r"(?i),? (?:except(?:ing| for)?|excluding|other than|but not|not in(?:cluding)?) "
 )
+_BETWEEN = r'between (".")(?: \(\d+\))? and (".")(?: \(\d+\))?(?= inclusive)'
 _INCLUDING = r"(?i),? (?:but|and|&) including "
 _BARE_LINE_ENDS = (
     r"(?i), including bare CR (?:&|and|and/or) bare LF, but not including CRLF$"
@@ -167,6 +168,7 @@ class _Reader:
             # Whether a CR is bare depends on what follows it.
             whole = self.prose(text[: bare.start()], scope, depth)
             return whole.minus(_Set((), ((0x0D, 0x0D),)))
+        text = re.sub(_BETWEEN, r"\1..\2", text)
         text, *included = re.split(_INCLUDING, text, maxsplit=1)
         base, *excluded = re.split(_EXCEPT, text, maxsplit=1)
         items = self.items(base, scope, depth, is_plural=False)
@@ -304,8 +306,8 @@ def _literal(kind: str, text: str) -> _Set:
         return _range(*map(ord, ends))
     if kind not in ("value", "codes"):
         raise _Unclear
-    base = 16 if text[:2].lower() == "%x" else 10
-    digits = re.findall(r"[\da-f]+", re.sub(r"%[dx]|through|to", " ", text.lower()))
+    base = 16 if text[1:2].lower() == "x" else 10
+    digits = re.findall(r"[\da-f]+", re.sub(r"%[dx]|0x|through|to", " ", text.lower()))
     try:
         return _range(int(digits[0], base), int(digits[-1], base))
     except ValueError:

@@ -23,11 +23,20 @@ _REGISTERED = re.compile(
     r" registered with IANA(?:,? as specified in [\w ]{1,40})?\.?",
     re.IGNORECASE,
 )
-_PIECE = rf'(?:the (?:\w+ )?characters (?:in )?|any |an? )?("[ !#-~]+"(?: or "[ !#-~]+")*|{_NAME})'
 _FOLLOWED = re.compile(
-    rf"{_PIECE},? followed(?:, with no intervening white ?space,)? by {_PIECE}",
-    re.IGNORECASE,
+    r",? (?:immediately )?followed(?:, with no intervening white ?space,)? by "
 )
+_STRINGS = re.compile(
+    r'(?:[Tt]he \w+ characters |ASCII )?("[ !#-~]+"(?: or "[ !#-~]+")*)'
+)
+_NAMED = re.compile(rf"(?:the characters in |any |an? )?({_NAME})")
+_COUNTS = ("one", "two", "three", "four")
+_DIGITS = {
+    "decimal": "%x30-39",
+    "hexadecimal": "%x30-39 / %x41-46 / %x61-66",
+    "upper case hexadecimal": "%x30-39 / %x41-46",
+}
+_COUNTED = re.compile(rf"({'|'.join(_COUNTS)}) ({'|'.join(_DIGITS)}) digits?")
 _MAX_LENGTH = 1000  # longer prose describes nothing that is understood here
 
 
@@ -77,18 +86,18 @@ def _registered_token(text: str, scope: Scope) -> str | None:
 
 
 def _followed_by(text: str, scope: Scope) -> str | None:
-    if not (pieces := _FOLLOWED.fullmatch(text)):
-        return None
-    parts = [
-        _strings(piece) if piece[0] == '"' else _name(piece, scope)
-        for piece in pieces.groups()
-    ]
-    return " ".join(map(str, parts)) if all(parts) else None
+    pieces = [_piece(each, scope) for each in _FOLLOWED.split(text.removesuffix("."))]
+    return " ".join(map(str, pieces)) if pieces[1:] and all(pieces) else None
 
 
-def _strings(piece: str) -> str:
-    choices = piece.replace('" or "', '" / "')
-    return piece if choices == piece else f"({choices})"
+def _piece(text: str, scope: Scope) -> str | None:
+    if strings := _STRINGS.fullmatch(text):
+        choices = strings[1].replace('" or "', '" / "')
+        return choices if choices == strings[1] else f"({choices})"
+    if counted := _COUNTED.fullmatch(text):
+        return f"{_COUNTS.index(counted[1]) + 1}({_DIGITS[counted[2]]})"
+    named = _NAMED.fullmatch(text)
+    return _name(named[1], scope) if named else None
 
 
 _READINGS = (

@@ -10,6 +10,7 @@ from abnfc.syntax import printer, spacing
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
     Definition,
+    Name,
     Node,
     Number,
     Prose,
@@ -36,7 +37,8 @@ class Translated(NamedTuple):
 
 def translated(rules: Sequence[Written]) -> Translated:
     """The rules with all that their notation implies written out."""
-    definitions = [_respelt(rule) for rule in rules]
+    defined = {rule.definition.name.lower() for rule in rules}
+    definitions = [_respelt(rule, defined) for rule in rules]
     notations = list(_notations(rules, definitions))
     if not any(notations):
         return Translated(definitions, {})
@@ -114,12 +116,19 @@ def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[s
     return reached
 
 
-def _respelt(rule: Written) -> Definition:
+def _respelt(rule: Written, defined: Set[str]) -> Definition:
     """With the double quote for `<">`, and with the lists of BNF left in doubt."""
 
     def spelt(node: Node) -> Node:
-        is_mark = isinstance(node, Prose) and node.text == '"'
-        return Number(node.span, "x", (0x22,), False) if is_mark else node
+        match node:
+            case Prose(text='"'):
+                return Number(node.span, "x", (0x22,), False)
+            case Name(name="TAB") if (
+                rule.operators & {":=", "::="} and "tab" not in defined
+            ):
+                # RFC 822 counts it among its basic rules, but defines only HTAB.
+                return Number(node.span, "x", (0x09,), False)
+        return node
 
     definition = rule.definition
     if "::=" in rule.operators and _has_list(definition):

@@ -6,6 +6,7 @@ could not stand so in ABNF. What could mean two things is left for the parser to
 
 import re
 from collections.abc import Callable, Iterator, Set
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from abnfc.diagnostics import Span
 from abnfc.syntax.tokens import Token
 
 _OLDER = {"|": ("/", "/"), ":=": ("defined", "="), "::=": ("defined", "=")}
-_ENGLISH = re.compile(r"a|an|any|as|by|from|in|is|of|see|that|the|to|which")
+_ENGLISH = re.compile(r"a|an|and|any|as|by|from|in|is|of|see|that|the|to|which")
 _CITATION = re.compile(r"\b(?:from|in|by|see) (?:[Ss]ection \d|RFC ?\d|\[)")
 _COMMENT = re.compile(r";.*")
 _DECIMAL_RANGE = re.compile(r"\d+\.\.\d+")
@@ -38,6 +39,9 @@ class _Edit(NamedTuple):
     what: str
 
 
+_Finder = Callable[[list[Token]], Iterator[_Edit]]
+
+
 def respelt(rule: list[Token]) -> list[Token]:
     """With ABNF's own operators in place of `|`, `:=` and `::=`."""
     return [
@@ -46,9 +50,12 @@ def respelt(rule: list[Token]) -> list[Token]:
     ]
 
 
-def mended(rule: list[Token]) -> Mended:
+def mended(rule: list[Token], after: str) -> Mended:
+    """`after` is the white space and comments that follow the rule."""
     repairs = []
-    for find in _REPAIRS:
+    remark = after.partition("\n")[0].lstrip("; \t").lower()
+    remarked: _Finder = partial(_as_remarked, remark)
+    for find in (remarked, *_REPAIRS):
         kept, done = [], 0
         for edit in find(rule):
             if edit.start >= done:
@@ -81,10 +88,11 @@ def as_prose(rule: list[Token], after: str, defined: Set[str]) -> Mended | None:
 
 
 def _is_words(body: list[Token], defined: Set[str]) -> bool:
-    if any(token.kind in ("string", "number") for token in body):
-        return False
+    kinds = {token.kind for token in body}
     names = [token.text for token in body if token.kind == "name"]
     english = [n for n in names if _ENGLISH.fullmatch(n) and n not in defined]
+    if "number" in kinds or "string" in kinds and ("/" in kinds or len(names) < 6):
+        return False
     if not english:
         return len(body) == 4 and bool(_DECIMAL_RANGE.fullmatch(_text(body)))
     if any(token.kind == "repeat" and not token.text.isdigit() for token in body):
@@ -104,6 +112,18 @@ def _as(token: Token, kind: str, text: str) -> Token:
 def _reread(rule: list[Token], start: int, end: int, kind: str, text: str) -> _Edit:
     what = f"{_text(rule[start:end])} is read as {text}"
     return _Edit(start, end, [_as(rule[start], kind, text)], what)
+
+
+def _as_remarked(remark: str, rule: list[Token]) -> Iterator[_Edit]:
+    """What the comment at the rule's end settles."""
+    end = len(rule)
+    if rule[-1].kind == "/" and remark.startswith("empty"):
+        empty = _as(rule[-1], "string", '""')
+        yield _Edit(
+            end - 1, end, [rule[-1], empty], 'the empty alternative is read as ""'
+        )
+    if _text(rule[2:7]).upper() == '"A".."Z"' and remark.startswith("case insensitive"):
+        yield _reread(rule, 2, end, "prose", "<any ASCII letter>")
 
 
 def _swapped_operator(rule: list[Token]) -> Iterator[_Edit]:
@@ -148,6 +168,21 @@ def _doubled_slash(rule: list[Token]) -> Iterator[_Edit]:
     for index, (one, other) in enumerate(pairwise(rule)):
         if one.kind == other.kind == "/" and other.indent is not None:
             yield _reread(rule, index, index + 2, "/", "/")
+
+
+def _leading_slash(rule: list[Token]) -> Iterator[_Edit]:
+    """Alternatives in a column, each with a `/` before it."""
+    slashes = [token for token in rule[2:] if token.kind == "/"]
+    in_column = sum(token.indent is not None for token in slashes)
+    if in_column > 1 and rule[2] is slashes[0]:
+        yield _Edit(2, 3, [], "the '/' before the first alternative is left out")
+
+
+def _range_of_digits(rule: list[Token]) -> Iterator[_Edit]:
+    """`"0".."9"`. With letters, it would be open whether their case matters."""
+    for index in (i for i, token in enumerate(rule) if token.kind == "string"):
+        if ends := re.fullmatch(r'"(\d)"\.\."(\d)"', _text(rule[index : index + 4])):
+            yield _reread(rule, index, index + 4, "number", f"%x3{ends[1]}-3{ends[2]}")
 
 
 def _unclosed_prose(rule: list[Token]) -> Iterator[_Edit]:
@@ -209,7 +244,7 @@ def _full_stop(rule: list[Token]) -> Iterator[_Edit]:
 
 
 def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
-    """`"a" / "b")`, which means the same wherever the `(` was to stand."""
+    """`"a" / "b")` or `"a" "b")`, which means the same wherever the `(` was to stand."""
     if rule[-1].kind != ")":
         return
     outer, depth = "", 0
@@ -219,7 +254,7 @@ def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
         depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
         if depth < 0:
             return
-    if not depth and re.fullmatch("e(/e)*", outer):
+    if not depth and re.fullmatch("e(/e)*|e+", outer):
         what = "the ')' that closes nothing is left out"
         yield _Edit(len(rule) - 1, len(rule), [], what)
 
@@ -241,13 +276,15 @@ def _lost_slash(rule: list[Token]) -> Iterator[_Edit]:
         yield _Edit(joints[0], joints[0] + 1, [_as(token, "/", "/"), token], what)
 
 
-_REPAIRS: tuple[Callable[[list[Token]], Iterator[_Edit]], ...] = (
+_REPAIRS: tuple[_Finder, ...] = (
     _swapped_operator,
     _increment_without_name,
     _misquoted_string,
     _unquoted_sign,
     _escaped_list,
     _doubled_slash,
+    _leading_slash,
+    _range_of_digits,
     _unclosed_prose,
     _value_as_in_c,
     _range_with_two_bases,

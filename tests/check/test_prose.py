@@ -51,6 +51,9 @@ def meaning(text, rule="rule"):
         ("any octet with decimal value of 33 through 60, and 62", "(%x21-3C / %x3E)"),
         ("US-ASCII HT, horizontal-tab (9)", "%x09"),
         ("%d48-%d58, except DIGIT", "%x3A"),
+        ("ASCII CR, carriage return, 0x0D", "%x0D"),
+        ('any CHAR between "!" (33) and "+" inclusive, except for "+"', "%x21-2A"),
+        ('ASCII "+" followed by two decimal digits', '("+" 2(%x30-39))'),
         ('ALPHA or "-"', "(%x2D / %x41-5A / %x61-7A)"),
         ("any printable ASCII character other than SP", "%x21-7E"),
         (

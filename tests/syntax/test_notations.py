@@ -28,7 +28,7 @@ content := "Content-Type" ":" token "/" token *(";" token "=" token)
 stamp   := "Stamp" ":" date time CRLF
 date    := 1*2DIGIT "May" 2DIGIT
 time    := 2DIGIT ":" 2DIGIT
-octet-code := "=" 2DIGIT
+octet-code := "=" 2DIGIT *TAB
 other   := token "=" token
 token   := 1*ALPHA
 """
@@ -96,6 +96,7 @@ def test_rfc_2616_implies_white_space_between_words(http, rule, text, expected):
         ("content", "Content-Type: a", False),
         ("stamp", "Stamp: 1 May 20 08:12 (UT)\r\n", True),
         ("stamp", "Stamp: 1 May 2 0 08:12\r\n", False),
+        ("octet-code", "=20\t", True),
         ("octet-code", "= 20", False),
         ("other", "a=b", True),
         ("other", "a = b", None),  # no header field uses it
@@ -192,6 +193,11 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ("a = %0A", "a = %x0A"),
         ("a = 1 * (b)", "a = 1*(b)"),
         ("a = 4 DIGIT", "a = 4DIGIT"),
+        ('a = "0".."9"', "a = %x30-39"),
+        ('a = "A".."Z" ; Case insensitive', "a = <any ASCII letter>"),
+        ('a = "x" / ; empty', 'a = "x" / ""'),
+        ('a =\n / "x"\n / "y"', 'a = "x" / "y"'),
+        ('a = any CHAR of the set except "+"', 'a = <any CHAR of the set except "+">'),
         ("a = [b].", "a = [b]"),
         ('a = "x" / "y")', 'a = "x" / "y"'),
         ("a = <any text", "a = <any text>"),
@@ -220,6 +226,7 @@ def test_a_list_of_marks_that_lost_a_slash():
         "a = b 2 c",
         "a = 2 * (b)",
         "a = %20",
+        'a = "A".."Z"',
         "a = b c / d)",
         "a = *(b c",
         "a = b , c",

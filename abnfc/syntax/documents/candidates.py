@@ -14,7 +14,7 @@ _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
 _BREAKS_OFF = re.compile(r" (?:an?|and|as|be|by|except|for|in|is|of|or|the|to|with)$")
 _EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
-_PAGE_WIDTH = 72
+_PAGE_WIDTH = 68  # RFCs fill from there to 72 columns
 
 
 @dataclass(eq=False)
@@ -289,6 +289,11 @@ def _is_wrapped_comment(
     if _BREAKS_OFF.search(comment) and (is_phrase or not _ONLY_TOKENS.fullmatch(code)):
         return True
     is_full = len(above.text) + len(code.split()[0]) >= _PAGE_WIDTH
-    is_under_comment = looks.is_comment(above.text) and line.indent == above.indent
+    is_under_comment = looks.is_comment(above.text) and line.indent - above.indent in (
+        0,
+        1,
+        2,
+        3,
+    )
     is_misplaced = line.indent <= rule.head.indent or line.indent not in rule.columns
     return is_words and is_full and is_under_comment and is_misplaced

@@ -74,13 +74,18 @@ class Evidence:
                 return definition
         return None
 
+    @property
+    def prose_value(self) -> str:
+        """Its text, if it is all of the rule."""
+        match self.definition:
+            case Definition(branches=[Prose(text=text)]):
+                return text
+        return ""
+
     @cached_property
     def is_prose(self) -> bool:
         """Words without `< >`, or only a comment, which `--follow` reads as prose."""
-        match self.definition:
-            case Definition(branches=[Prose()], warnings=[_]):
-                return True
-        return False
+        return bool(self.prose_value and self.definition and self.definition.warnings)
 
     @cached_property
     def parses(self) -> bool:

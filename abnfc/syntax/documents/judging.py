@@ -53,10 +53,10 @@ def _is_circular(e: Evidence) -> bool:
 
 
 def _is_description(e: Evidence) -> bool:
-    words = e.code.replace("/", " ").split()
+    words = re.sub("[/()]", " ", e.code).split()
     return (
-        len(words) > 1
-        and all(word.isalpha() and not word.isupper() for word in words)
+        all(word.isalpha() for word in words)
+        and sum(not word.isupper() for word in words) > max(len(words) // 2, 1)
         and "/ " not in e.code
         and 2 * len(e.names & e.context.sound) < len(e.names)
         and not e.is_announced
@@ -202,9 +202,15 @@ TESTS = (
     Test(
         "prose that cites",
         RULE,
-        lambda e: e.code == "<>"
+        lambda e: e.prose_value
         and re.search(r"RFC|\[|[Ss]ection|[Dd]efined", e.candidate.head.text),
         "uri = <Defined in RFC 3986>",
+    ),
+    Test(
+        "prose that leaves characters out",
+        RULE,
+        lambda e: re.match(r"any \S+ (?:except|excluding) ", e.prose_value),
+        "TEXT = <any OCTET except CTLs>",
     ),
     Test(
         "names with hyphens",
@@ -322,7 +328,7 @@ def _fits_in(e: Evidence) -> bool:
     if e.is_prose and not e.code:
         return e.name not in e.context.sound
     if e.parses:
-        return not _is_description(e) or e.uses_rule
+        return not _is_description(e)
     if e.is_sentence or e.is_foreign and e.context.follow:
         return False
     return e.uses_rule or e.has_terminal
