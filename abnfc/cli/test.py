@@ -1,19 +1,18 @@
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 import click
 
-from abnfc.check import check_files
+from abnfc.check import check_files, read_files
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
-from abnfc.cli.oracle import chosen, count_option
+from abnfc.cli.oracle import avoid_option, chosen, limit_options
 from abnfc.cli.semantics import semantics_option, with_semantics
 from abnfc.compile import module
 from abnfc.options import Options
-from abnfc.syntax.files import name_of
-from abnfc.syntax.reading import file_text, read_text
 from abnfc.tools import vectors
 from abnfc.tools.avoiding import avoiding
 from abnfc.tools.examples.comments import in_comments
@@ -43,15 +42,9 @@ _NOTHING = (
     help="Each match in the document, or its first group, must match the rule.",
 )
 @click.option("--crlf", is_flag=True, help="End the lines of --examples with CRLF.")
-@click.option(
-    "--avoid",
-    multiple=True,
-    metavar="GLOB",
-    help="Let these rules match nothing, such as a catch-all or 'obs-*'.",
-)
+@avoid_option
 @semantics_option
-@count_option("--max-steps", "Give up after this much work; 0 is no limit.")
-@count_option("--max-depth", "Give up on deeper nesting; 0 is no limit.")
+@limit_options
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -94,12 +87,14 @@ def _in_documents(
     paths: tuple[str, ...], patterns: tuple[str, ...], crlf: bool, options: Options
 ) -> Iterator[Example]:
     texts: list[Searchable] = []
-    for path in dict.fromkeys(paths):
-        name, text = name_of(path), file_text(path)
-        source = read_text(name, text, options.sections, options.follow)
-        yield from in_comments(source, options.follow)
+    for reading in read_files(paths, options):
+        source = reading.source
+        for each in source.warnings:
+            if each.code == "not-included":  # its rules and examples are missing
+                warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=1)
+        yield from in_comments(source, reading.follow)
         if patterns:
-            texts += searchable(name, text, options.follow)
+            texts += searchable(source.file, reading.document.text, reading.follow)
     for given in patterns:
         rule, pattern = _rule_and_pattern(given)
         found = [each for text in texts for each in text.examples(rule, pattern)]

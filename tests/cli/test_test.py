@@ -189,3 +189,19 @@ def test_control_characters_do_not_reach_the_terminal(run):
     write("v.jsonl", vector("line", "\x1b[2J", True, why="\x1b"))
     result = run("test", write("g.abnf", GRAMMAR), "--vectors", "v.jsonl")
     assert result.exit_code == 1 and "\x1b" not in result.output
+
+
+def test_a_section_and_an_override(run):
+    write(
+        "d.md",
+        '# A\n```abnf\na = "x" ; valid: "y"\n```\n# B\n```abnf\nb = a ; valid: ""\n```',
+    )
+    write("o.abnf", 'a = "y" ; invalid: "x"')
+    result = run("test", "d.md#1", "--override", "o.abnf")
+    assert outcome(result) == (0, "2 passed, 0 failed")
+
+
+@pytest.mark.filterwarnings("always")
+def test_an_include_that_is_not_followed_is_named(run):
+    write("d.md", '~~~ abnf\na = "x" ; valid: "x"\n{::include more.abnf}\n~~~')
+    assert "d.md:3: what this includes was not read" in run("test", "d.md").stderr
