@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from itertools import count
+from typing import NamedTuple
 
 from abnfc._progress import Progress
 from abnfc.check.model import Grammar
 from abnfc.compile import module
 from abnfc.engine import Engine
-from abnfc.protocols import Module
+from abnfc.protocols import Module, Node
+from abnfc.tools.shortening import shortened
 
 _SIZES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
 _SAMPLES_PER_SIZE = 12
 _LONGEST = 200
 _MAX_STEPS = 2_000_000  # for one string
+_MAX_CUTS = 5000  # to try on one example
 
 
 class Ambiguity(NamedTuple):
     rule: str
     text: str
-    trees: tuple[Any, Any]
+    trees: tuple[Node[str], Node[str]]
 
 
 def search(grammar: Grammar, progress: Progress) -> tuple[list[Ambiguity], int]:
@@ -53,14 +56,16 @@ def _samples(oracle: Module, key: str) -> Iterator[str]:
         yield from (generator.generate(key) for _ in range(4 * _SAMPLES_PER_SIZE))
 
 
-def _two_trees(oracle: Module, key: str, text: str) -> tuple[Any, Any] | None:
+def _two_trees(
+    oracle: Module, key: str, text: str
+) -> tuple[Node[str], Node[str]] | None:
     with suppress(oracle.Undecided):
         if oracle.accepts(key, text, max_steps=_MAX_STEPS):
             return Engine(oracle).two_trees(key, text, _MAX_STEPS)
     return None
 
 
-def _parting(a: Any, b: Any) -> Any:
+def _parting(a: Node[str], b: Node[str]) -> Node[str]:
     """The node of `a` whose children are not those of its counterpart in `b`."""
     while True:
         ours, theirs = ([(c.rule, c.start, c.end) for c in n.children] for n in (a, b))
@@ -75,17 +80,14 @@ def _parting(a: Any, b: Any) -> Any:
 
 def _shrunk(oracle: Module, key: str, example: Ambiguity) -> Ambiguity:
     """Cut out pieces for as long as the same rule stays ambiguous."""
-    while True:
-        text = example.text
-        cuts = (
-            text[:start] + text[start + width :]
-            for width in range(min(len(text), 16), 0, -1)
-            for start in range(len(text) - width + 1)
-        )
-        for shorter in dict.fromkeys(cuts):
-            trees = _two_trees(oracle, key, shorter)
-            if trees and _parting(*trees).rule == example.rule:
-                example = Ambiguity(example.rule, shorter, trees)
-                break
-        else:
-            return example
+    examples, tries = {example.text: example}, count()
+
+    def is_example(text: str) -> bool:
+        trees = _two_trees(oracle, key, text)
+        if trees and _parting(*trees).rule == example.rule:
+            examples[text] = Ambiguity(example.rule, text, trees)
+        return text in examples
+
+    return examples[
+        shortened(example.text, is_example, lambda: next(tries) > _MAX_CUTS)
+    ]

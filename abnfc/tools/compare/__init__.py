@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from types import ModuleType
 
 from abnfc.check.analysis import reachable
 from abnfc.check.model import Grammar
 from abnfc.check.pruning import pruned, unknowns
 from abnfc.compile import module
+from abnfc.protocols import Module
 from abnfc.tools.compare import proofs, sampling
 from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
 from abnfc.tools.compare.proofs import NO_LEMMAS, Lemmas
@@ -47,7 +47,7 @@ class Side:
     """One of the two rules. Rules of one grammar can share its `compiled` module."""
 
     def __init__(
-        self, grammar: Grammar, key: str, compiled: ModuleType | None = None
+        self, grammar: Grammar, key: str, compiled: Module | None = None
     ) -> None:
         self._whole, self.key, self._compiled = grammar, key, compiled
 
@@ -60,7 +60,7 @@ class Side:
         return pruned(self.grammar, self.key)
 
     @cached_property
-    def module(self) -> ModuleType:
+    def module(self) -> Module:
         return self._compiled or module.load(self.grammar)
 
     def verdict(self, text: str) -> bool | None:

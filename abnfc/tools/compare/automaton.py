@@ -9,7 +9,7 @@ from abnfc.protocols import Module
 
 State = EngineState | None  # None is the state that nothing leads out of
 
-_READABLE = digits + ascii_lowercase + ascii_uppercase + punctuation + " \t\n\r"
+READABLE = digits + ascii_lowercase + ascii_uppercase + punctuation + " \t\n\r"
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Alphabet:
             *(char for each in self._engines for char in each.range_starts),
         }
         letters: dict[tuple[int, ...], str] = {}
-        for char in [*_READABLE, *sorted(starts)]:
+        for char in [*READABLE, *sorted(starts)]:
             if surrogates or not "\ud800" <= char <= "\udfff":
                 letters.setdefault(self._classes(char), char)
         self.letters = "".join(letters.values())

@@ -1,8 +1,8 @@
 """Find the rule whose definition is the reason for a witness."""
 
 from contextlib import suppress
-from typing import Any
 
+from abnfc.protocols import Node
 from abnfc.tools.compare.edition import Edition
 
 
@@ -26,7 +26,9 @@ class Blame:
         self.causes[key, witness] = cause
         return cause
 
-    def _rejected_below(self, key: str, node: Any) -> tuple[str, Any] | None:
+    def _rejected_below(
+        self, key: str, node: Node[str]
+    ) -> tuple[str, Node[str]] | None:
         """A rule that the partner of `key` no longer uses is not to blame."""
         used = self.other.side(self.pairs[key]).grammar.rules
         todo = [(key, node)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from types import ModuleType
 
 from abnfc.check.analysis import calls, min_lengths
 from abnfc.check.characters import is_surrogate
@@ -18,7 +17,9 @@ from abnfc.check.model import (
     Text,
 )
 from abnfc.compile import module
+from abnfc.protocols import Module
 from abnfc.tools.compare import Side
+from abnfc.tools.compare.automaton import READABLE
 
 MAX_TEXT = 20_000  # characters of a string that is put together from others
 
@@ -31,7 +32,7 @@ class Edition:
         self.calls = {key: calls(rule.body) for key, rule in grammar.rules.items()}
 
     @cached_property
-    def module(self) -> ModuleType:
+    def module(self) -> Module:
         return module.load(self.grammar)
 
     def side(self, key: str) -> Side:
@@ -99,11 +100,6 @@ def shortest_text(expr: Expr, of_rules: dict[str, str]) -> str | None:
 
 
 def _readable(ranges: Ranges) -> str:
-    """A digit or letter if the set has one; never a surrogate."""
-    members = (
-        code
-        for code in [*map(ord, "0aA!"), *(low for low, _ in ranges), 0xE000]
-        if not 0xD800 <= code <= 0xDFFF
-        and any(low <= code <= high for low, high in ranges)
-    )
-    return chr(next(members))
+    scalars = [chr(low) for low, _ in ranges if not 0xD800 <= low <= 0xDFFF]
+    chars = [*READABLE, *scalars, "\ue000"]
+    return next(c for c in chars if any(low <= ord(c) <= high for low, high in ranges))

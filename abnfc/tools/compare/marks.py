@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from types import ModuleType
 
 from abnfc.check.model import Alternation, Call, Chars, Expr, Grammar, with_leaves
+from abnfc.compile import module
+from abnfc.protocols import Module
 from abnfc.tools.compare.automaton import Alphabet, Automaton, Budget
 from abnfc.tools.compare.search import Explored, explore
 
@@ -35,8 +36,12 @@ def as_alternatives(grammar: Grammar, marks: Mapping[str, Expr]) -> Grammar:
     return _changed(grammar, widened)
 
 
+def compiled(grammar: Grammar) -> Module:
+    return module.load(grammar, ("match",))
+
+
 def explore_marked(
-    one: ModuleType, start: str, other: ModuleType, goal: str, budget: Budget
+    one: Module, start: str, other: Module, goal: str, budget: Budget
 ) -> Explored:
     """Unknowns match nothing here, so `one` must have none."""
     alphabet = Alphabet(one, other, surrogates=True)

@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from graphlib import CycleError
-from types import ModuleType
 from typing import NamedTuple
 
 from abnfc.check.analysis import calls, reachable, reaching_unknowns
 from abnfc.check.model import Call, Expr, Grammar, with_leaves
 from abnfc.check.pruning import NOTHING, call_order, unknowns
 from abnfc.check.shapes import shape
-from abnfc.compile import module
+from abnfc.protocols import Module
 from abnfc.tools.compare import marks
 from abnfc.tools.compare.automaton import Budget
 
@@ -119,7 +118,7 @@ class _Induction:
             rest = reachable(marks.instead_of_calls(self.one, cuts), claims)
             if unknowns(rest) or reaching_cycles(rest):
                 return False
-            failure = self.failure(module.load(rest), target, claims, budget)
+            failure = self.failure(marks.compiled(rest), target, claims, budget)
             if failure is None:
                 return True
             if is_wide and not self.suppose_less(*failure):
@@ -135,15 +134,15 @@ class _Induction:
         return [self.start, *(key for key in self.marked if key in needed)]
 
     @cached_property
-    def narrow(self) -> ModuleType:
-        return module.load(marks.instead_of_calls(self.other, self.terminals))
+    def narrow(self) -> Module:
+        return marks.compiled(marks.instead_of_calls(self.other, self.terminals))
 
     @cached_property
-    def wide(self) -> ModuleType:
-        return module.load(marks.as_alternatives(self.other, self.terminals))
+    def wide(self) -> Module:
+        return marks.compiled(marks.as_alternatives(self.other, self.terminals))
 
     def failure(
-        self, regular: ModuleType, target: ModuleType, claims: list[str], budget: Budget
+        self, regular: Module, target: Module, claims: list[str], budget: Budget
     ) -> tuple[str, str | None] | None:
         """The first claim that is not proved, and a string against it if there is one."""
         for key in claims:

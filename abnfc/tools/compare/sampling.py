@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from types import ModuleType
 
+from abnfc.protocols import Module
 from abnfc.tools.compare.automaton import Automaton, Budget, State
 from abnfc.tools.shortening import shortened
 
@@ -11,7 +11,7 @@ _MAX_LENGTH = 20_000
 _SIZES = (None, None, None, 30, None, None, None, 300)
 
 
-def generated(module: ModuleType, key: str, count: int) -> Iterator[str]:
+def generated(module: Module, key: str, count: int) -> Iterator[str]:
     """Strings of the rule: most take a new branch while one is left, and some are long."""
     limits = {"max_output_len": _MAX_LENGTH, "max_steps": 20 * _MAX_LENGTH}
     covering = module.Generator(0, coverage=True, **limits)

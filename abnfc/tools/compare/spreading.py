@@ -12,7 +12,6 @@ from abnfc.check.model import (
     Repetition,
 )
 from abnfc.check.pruning import unknowns
-from abnfc.compile import module
 from abnfc.tools.compare import Direction, Finding, Open, Proof, Witness, marks
 from abnfc.tools.compare.automaton import Budget
 from abnfc.tools.compare.edition import Edition, shortest_text
@@ -90,7 +89,7 @@ class Spread:
         wider = marks.as_alternatives(
             other.live, {self.pairs[k]: runs[k] for k in runs}
         )
-        modules = module.load(outline), module.load(wider)
+        modules = marks.compiled(outline), marks.compiled(wider)
         budget = Budget(direction.steps)
         found = marks.explore_marked(modules[0], one.key, modules[1], other.key, budget)
         text = known.text if found.witness is None else found.witness
