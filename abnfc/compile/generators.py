@@ -13,6 +13,7 @@ from abnfc.check.model import (
     Repetition,
     Text,
     Unknown,
+    parts,
 )
 from abnfc.compile import quoting
 from abnfc.compile.recognizers import any_case
@@ -37,6 +38,22 @@ def lines(
     return writer.parts + main
 
 
+def choice_numbers(body: Expr) -> dict[tuple[int, ...], int]:
+    """The number that `lines` gives each choice, by the indexes of the parts down to it."""
+    numbers: dict[tuple[int, ...], int] = {}
+
+    def visit(expr: Expr, path: tuple[int, ...]) -> None:
+        if isinstance(expr, Repetition) and expr.high == 0:
+            return
+        if isinstance(expr, Alternation | Repetition):
+            numbers[path] = len(numbers)
+        for index, part in enumerate(parts(expr)):
+            visit(part, (*path, index))
+
+    visit(body, ())
+    return numbers
+
+
 def return_type(body: list[Line]) -> str:
     return "_Calls" if any(line.code.startswith("yield ") for line in body) else "None"
 
@@ -47,7 +64,7 @@ class _Writer:
     ) -> None:
         self.names, self.is_nullable = names, is_nullable
         self.parts: list[Line] = []  # inner functions, for what nests too deep
-        self.choices = 0
+        self.choices = self.inner_functions = 0
 
     def number(self) -> int:
         self.choices += 1
@@ -58,7 +75,8 @@ class _Writer:
             expr, (Alternation, Concatenation, Repetition)
         ):
             return self.statements(expr, indent, depth) or [Line(indent, "pass")]
-        name, body = f"part_{self.number()}", self.block(expr, 1, 0)
+        self.inner_functions += 1
+        name, body = f"part_{self.inner_functions}", self.block(expr, 1, 0)
         returns = return_type(body)
         self.parts += [Line(0, f"def {name}() -> {returns}:"), *body]
         return [

@@ -1,29 +1,43 @@
-"""The generator."""
+"""The generator: its options, and the draws that make one string or one near miss."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from random import Random
-from typing import Any, TypedDict
+from typing import Literal, TypedDict
+from warnings import warn
 
+from .choices import _Branch, _ChoicePoint
 from .compiled import _GRAMMAR
-from .drawing import CannotGenerate, _Draw
-from .errors import _MAX_STEPS, Undecided
+from .coverage import _Coverage
+from .draw import CannotGenerate, _Draw, _Settings
+from .errors import _MAX_STEPS, _NO_LIMIT, Undecided
+from .near_misses import _NotedDraw, _slipped
+from .plain import _OBSOLETE, _PlainStyle
+from .plan import _plan_for, _Restrictions, _rules_like, _why_unusable
 from .rules import _Rule
-from .slips import _Slip
-from .survey import _obstacle, _plan, _reach, _Site, _Way
+from .shortcuts import _shortcuts_for
+from .styles import _Style, _WeightedStyle
 from .verdicts import accepts
 
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 
+_USUAL_LENGTH = 4096  # what strings keep under, if there is no size
+_MAX_WEIGHT = 1_000_000
+_STRINGS_PER_MISS = 200
+_SLIPS_PER_STRING = 8
+
 
 class _GeneratorOptions(TypedDict, total=False):
+    """The keywords of `Generator`, for the generate_* functions."""
+
     coverage: bool
     depth: int
     spread: int
     size: int | None
+    style: Literal["wild", "plain"]
+    weights: Mapping[str, float] | None
     preserve_case: bool
     avoid: Iterable[str]
     overrides: Mapping[str, _Override] | None
@@ -37,9 +51,11 @@ class Generator:
 
     seed: a number, None for a fresh one, or a `random.Random` to draw from.
     coverage: while a branch is untaken, each string takes at least one.
-    depth: below this many nested rules, finish by the shortest way.
+    depth: rules that are nested deeper than this take their shortest form.
     spread: how many repeats to consider beyond the minimum.
     size: the length to aim at.
+    style: "wild" favours edge cases; "plain" gives short words and no obs-* rules.
+    weights: by glob of rules, how many times as likely a choice that needs one is.
     preserve_case: keep the letter case of quoted strings as written.
     avoid: globs of rules to keep out of.
     overrides: by rule, the strings to use, or a function (of a `Random`) to call.
@@ -49,128 +65,179 @@ class Generator:
 
     def __init__(
         self,
-        seed: int | Random | None = 0,
+        seed: int | str | Random | None = 0,
         *,
         coverage: bool = False,
         depth: int = 16,
         spread: int = 3,
         size: int | None = None,
+        style: Literal["wild", "plain"] = "wild",
+        weights: Mapping[str, float] | None = None,
         preserve_case: bool = False,
         avoid: Iterable[str] = (),
         overrides: Mapping[str, _Override] | None = None,
         octets: bool = False,
         max_output_len: int = 1 << 20,
         max_steps: int = 1 << 24,
+        # For abnfc's own tools: a style built on the chosen one, and see `_Coverage`.
+        _restyle: Callable[[_Style], _Style] | None = None,
+        _own_branches_only: bool = False,
     ) -> None:
         if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
             raise ValueError("depth, spread, size and limits cannot be negative")
-        self._random = seed if isinstance(seed, Random) else Random(seed)
-        self._coverage, self._preserve_case = coverage, preserve_case
-        self._depth, self._spread, self._size = depth, spread, size
-        self._max_length, self._max_steps = (
-            max_output_len or 1 << 62,
-            max_steps or 1 << 62,
-        )
-        self._aim = min(
-            max(4096, 4 * spread) if size is None else size, self._max_length
-        )
-        self._top = 0xFF if octets else 0x10FFFF
-        self._overrides = {
-            (rule := _GRAMMAR.named(name)): self._override(rule, values)
+        if style not in ("wild", "plain"):
+            raise ValueError(f'the style must be "wild" or "plain", not {style!r}')
+        random = seed if isinstance(seed, Random) else Random(seed)
+        top = 0xFF if octets else 0x10FFFF
+        sources = {
+            (rule := _GRAMMAR.named(name)): _override(rule, values, random, top)
             for name, values in (overrides or {}).items()
         }
-        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
-        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
-        self._covered: set[_Way] = set()
-        self._complete: set[_Site] = set()
-        self._boosts: dict[_Rule, float] = {}
-        self._literals: dict[str, None] = {}
-
-    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
-        def checked(value: object) -> str:
-            is_text = isinstance(value, str) and self._is_text(value)
-            if is_text and self._verdict(rule, str(value)) is not False:
-                return str(value)
-            raise ValueError(f"override {value!r} does not match rule {rule.name}")
-
-        if callable(values):
-            from inspect import signature
-
-            arguments = [self._random] if signature(values).parameters else []
-            return lambda: checked(values(*arguments))
-        values = sorted(values) if isinstance(values, (set, frozenset)) else values
-        strings = [
-            checked(v) for v in ([values] if isinstance(values, str) else values)
-        ]
-        if not strings:
-            raise ValueError(f"the override of rule {rule.name} has no strings")
-        return lambda: strings[int(self._random.random() * len(strings))]
-
-    def _is_text(self, text: str) -> bool:
-        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
-
-    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
-        with suppress(Undecided):
-            return accepts(rule.key, text, max_steps=steps)
-        return None
-
-    def _usable(self, name: str) -> _Rule:
-        rule = _GRAMMAR.named(name)
-        if not (entry := self._plan[rule]).usable:
-            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
-        return rule
-
-    def _route(self, entry: _Site) -> dict[_Site, _Way]:
-        """The choices that lead to the nearest untaken branch, one that fits if any."""
-        if self._coverage and entry not in self._complete:
-            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
-                if way.site.is_unit and way not in self._covered:
-                    choices = {}
-                    while route:
-                        way, route = route
-                        choices[way.site] = way
-                    return choices
-            self._complete.update(way.site for way, _ in _reach(entry))
-        return {}
+        shunned = [(glob, 0.0) for glob in _OBSOLETE if style == "plain"]
+        restrictions = _Restrictions(
+            _avoided(avoid), (*shunned, *_weights(weights)), frozenset(sources), top
+        )
+        plan = _plan_for(_GRAMMAR, restrictions)
+        if style == "plain":
+            chosen: _Style = _PlainStyle(random, top, plan)
+        else:
+            chosen = (_WeightedStyle if weights else _Style)(random, top)
+        max_length = max_output_len or _NO_LIMIT
+        target_length = max(_USUAL_LENGTH, 4 * spread) if size is None else size
+        is_usual = style == "wild" and not (coverage or size or weights or _restyle)
+        self._coverage = _Coverage(max_length, _own_branches_only)
+        self._settings = _Settings(
+            entries=plan.entries,
+            style=_restyle(chosen) if _restyle else chosen,
+            overrides={rule.produce: source for rule, source in sources.items()},
+            coverage=self._coverage if coverage else None,
+            shortcuts=_shortcuts_for(plan, not preserve_case) if is_usual else None,
+            depth=depth,
+            spread=spread,
+            size=size,
+            vary_case=not preserve_case,
+            target_length=min(target_length, max_length),
+            max_length=max_length,
+            max_steps=max_steps or _NO_LIMIT,
+        )
+        self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
+        self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
         """A string that the rule accepts. May raise `CannotGenerate`."""
-        start = self._usable(rule)
-        route = self._route(self._plan[start])
-        # For a size, try ever more expansive settings and keep the longest string.
-        best: tuple[str, _Draw] | None = None
-        boost = max(self._boosts.get(start, 1) / 1.25, 1)
-        for _ in range(64 if self._size else 1):
-            draw = _Draw(self, start, boost)
-            draw.route = dict(route)
+        settings, start = self._settings, self._usable_entry(rule)
+        route = settings.coverage.route(start) if settings.coverage else None
+        if settings.size:
+            text, draw = self._sized(start, route)
+        else:
+            draw = _Draw(settings, start, 1, route)
             text = draw.run()
-            if not best or len(text) > len(best[0]):
-                best = text, draw
-            if len(text) >= 0.9 * self._aim:
-                self._boosts[start] = boost if self._size else 1
-                break
-            boost *= 1.25
-        assert best
-        self._covered |= best[1].taken
-        return best[0]
+        self._coverage.record(draw.taken)
+        return text
 
     def near_miss(self, rule: str) -> str:
         """A string close to a valid one that the rule definitely rejects."""
-        start = self._usable(rule)
-        for _ in range(200):
-            for text in islice(_Slip(self, start).variants(), 8):
-                if len(text) <= self._max_length and self._is_text(text):
-                    # Another try costs less than a long search in an ambiguous rule.
-                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
-                    if verdict is False:
-                        return text
-                    if verdict is None and len(text) > 100:
-                        break
-        why = "no slip in 200 strings was rejected, so it may accept everything"
-        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
+        settings, start = self._settings, self._usable_entry(rule)
+        for _ in range(_STRINGS_PER_MISS):
+            draw = _NotedDraw(settings, start, self._literals)
+            slipped = _slipped(draw, _GRAMMAR.alphabet.samples)
+            for text in islice(slipped, _SLIPS_PER_STRING):
+                if len(text) > settings.max_length or not _is_text(
+                    text, settings.style.top
+                ):
+                    continue
+                # Another string costs less than a long search in an ambiguous rule.
+                verdict = _verdict(start.rule, text, (1 << 18) + 256 * len(text))
+                if verdict is False:
+                    return text
+                if verdict is None and len(text) > 100:
+                    break
+        raise CannotGenerate(
+            f"cannot generate a near miss of {start.rule.name}: no slip in"
+            f" {_STRINGS_PER_MISS} strings was rejected, so it may accept everything"
+        )
 
     def uncovered(self, rule: str) -> int:
         """How many branches that the rule can reach no string has taken yet."""
-        entry = self._plan[_GRAMMAR.named(rule)]
-        ways = () if entry in self._complete else _reach(entry)
-        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
+        return self._coverage.untaken(self._entry(rule))
+
+    def _entry(self, rule: str) -> _ChoicePoint:
+        return self._settings.entries[_GRAMMAR.named(rule).produce]
+
+    def _usable_entry(self, rule: str) -> _ChoicePoint:
+        entry = self._entry(rule)
+        if not entry.usable:
+            why = _why_unusable(entry)
+            raise CannotGenerate(f"cannot generate {entry.rule.name}: {why}")
+        return entry
+
+    def _sized(
+        self, start: _ChoicePoint, route: Mapping[_ChoicePoint, _Branch] | None
+    ) -> tuple[str, _Draw]:
+        """Stretch more and more until a string nears the size; else give the longest."""
+        longest: tuple[str, _Draw] | None = None
+        for stretch in self._settings.style.stretches(self._stretches.get(start, 1)):
+            draw = _Draw(self._settings, start, stretch, route)
+            text = draw.run()
+            if not longest or len(text) > len(longest[0]):
+                longest = text, draw
+            if len(text) >= 0.9 * self._settings.target_length:
+                self._stretches[start] = stretch
+                break
+        assert longest
+        return longest
+
+
+def _avoided(avoid: Iterable[str]) -> tuple[str, ...]:
+    globs = (avoid,) if isinstance(avoid, str) else tuple(avoid)
+    for glob in globs:
+        if not _rules_like(_GRAMMAR, glob):
+            # From this line, so that Python shows it once however many callers there are.
+            warn(f"nothing to avoid: {glob!r} matches no rule in use", stacklevel=1)
+    return globs
+
+
+def _weights(weights: Mapping[str, float] | None) -> list[tuple[str, float]]:
+    pairs = list((weights or {}).items())
+    for glob, weight in pairs:
+        if not _rules_like(_GRAMMAR, glob):
+            raise ValueError(f"nothing to weigh: {glob!r} matches no rule in use")
+        if not 0 <= weight <= _MAX_WEIGHT:
+            raise ValueError(f"the weight of {glob} must be from 0 to {_MAX_WEIGHT:,}")
+    return pairs
+
+
+def _override(
+    rule: _Rule, values: _Override, random: Random, top: int
+) -> Callable[[], str]:
+    """A source of the rule's strings, each of which is checked against the rule."""
+
+    def checked(value: object) -> str:
+        is_text = isinstance(value, str) and _is_text(value, top)
+        if is_text and _verdict(rule, str(value)) is not False:
+            return str(value)
+        raise ValueError(f"override {value!r} does not match rule {rule.name}")
+
+    if callable(values):
+        from inspect import signature  # slow to import, and seldom needed
+
+        function: Callable[..., str] = values
+        arguments = [random] if signature(function).parameters else []
+        return lambda: checked(function(*arguments))
+    if isinstance(values, (set, frozenset)):
+        values = sorted(values)  # a set's own order changes from run to run
+    strings = [checked(v) for v in ([values] if isinstance(values, str) else values)]
+    if not strings:
+        raise ValueError(f"the override of rule {rule.name} has no strings")
+    return lambda: strings[int(random.random() * len(strings))]
+
+
+def _is_text(text: str, top: int) -> bool:
+    return not any(ord(c) > top or "\ud800" <= c <= "\udfff" for c in text)
+
+
+def _verdict(rule: _Rule, text: str, max_steps: int = _MAX_STEPS) -> bool | None:
+    try:
+        return accepts(rule.key, text, max_steps=max_steps)
+    except Undecided:
+        return None

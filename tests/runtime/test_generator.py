@@ -204,7 +204,7 @@ def test_no_near_miss_of_a_rule_that_accepts_everything():
 def test_one_long_undecided_slip_is_enough_for_a_string():
     module = abnfc.loads('r = 200"a" / <more>')
     generator = module.Generator()
-    verdict = generator._verdict = mock.Mock(wraps=generator._verdict)
+    verdict = module._verdict = mock.Mock(wraps=module._verdict)
     with pytest.raises(module.CannotGenerate):
         generator.near_miss("r")
     texts = [call.args[1] for call in verdict.call_args_list]

@@ -1,0 +1,222 @@
+"""A draw: one string in the making, kept within its limits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from math import floor
+from typing import NamedTuple
+
+from .choices import _Branch, _Calls, _ChoicePoint, _Specs
+from .coverage import _Coverage
+from .errors import _NO_LIMIT
+from .styles import _Style
+from .survey import _RuleEntries
+
+
+class CannotGenerate(Exception):
+    """No string can be made for the rule with these options."""
+
+
+class _Shortcut:
+    """What a rule's function does past the depth limit."""
+
+    def __init__(
+        self, script: list[str | _Specs | None], taken: set[_Branch], steps: int
+    ) -> None:
+        self.script = script  # strings, characters to draw, and None for each branch
+        self.taken, self.steps = taken, steps
+
+
+class _Settings(NamedTuple):
+    """What the draws of one `Generator` have in common. Its docstring has the options."""
+
+    entries: _RuleEntries
+    style: _Style
+    overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
+    coverage: _Coverage | None  # if draws are to prefer untaken branches
+    shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
+    depth: int
+    spread: int
+    size: int | None
+    vary_case: bool
+    target_length: int  # choices that would go beyond this are not made
+    max_length: int
+    max_steps: int
+
+
+class _Draw:
+    """A `_Chooser` that leaves each choice to the style, until the string has to end.
+
+    It has to end when rules nest too deeply, when a choice does not fit in the room that
+    is left, or after many steps. Then it takes shortest branches and fewest rounds.
+
+    A `stretch` above 1 makes for longer strings. `route` has choices made in advance.
+    """
+
+    def __init__(
+        self,
+        settings: _Settings,
+        start: _ChoicePoint,
+        stretch: float = 1,
+        route: Mapping[_ChoicePoint, _Branch] | None = None,
+    ) -> None:
+        self.settings, self.start = settings, start
+        self.style, self.coverage = settings.style, settings.coverage
+        self.expand, self.shortcuts = self.style.expand, settings.shortcuts
+        self.route = dict(route) if route else {}
+        self.out: list[str] = []
+        self.taken: set[_Branch] = set()
+        self.points = start.points  # of the rule that is being drawn
+        # How much may be added to the shortest string that the choices so far allow.
+        self.room = settings.target_length - start.length
+        self.depth_left = int(settings.depth * stretch)
+        self.spread = int(settings.spread * stretch)
+        self.recursion_odds = 1 - 1 / stretch
+        # Without this, a rule that calls itself often would always fill all the room.
+        scale = settings.size or settings.depth + settings.spread + start.length // 8
+        self.steps, self.enough_steps = 0, min(
+            1024 + 64 * scale, settings.max_steps // 4
+        )
+
+    def run(self) -> str:
+        """Rules yield their callees to this loop, so deep nesting needs no recursion."""
+        entries, overrides = self.settings.entries, self.settings.overrides
+        callers: list[tuple[_Calls, dict[int, _ChoicePoint]]] = []
+        calls: _Calls = iter([self.start.produce])
+        points, expand, shortcuts = self.points, self.expand, self.shortcuts
+        self.check_limits()
+        while True:
+            for callee in calls:
+                self.steps += 1
+                if callee in overrides:
+                    self.insert(overrides[callee](), entries[callee])
+                    continue
+                entry = entries[callee]
+                if self.depth_left <= 0 and shortcuts is not None:
+                    shortcut = shortcuts[entry]
+                    if shortcut and self.steps + shortcut.steps <= self.enough_steps:
+                        self.replay(shortcut)
+                        continue
+                self.points = entry.points
+                self.depth_left -= 1
+                if inner := expand(entry, self) if expand else entry.produce(self):
+                    callers.append((calls, points))
+                    calls, points = inner, entry.points
+                    if self.steps > self.enough_steps:
+                        self.check_limits()
+                    break
+                self.points = points
+                self.depth_left += 1
+            else:
+                if not callers:
+                    self.check_limits()
+                    return "".join(self.out)
+                calls, points = callers.pop()
+                self.points = points
+                self.depth_left += 1
+
+    def replay(self, shortcut: _Shortcut) -> None:
+        """Leave all as the rule's function would, the sequence of random numbers too."""
+        style = self.style
+        for item in shortcut.script:
+            if item is None:
+                style.random()
+            else:
+                self.out.append(item if isinstance(item, str) else style.char(item))
+        if shortcut.taken:
+            self.taken |= shortcut.taken
+        self.steps += shortcut.steps
+
+    def insert(self, text: str, entry: _ChoicePoint) -> None:
+        """Write the whole text of a rule, in place of running its function."""
+        self.out.append(text)
+        self.room -= len(text) - entry.length
+        self.check_limits()
+
+    def check_limits(self) -> None:
+        settings = self.settings
+        if settings.target_length - self.room > settings.max_length:
+            limit = f"max_output_len = {settings.max_length:,} characters"
+        elif self.steps > settings.max_steps:
+            limit = f"max_steps = {settings.max_steps:,} steps"
+        else:
+            if self.steps > self.enough_steps:
+                self.depth_left = -_NO_LIMIT
+            return
+        raise CannotGenerate(f"cannot generate {self.start.rule.name} within {limit}")
+
+    def branch(self, number: int, of: int) -> int:
+        point, style = self.points[number], self.style
+        branches = point.usable
+        if (
+            self.recursion_odds
+            and point.recursive
+            and style.random() < self.recursion_odds
+        ):
+            branches = point.recursive
+        branch = style.branch(branches)
+        if self.depth_left < 0 or branch.extra > self.room:
+            branch = style.shortest(point)
+        if self.coverage:
+            branch = self.route.pop(point, self._untaken(point) or branch)
+        self.taken.add(branch)
+        self.room -= branch.extra
+        return branch.number
+
+    def _untaken(self, point: _ChoicePoint) -> _Branch | None:
+        assert self.coverage
+        for branch in point.usable:
+            if branch not in self.coverage.taken and branch not in self.taken:
+                return branch if branch.extra <= self.room else None
+        return None
+
+    def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
+        self.text(texts[self.branch(number, len(texts))], any_case)
+
+    def option(self, number: int) -> bool:
+        return self.branch(number, 2) == 1
+
+    def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
+        loop = self.points[number]
+        count = self.rounds(loop)
+        is_free = self.depth_left >= 0 and self.room >= 0
+        if loop.strings and is_free and self.shortcuts is not None:
+            self.fill(loop.strings.usable, count)
+            return ()
+        return range(count)
+
+    def fill(self, branches: list[_Branch], count: int) -> None:
+        """`choose` so many times, at a fifth of the cost. White space is much of a text."""
+        random, size = self.style.random, float(len(branches))
+        out, taken = self.out, self.taken
+        for _ in range(count):
+            branch = branches[floor(random() * size)]
+            out += branch.texts
+            taken.add(branch)
+
+    def rounds(self, loop: _ChoicePoint) -> int:
+        extra, length = 0, loop.round_length
+        if length is not None and self.depth_left >= 0 and self.room > 0:
+            most = self.room // (length or 1)
+            if loop.high is not None and loop.high - loop.low < most:
+                most = loop.high - loop.low
+            extra = self.style.extra_rounds(loop, self.spread, most)
+            extra = min(extra, most)
+        if self.route and self.route.pop(loop, None) is loop.branches[-1]:
+            extra = max(extra, 1 - loop.low)
+        self.room -= extra * (length or 0)
+        self.steps += loop.low + extra
+        if self.steps > self.enough_steps:
+            self.check_limits()
+        return loop.low + extra
+
+    def text(self, text: str, any_case: bool = False) -> None:
+        if any_case and self.settings.vary_case:
+            text = self.style.spelling(text)
+        self.out.append(text)
+
+    def char(self, *specs: str) -> None:
+        self.out.append(self.style.char(specs))
+
+    def unknown(self, what: str) -> None:
+        raise CannotGenerate(f"cannot generate {what}")
