@@ -1,39 +1,69 @@
 """A Hypothesis strategy for a rule. Needs the `hypothesis` extra."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from inspect import signature
 from random import Random
-from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
-from hypothesis import strategies
+from hypothesis.internal.conjecture.data import ConjectureData
+from hypothesis.strategies import SearchStrategy
+
+from abnfc.tools.semantics import Given, specify
+from abnfc.tools.strategies import Choices, ShrinkingStyle, SpannedStyle
 
 __all__ = ["from_rule"]
 
-# Enough to reach every code point of the widest range. Bytes are drawn more evenly than
-# integers, which Hypothesis keeps small.
-_FRACTION = strategies.binary(min_size=3, max_size=3)
-
 
 def from_rule(
-    module: ModuleType, rule: str, **options: Any
-) -> strategies.SearchStrategy[str]:
-    """Strings that the rule accepts. Options are those of the module's `Generator`."""
+    module: Any, rule: str, *, semantics: Given = None, **options: Any
+) -> SearchStrategy[str]:
+    """Strings that the rule accepts, and that pass the checks of the semantics.
+
+    Options are those of the module's `Generator`. An override may be a strategy.
+    """
+    if overrides := options.get("overrides"):
+        options["overrides"] = {name: _source(each) for name, each in overrides.items()}
+    oracle = module if semantics is None else specify(module, semantics)
     # A wrong rule or option should fail here, and not in the middle of a test.
-    module.Generator(**options).generate(rule)
-
-    @strategies.composite
-    def strings(draw: strategies.DrawFn) -> str:
-        text: str = module.Generator(_Choices(draw), **options).generate(rule)
-        return text
-
-    return strings()
+    with suppress(_NeedsHypothesis):
+        oracle.Generator(_Trial(0), **options).generate(rule)
+    # Modules that abnfc 0.1 built have no styles, and take each choice as a fraction.
+    has_styles = "_restyle" in signature(module.Generator).parameters
+    return _Strings(oracle, rule, options, has_styles)
 
 
-class _Choices(Random):
-    """The generators take smaller numbers as simpler choices, so examples shrink."""
+def _source(values: object) -> object:
+    if isinstance(values, SearchStrategy):
+        return lambda choices: choices.draw(values)
+    return values
 
-    def __init__(self, draw: strategies.DrawFn) -> None:
-        super().__init__(0)
-        self._draw = draw
 
-    def random(self) -> float:
-        return int.from_bytes(self._draw(_FRACTION), "big") / (1 << 24)
+class _NeedsHypothesis(BaseException):
+    """Not an `Exception`, which would be reported as a fault of the semantics."""
+
+
+class _Trial(Random):
+    def draw(self, strategy: object) -> NoReturn:
+        raise _NeedsHypothesis
+
+
+class _Strings(SearchStrategy[str]):
+    def __init__(
+        self, oracle: Any, rule: str, options: Mapping[str, Any], has_styles: bool
+    ) -> None:
+        super().__init__()
+        self._oracle, self._rule = oracle, rule
+        self._options, self._has_styles = options, has_styles
+
+    def __repr__(self) -> str:
+        return f"from_rule({self._rule!r})"
+
+    def do_draw(self, data: ConjectureData) -> str:
+        choices, options = Choices(data), dict(self._options)
+        if self._has_styles:
+            has_odds = options.get("style") == "plain" or options.get("weights")
+            style = SpannedStyle if has_odds else ShrinkingStyle
+            options["_restyle"] = partial(style, choices, options.get("size"))
+        return str(self._oracle.Generator(choices, **options).generate(self._rule))
