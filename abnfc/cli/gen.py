@@ -1,11 +1,15 @@
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from abnfc._showing import printable
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import chosen, count_option, load_rule, rule_option
+from abnfc.cli.semantics import semantics_option, with_semantics
+from abnfc.cli.steering import Steering, steering_options
 from abnfc.options import Options
 
 
@@ -18,14 +22,14 @@ from abnfc.options import Options
 @count_option("--count", "How many strings.", default=1)
 @click.option("--coverage", is_flag=True, help="Take a new branch with each string.")
 @count_option(
-    "--depth", "Below this many nested rules, take the shortest way.", default=16
+    "--depth", "Rules nested deeper than this take their shortest form.", default=16
 )
 @count_option("--spread", "Repeats to consider beyond the minimum.", default=3)
 @count_option("--size", "The length to aim at.")
-@click.option("--preserve-case", is_flag=True, help="Keep quoted strings as written.")
 @count_option("--max-output-len", "Give up on a longer string; 0 is no limit.")
 @count_option("--max-steps", "Give up after this much work; 0 is no limit.")
-@click.option("--avoid", multiple=True, metavar="GLOB", help="Keep out of these rules.")
+@steering_options
+@semantics_option
 @click.option(
     "--invalid", is_flag=True, help="Make near misses, which the rule rejects."
 )
@@ -39,6 +43,8 @@ def command(
     paths: tuple[str, ...],
     rule: str,
     count: int,
+    steering: Steering,
+    semantics: tuple[str, ...],
     invalid: bool,
     out: str | None,
     jsonl: bool,
@@ -53,22 +59,43 @@ def command(
     """
     if out is not None and jsonl:
         raise click.UsageError("give only one of --out and --jsonl")
-    oracle = load_rule(paths, rule, options)
-    limits = chosen(max_output_len=max_output_len, max_steps=max_steps)
-    generator = oracle.Generator(**settings, **limits)
+    module = load_rule(paths, rule, options)
+    oracle = with_semantics(module, semantics, paths, rule, options)
+    generator = oracle.Generator(
+        **settings,
+        **chosen(max_output_len=max_output_len, max_steps=max_steps),
+        **steering.keywords(oracle, paths, rule, options, settings["octets"]),
+    )
     make = generator.near_miss if invalid else generator.generate
+    texts = (make(rule) for _ in range(count))
     encoding = "latin-1" if settings["octets"] else "utf-8"
-    if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
-    for number in range(count):
-        try:
-            text = make(rule)
-        except oracle.CannotGenerate as error:
-            raise Failure(str(error)) from None
+    try:
         if out is not None:
-            Path(out, f"{number:04}.txt").write_bytes(text.encode(encoding))
+            _write_files(Path(out), (text.encode(encoding) for text in texts))
         else:
-            click.echo((json.dumps(text) if jsonl else text).encode(encoding))
+            for text in texts:
+                click.echo((json.dumps(text) if jsonl else text).encode(encoding))
+    except oracle.CannotGenerate as error:
+        raise Failure(str(error)) from None
     if settings["coverage"]:
         left = generator.uncovered(rule)
         click.echo(f"{count} strings, {left} coverage units remaining", err=True)
+
+
+def _write_files(folder: Path, contents: Iterable[bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    older = {path for path in folder.glob("????*.txt") if path.stem.isdecimal()}
+    replaced = 0
+    try:
+        for number, content in enumerate(contents):
+            path = folder / f"{number:04}.txt"
+            path.write_bytes(content)
+            replaced += path in older
+    finally:
+        if replaced:
+            message = (
+                f"warning: replaced {replaced} file{'s' * (replaced > 1)} in {folder}"
+            )
+            if left := len(older) - replaced:
+                message += f", and left {left} of an earlier run"
+            click.echo(printable(message), err=True)
