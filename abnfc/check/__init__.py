@@ -22,7 +22,7 @@ from abnfc.syntax.reading import file_text
 __all__ = ["Checked", "Options", "check_files", "check_text", "read_files"]
 
 # Of a published RFC's warnings, those that bear on the answers. `check` shows all.
-_PRESSING = {"errata", "redefined", "two-definitions", "undefined"}
+_PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,11 @@ class Checked:
         return list(dict.fromkeys(self._linker.loader.inputs()))
 
     @property
-    def not_included(self) -> list[Diagnostic]:
-        """Includes that were left unread, without which an answer may be wrong."""
-        return [each for each in self._found if each.code == "not-included"]
+    def unread(self) -> list[Diagnostic]:
+        """The warnings of includes and RFCs that the answers need, and do without."""
+        return [d for d in self._found if d.code in ("not-included", "missing-rfc")]
+
+    not_included = unread
 
     @property
     def origins(self) -> list[Origin]:

@@ -16,6 +16,7 @@ from abnfc.check.reading import Reading
 from abnfc.rfcs.citations import NOTATION
 from abnfc.rfcs.claims import Claim, Kind, is_distinctive
 from abnfc.syntax import bundled, tree
+from abnfc.syntax.spacing import colon_end
 
 
 class Choice(NamedTuple):
@@ -25,9 +26,8 @@ class Choice(NamedTuple):
     reason: str = ""
     line: int = 0  # of the evidence
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
-    missing: tuple[
-        int, ...
-    ] = ()  # RFCs that the text points to and that are not at hand
+    missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
+    needs_missing: bool = False  # there is no doubt that one of those has it
 
 
 class Lead(NamedTuple):
@@ -36,6 +36,7 @@ class Lead(NamedTuple):
     numbers: Sequence[int]
     reason: str
     line: int = 0
+    is_firm: bool = False  # so that nothing weaker counts while its RFCs are missing
 
 
 class Names(Protocol):
@@ -89,7 +90,7 @@ class Binder:
         lead = Lead(numbers, f"the prose cites {rfcs(numbers)}", use.span.line)
         if missing := self.missing(numbers):
             return Choice(None, lead.reason, lead.line, missing=missing)
-        if found := [(lead, entry) for entry in self.given(lead, use.name.lower())]:
+        if found := [(lead, entry) for entry in self.given(lead, use.name)]:
             return self.settle(use, found)
         lack = f", which does not define {use.name}" if numbers else ""
         return Choice(None, lead.reason + lack, lead.line)
@@ -112,12 +113,15 @@ class Binder:
         key = use.name.lower()
         tiers = [tier for tier in self.by_distance(Kind.NAMED, key, use) if tier]
         for leads in tiers:
-            found = [(lead, entry) for lead in leads for entry in self.given(lead, key)]
+            found = [
+                (lead, entry) for lead in leads for entry in self.given(lead, use.name)
+            ]
             if found:
                 return self.settle(use, found)
             numbers = [number for lead in leads for number in lead.numbers]
             if missing := self.missing(numbers):
-                return Choice(None, leads[0].reason, leads[0].line, missing=missing)
+                lead = leads[0]
+                return Choice(None, lead.reason, lead.line, (), missing, True)
         if not tiers:
             return None
         lead = tiers[0][0]
@@ -125,11 +129,12 @@ class Binder:
         rivals = tuple(self.defining(self.cited, use)) if lead.numbers else ()
         return Choice(None, reason, lead.line, rivals)
 
-    def given(self, lead: Lead, key: str) -> list[Entry]:
+    def given(self, lead: Lead, name: str) -> list[Entry]:
         """What the RFCs define by that name, or else what they borrow by it."""
+        key = name.lower()
         numbers = [n for n in lead.numbers if n != self.reading.number]
         readings = list(filter(None, (self.loader.cited(n, key) for n in numbers)))
-        entries = [r.space.entries[key] for r in readings if key in r.space.entries]
+        entries = list(filter(None, (_rule(each, name) for each in readings)))
         entries = [each for each in entries if not self.is_own(each)]
         borrowed = (self.names.borrowed_by(reading, key) for reading in readings)
         return (
@@ -150,7 +155,8 @@ class Binder:
             who = "a comment" if claim.is_comment else "a sentence"
             reason = _WORDING[kind].format(who, rfcs(claim.numbers))
             tier = tiers[0 if in_rule else 1 if claim.section == section else 2]
-            tier.append(Lead(claim.numbers, reason, claim.line))
+            is_firm = kind in (Kind.REMARK, Kind.BLANKET)
+            tier.append(Lead(claim.numbers, reason, claim.line, is_firm))
         return tiers
 
     def hints(self, use: tree.Name) -> Iterator[list[Lead]]:
@@ -170,9 +176,9 @@ class Binder:
         yield _supplying(near)
         yield general[1]
         updated = self.document.updates
-        yield [Lead([n], f"the document updates rfc{n}") for n in updated] + _supplying(
-            suppliers
-        )
+        yield [
+            Lead([n], f"the document updates rfc{n}", 0, True) for n in updated
+        ] + _supplying(suppliers)
         yield mentions[2]
 
     def weigh(
@@ -184,7 +190,7 @@ class Binder:
             if found and (best := self.settle(use, found)).entry:
                 return best
             for lead in leads if not best.rivals else ():
-                if self.is_blind(lead.numbers):
+                if lead.is_firm and self.is_blind(lead.numbers):
                     missing = self.missing(lead.numbers)
                     return Choice(None, lead.reason, lead.line, missing=missing)
         return self.by_references(use, best)
@@ -204,7 +210,7 @@ class Binder:
         missing = self.missing(self.cited)
         if missing and not any(map(self.loader.library.rfc, self.cited)):
             reason = "the RFCs that it may come from are not at hand"
-            return best._replace(reason=best.reason or reason, missing=missing)
+            return Choice(None, reason, 0, best.rivals, missing, True)
         normative = [n for n in self.cited if n not in self.citations.informative]
         alone = (
             "of the {} RFCs"
@@ -291,7 +297,7 @@ class Binder:
             )
             if is_fit and self.loader.may_define(number, key):
                 reading = self.loader.cited(number)
-                entry = reading.space.entries.get(key) if reading else None
+                entry = _rule(reading, use.name) if reading else None
                 if entry and entry.bases and not self.is_own(entry):
                     found.append(entry)
         return list(dict.fromkeys(found))
@@ -332,6 +338,22 @@ class Binder:
         return next(
             (n for n, text, *_ in lines if n not in read and head.match(text)), 0
         )
+
+
+def _rule(reading: Reading, name: str) -> Entry | None:
+    """Older RFCs write `absoluteURI` for `absolute-URI`, and their `Host` is not `host`."""
+    entries = reading.space.entries
+    spellings = (
+        name,
+        name.replace("-", ""),
+        name.replace("-", "_"),
+        name.replace("_", "-"),
+    )
+    entry = next(filter(None, (entries.get(each.lower()) for each in spellings)), None)
+    if entry and name.islower() and entry.head.name.istitle():
+        is_field = any(map(colon_end, entry.head.branches))
+        return entries.get(f"{name}-2") if is_field and name.isalpha() else entry
+    return entry
 
 
 def _supplying(suppliers: list[tuple[int, tree.Name]]) -> list[Lead]:

@@ -59,11 +59,13 @@ class Corrector:
         if not (self.ids or self.applies_verified):
             return
         for erratum in self._of(reading):
-            if erratum.id in self.ids or self.applies_verified and erratum.is_verified:
-                if correction := corrected(reading.definitions, erratum):
-                    reading.definitions = correction.definitions
-                    text, title = erratum.corrected, erratum.title
-                    reading.applied.append(Document(self.path, text, title=title))
+            is_wanted = self.applies_verified and erratum.is_verified
+            if not is_wanted and erratum.id not in self.ids:
+                continue
+            if correction := corrected(reading.definitions, erratum):
+                reading.definitions = correction.definitions
+                text, title = erratum.corrected, erratum.title
+                reading.applied.append(Document(self.path, text, title=title))
 
     def pending(self, reading: Reading) -> list[Correction]:
         """The verified errata that would change its rules."""

@@ -107,7 +107,7 @@ class Linker:
                 text += f"\nfrom {source}:\n{definition}".replace("\n", "\n; ")
         is_sound = [self.check(layer) for layer in layers]
         *upper, lowest = layers
-        branches = self.branches(lowest) if all(is_sound) else [Unknown(name)]
+        branches = self.branches(lowest) if all(is_sound) else self.in_doubt(lowest)
         for layer in reversed(upper):
             branches += [self.lowered(node, layer) for node in layer.increments]
         return Rule(key, name, either(branches), text, origin)
@@ -144,7 +144,7 @@ class Linker:
         for definition in entry.definitions:
             reading = self.loader.reading_at(definition.span)
             self.used.setdefault(reading, set()).add(definition.name.lower())
-            if not is_own and reading.follow:
+            if reading.follow:
                 self.diagnostics += definition.warnings
         for each in found:
             if each.code == "two-definitions" and self.is_one_rfcs(entry):
@@ -156,6 +156,16 @@ class Linker:
         return not any(
             each.severity == "error" and each.code != "defined-again" for each in found
         )
+
+    def in_doubt(self, entry: Entry) -> list[Expr]:
+        """Of a faulty rule, only what all its definitions allow is certain."""
+        first, *others = entry.bases or [entry.head]
+        common = [
+            b for b in first.branches if all(b in each.branches for each in others)
+        ]
+        sure = [self.lowered(branch, entry) for branch in common] if others else []
+        why = " (defined in two ways)" if others else ""
+        return [*sure, Unknown(entry.head.name + why)]
 
     def is_one_rfcs(self, entry: Entry) -> bool:
         readings = {self.loader.reading_at(each.span) for each in entry.bases}
@@ -184,12 +194,28 @@ class Linker:
                 found = self.resolver.foreign(node, entry.home)
                 if found.is_found or self.resolver.is_published(node.span):
                     return self.name(node, found, entry.home)
-            return self.name(node, self.resolver.name(node, entry.home), entry.home)
+            found = self.resolver.name(node, entry.home)
+            return self.character(node, found, entry) or self.name(
+                node, found, entry.home
+            )
 
         nodes = tree.walk(branch)
         has_list = any(isinstance(n, tree.Repeat) and n.is_list for n in nodes)
         ows = self.white_space(entry.home) if has_list else OWS
         return lower(branch, resolve, ows, self.options.lists == "recipient")
+
+    def character(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
+        """An RFC may take a character's usual name, such as TAB, as known."""
+        if found.is_found or found.rivals or not use.name.isupper():
+            return None
+        if not self.resolver.is_published(use.span):
+            return None
+        meaning = self.resolver.understood(tree.Prose(use.span, use.name), entry)
+        if not meaning or not isinstance(meaning.node, tree.Number):
+            return None
+        abnf, reason = printer.element(meaning.node), "it is a character's name"
+        self.note(use.span, use.name, abnf, reason)
+        return self.lowered(meaning.node, entry)
 
     def white_space(self, home: Namespace) -> Expr:
         """What a `#` list allows around its commas: the grammar's OWS, or HTTP's."""
@@ -258,11 +284,11 @@ class Linker:
         why = hints.why_unbound(use.name, found, self.resolver)
         self.note(use.span, use.name, "", why or "it is not defined")
         # An RFC that is missing, unlike a gap in an RFC, is for the user to put right.
-        is_gap = self.resolver.is_published(use.span) and not found.missing
+        is_gap = self.resolver.is_published(use.span) and not found.needs_missing
         if self.options.allow_undefined or is_gap:
             message = f"undefined rule {use.name} is taken as an unknown"
             message += f": {why}" if why else ""
-            self.diagnostics.append(warning(use.span, message, code="undefined"))
+            self.diagnostics.append(_unknown(use.span, message, found))
         else:
             cure = self.cure(use, found, home)
             cure = cure or "; define it, or pass --import or --allow-undefined"
@@ -319,19 +345,20 @@ class Linker:
         else:
             return
         message = f"this prose is taken as an unknown: {why}"
-        self.diagnostics.append(warning(node.span, message, code="undefined"))
+        self.diagnostics.append(_unknown(node.span, message, found))
 
     def doubt_import(self, node: tree.Node, found: Resolution, home: Namespace) -> None:
         if not (isinstance(node, tree.Prose) and found.is_imported and found.entry):
             return
         wanted, space = self.resolver.reference(node, "own"), found.entry.home
-        if wanted and not home.origin and not space.labels & wanted.cites:
-            if all(
-                any(map(str.isdigit, each)) for each in (wanted.cites, space.labels)
-            ):
-                name = found.entry.head.name
-                message = f"{name} is taken from {space.origin}, which is not the RFC cited here"
-                self.diagnostics.append(warning(node.span, message, code="other-rfc"))
+        if not wanted or home.origin or space.labels & wanted.cites:
+            return
+        if all(any(map(str.isdigit, each)) for each in (wanted.cites, space.labels)):
+            name = found.entry.head.name
+            message = (
+                f"{name} is taken from {space.origin}, which is not the RFC cited here"
+            )
+            self.diagnostics.append(warning(node.span, message, code="other-rfc"))
 
     def record(self, node: tree.Name | tree.Prose, found: Resolution) -> None:
         if not (found.reason and found.is_found):
@@ -350,3 +377,9 @@ class Linker:
 
     def fault(self, span: Span, message: str) -> None:
         self.diagnostics.append(error(span, message))
+
+
+def _unknown(span: Span, message: str, found: Resolution) -> Diagnostic:
+    if found.missing:
+        return warning(span, message, code="missing-rfc")
+    return warning(span, message, code="undefined")

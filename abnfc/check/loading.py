@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from abnfc.check.conflicts import settle_conflicts
 from abnfc.check.corrections import Corrector
 from abnfc.check.namespace import Namespace
 from abnfc.check.reading import Reading
@@ -112,6 +113,8 @@ class Loader:
             found.append(error(Span(name), "it has no rules", code="no-rules"))
         reading = Reading(document, source, definitions, found, follow, space, sections)
         self.corrector.correct(reading)
+        if reading.is_published:
+            settle_conflicts(reading)
         if sections and source.is_document:
             reading.read_whole = lambda: self._import(
                 Named(document), may_be_empty=True
@@ -175,11 +178,12 @@ class Loader:
                 number
             )
         reading = self._cited[number]
-        if reading and reading.document.is_bundled and name:
-            is_known = name in reading.space.entries or name in reading.uses
-            if not is_known and (document := self.library.rfc(number)):
-                if _has_head(document.text.lower(), name):
-                    return self._import(Named(document), may_be_empty=True)
+        if not (name and reading and reading.document.is_bundled):
+            return reading
+        is_known = name in reading.space.entries or name in reading.uses
+        document = None if is_known else self.library.rfc(number)
+        if document and _has_head(document.text.lower(), name):
+            return self._import(Named(document), may_be_empty=True)
         return reading
 
     def _first_cited(self, number: int) -> Reading | None:

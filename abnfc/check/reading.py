@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from abnfc.check.namespace import Namespace
+from abnfc.check.references import ELSEWHERE
 from abnfc.diagnostics import Diagnostic, Span
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax import tree
@@ -71,6 +72,8 @@ class Reading:
         for each in self.definitions:
             nodes = [node for branch in each.branches for node in tree.walk(branch)]
             for node in [tree.Name(each.span, each.name)] * each.incremental + nodes:
+                if isinstance(node, tree.Prose) and node.text.endswith(ELSEWHERE):
+                    node = tree.Name(node.span, node.text.removesuffix(ELSEWHERE))
                 if isinstance(node, tree.Name):
                     uses.setdefault(node.name.lower(), []).append(node)
         return uses
@@ -91,6 +94,16 @@ class Reading:
         lines = self._written_lines
         index = bisect_right(lines, span.line, key=lambda line: line[0])
         return lines[index - 1][1] if index and span.file == self.source.file else ""
+
+    def headings(self, span: Span) -> list[str]:
+        """Of the section that `span` lies in, and of those around it."""
+        parts = self.section(span).split(".")
+        labels = (".".join(parts[: depth + 1]) for depth in range(len(parts)))
+        return [self._headings.get(label, "") for label in labels]
+
+    @cached_property
+    def _headings(self) -> dict[str, str]:
+        return {ln.section: ln.text for ln in self.citations.lines if ln.is_heading}
 
     @cached_property
     def _rule_lines(self) -> list[int]:

@@ -6,13 +6,18 @@ from typing import NamedTuple
 from abnfc.check.core import CORE
 from abnfc.syntax import tree
 
+# How the parser marks `host` in RFC 2616's rule Host, which is not that rule itself.
+ELSEWHERE = ", defined elsewhere"
+
 _POINTER = r"(?:as\s+)?(?:see|per|from|imported|defined|specified|described|given)\b"
 _NAMED = re.compile(
     rf"(?:the\s+)?([a-z][\w-]*)(?:\s+(?:rule|production))?"
     rf"(?:\s*[,;:(]\s*|\s+)(?:{_POINTER}|(?:in\s+)?(?=\[|RFC\W?\d))",
     re.IGNORECASE,
 )
-_UNNAMED = re.compile(rf"{_POINTER}|(?:as\s+)?(?:in\s+)?(?:\[|RFC\W?\d)", re.IGNORECASE)
+_UNNAMED = re.compile(
+    rf"{_POINTER}|(?:as\s+)?(?:in\s+)?(?:\[|RFC\W?\d+(?![\w-]))", re.IGNORECASE
+)
 # Prose that qualifies what it cites means something else than the cited rule.
 _QUALIFIED = re.compile(
     r"\b(?:except|excluding|but|without|not|only|unless|minus|plus|restricted|limited|encoded)\b",
@@ -88,6 +93,6 @@ def cite_apart(*placeholders: tree.Definition) -> bool:
 
 
 def _cites(prose: str) -> frozenset[str]:
-    numbers = re.findall(r"RFC\W?0*(\d+)", prose, re.IGNORECASE)
+    numbers = re.findall(r"RFC\W?0*(\d+)(?!\d|-[a-z])", prose, re.IGNORECASE)
     labels = re.findall(r"\[(?!rfc\W?\d)([\w./-]+)\]", prose.lower())
     return frozenset(numbers + labels)

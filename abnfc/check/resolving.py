@@ -9,7 +9,7 @@ from abnfc.check.core import CORE
 from abnfc.check.loading import Loader
 from abnfc.check.namespace import Entry, Namespace, restates
 from abnfc.check.reading import Reading
-from abnfc.check.references import Reference, followed_reference, reference
+from abnfc.check.references import ELSEWHERE, Reference, followed_reference, reference
 from abnfc.diagnostics import Span, refusal
 from abnfc.rfcs.library import number_of
 from abnfc.syntax import printer, tree
@@ -31,7 +31,8 @@ class Resolution(NamedTuple):
     )
     line: int = 0  # of the evidence
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
-    missing: tuple[int, ...] = ()  # RFCs that are cited for it and are not at hand
+    missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
+    needs_missing: bool = False  # there is no doubt that one of those has it
     is_imported: bool = False  # the entry or the rivals come from --import
 
     @property
@@ -181,7 +182,9 @@ class Resolver:
             found = _resolution(self.binder(reading).pointed_at(use, node.text))
             if not found.entry and wanted.name.lower() in CORE and not found.missing:
                 return Resolution(core=wanted.name.lower(), reason="it is a core rule")
-        elif reading and node.text.lower() == wanted.name.lower():
+        elif (
+            reading and node.text.removesuffix(ELSEWHERE).lower() == wanted.name.lower()
+        ):
             return self.foreign(use, home)
         if not found.entry and (imported.entry or imported.rivals):
             return imported
@@ -192,9 +195,9 @@ class Resolver:
     def alias(self, entry: Entry) -> Resolution | None:
         """Where it leads, if the rule's base only points at a rule of its own name."""
         name = entry.head.name
-        if entry.home is self.main and entry.bases:
-            if (bound := self.bound.get(name.lower())) and bound is not entry:
-                return self.by_bind(name)
+        is_own = entry.home is self.main and entry.bases
+        if is_own and self.bound.get(name.lower(), entry) is not entry:
+            return self.by_bind(name)
         match entry.bases and entry.head.branches:
             case [tree.Prose() as node]:
                 wanted = self.reference(node, name)

@@ -31,7 +31,6 @@ _SLOTS = 64  # an entry replaces whatever had its slot, which bounds the folder'
 def cached(
     paths: tuple[str, ...],
     options: Options,
-    _: object = None,
     *,
     parts: tuple[str, ...] = (),
 ) -> Code:
@@ -53,11 +52,7 @@ def cached(
         stamps = {path: _stamp(path) for path in checked.inputs}
         files = filter(os.path.isfile, stamps)
         is_settled = all(os.stat(path).st_ctime_ns < started for path in files)
-        if (
-            is_settled
-            and not checked.not_included
-            and _key(paths, options, parts) == key
-        ):
+        if is_settled and not checked.unread and _key(paths, options, parts) == key:
             entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             entry.write_bytes(_sealed(key, marshal.dumps((stamps, code))))
     return tuple(code)
@@ -70,7 +65,7 @@ def _compiled(
     from abnfc.compile import module
 
     checked = check_files(paths, options)
-    for each in checked.not_included:
+    for each in checked.unread:
         warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=1)
     grammar = checked.narrowed
     return module.code(grammar, parts) if parts else module.code(grammar), checked

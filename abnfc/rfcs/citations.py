@@ -13,7 +13,9 @@ from abnfc.syntax.source import numbered_lines
 # Cited for how to write, not for rules. Their examples define `foo`, `rule` and `option`.
 NOTATION = frozenset({2119, 2234, 4234, 5234, 7405, 8174})
 
-_RFC = re.compile(r"(?<![A-Za-z])RFC[\s.:#-]{0,3}0*([1-9]\d{0,4})(?!\d)", re.IGNORECASE)
+_RFC = re.compile(
+    r"(?<![A-Za-z])RFC[\s.:#-]{0,3}0*([1-9]\d{0,4})(?!\d|-[a-z])", re.IGNORECASE
+)
 _CITATION = re.compile(rf"\[([^\[\]]{{1,60}})\]|{_RFC.pattern}", re.IGNORECASE)
 _ENTRY = re.compile(r" {0,8}\[([^\[\]]{1,60})\](?:\s|$)")
 _REFERENCES = re.compile(
@@ -101,9 +103,9 @@ def _entries(lines: list[Line]) -> Iterator[tuple[str, str, bool]]:
         elif line.is_heading:
             is_listing = is_listing and bool(re.search("(?i)referen", line.text))
         elif entry := _ENTRY.match(line.text):
-            text = " ".join(_entry(lines, index))
+            text = " ".join(" ".join(_entry(lines, index)).split())
             if is_listing or _opens_paragraph(lines, index) and _is_reference(text):
-                yield entry[1].strip(), text[entry.end() :], is_informative
+                yield entry[1].strip(), text.partition("]")[2], is_informative
 
 
 def _opens_paragraph(lines: list[Line], index: int) -> bool:

@@ -39,13 +39,17 @@ _ABOUT_GRAMMAR = re.compile(
     r"|tokens|imported)\b",
     re.IGNORECASE,
 )
-_BLANKET = re.compile(
-    r"\b(?:not (?:\w+ ){0,2}(?:defined|specified|given|listed)|undefined|missing"
-    r"|(?:remaining|other|additional|basic|all|some|following|uses(?: the)?)(?: [\w-]+){0,2}"
-    r" (?:rules|productions|non-?terminals|terms|tokens|elements|definitions|constructs)"
-    r"|import(?:s|ed)|borrow(?:s|ed)|re-?use[sd])\b",
+_UNDEFINED = re.compile(
+    r"\b(?:not (?:\w+ ){0,2}(?:defined|specified|given|listed)|undefined)\b", re.I
+)
+_BORROWED = re.compile(
+    r"\b(?:(?:remaining|other|additional|basic|all|some|following|uses(?: the)?)"
+    r"(?: [\w-]+){0,2} (?:rules|productions|non-?terminals|terms|tokens|elements"
+    r"|definitions|constructs)|import(?:s|ed)|borrow(?:s|ed)|re-?use[sd])\b",
     re.IGNORECASE,
 )
+_ABOUT_ABNF = re.compile(r"\b(?:a?bnf|grammar|productions?|non-?terminals?)\b", re.I)
+_THAT_DOCUMENT = re.compile(r"\bthat\s+(?:specification|document|RFC|memo)\b")
 _ABOUT_NAMES = re.compile(
     rf"{_ABOUT_GRAMMAR.pattern}|\b(?:terms|elements?|definitions|constructs|symbols)\b",
     re.IGNORECASE,
@@ -54,7 +58,8 @@ _PLACE = r"(?:sections?|sec\.|appendix|appendices|§)\s*[\dA-Z][\d.]*(?:\s*(?:,|
 _PLACES = re.compile(_PLACE, re.IGNORECASE)
 _JOINS_CITATIONS = re.compile(rf"(?:{_PLACE}|[\s,()/]|and|or|in|of|STD \d+)*", re.I)
 _GOVERNS_WHAT_FOLLOWS = re.compile(
-    rf"(?:{_PLACE}|[\s,)])*(?::|(?:also\s+)?(?:defines|specifies|provides)\b)", re.I
+    rf"(?:{_PLACE}|[\s,)])*(?::|(?:also\s+)?(?:defines|describes|specifies|provides)\b)",
+    re.I,
 )
 _ASIDE = re.compile(r"\([^()]*\)|\"[^\"\s]*\"|<[^<>\s]*>")
 _CUE = re.compile(
@@ -80,7 +85,9 @@ _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|f
 
 def claims(citations: Citations, source: Source, names: Set[str]) -> list[Claim]:
     """`names`, in lower case, are all that the rules define or use."""
-    reader = _Reader(citations, names)
+    starts = {block.lines[0][0] for block in source.blocks if block.lines}
+    sections = {line.section for line in citations.lines if line.number in starts}
+    reader = _Reader(citations, names, sections)
     return [
         claim
         for passage in passages(citations.lines, source.blocks)
@@ -96,21 +103,26 @@ def is_distinctive(name: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, citations: Citations, names: Set[str]) -> None:
+    def __init__(
+        self, citations: Citations, names: Set[str], sections: Set[str]
+    ) -> None:
         self.citations, self.names = citations, names
+        self.sections = sections  # those that have rules
 
     def claims(self, passage: Passage) -> Iterator[Claim]:
         is_technical = passage.is_comment or any(
             _ABOUT_GRAMMAR.search(text)
             for text in [passage.introduction, *(line.text for line in passage.lines)]
         )
-        introduction = passage.introduction
+        introduction, earlier = passage.introduction, list[Citation]()
         for sentence in sentences(passage):
             text = without_bullet(sentence.text)
             cited = self.cited(text)
             if not cited and (opening := self.cited(introduction)):
                 cited = [opening[-1]._replace(start=0, end=0)]
-            introduction = ""
+            elif not cited and earlier and (that := _THAT_DOCUMENT.search(text)):
+                cited = [Citation(*that.span(), earlier[0].numbers)]
+            introduction, earlier = "", cited
             if cited:
                 sentence = sentence._replace(text=text)
                 yield from self.of_sentence(sentence, cited, is_technical)
@@ -165,12 +177,22 @@ class _Reader:
         flat = " ".join(text.split())
         if NOTATION.issuperset(numbers) or not cited[0].end:
             return
-        if _BLANKET.search(flat) and _ABOUT_NAMES.search(flat):
+        if self.is_blanket(flat, passage):
             yield claim(Kind.BLANKET, numbers, 0)
         elif passage.rule_line and not has_named and not _DENIES.search(text):
             yield claim(Kind.REMARK, numbers, 0)
         elif passage.is_comment or _ABOUT_GRAMMAR.search(text):
             yield claim(Kind.GENERAL, numbers, 0)
+
+    def is_blanket(self, text: str, passage: Passage) -> bool:
+        """Whether it says where the names come from, without naming them."""
+        if not _ABOUT_NAMES.search(text):
+            return False
+        is_near_rules = passage.is_comment or passage.lines[0].section in self.sections
+        if _UNDEFINED.search(text):
+            return is_near_rules or bool(_ABOUT_GRAMMAR.search(text))
+        is_of_abnf = any(_ABOUT_ABNF.search(line.text) for line in passage.lines)
+        return bool(_BORROWED.search(text)) and (is_of_abnf or passage.is_comment)
 
     def source_of(
         self, word: re.Match[str], cited: list[Citation]
@@ -197,7 +219,10 @@ class _Reader:
         gap = _PLACES.sub("", gap.lstrip("\">'"))
         cue = _CUE.search(_ASIDE.sub(lambda aside: " " * len(aside[0]), gap))
         if not cue:
-            return not set(_WORD.findall(gap)) - _FILLER and "," not in gap[:1]
+            is_bare = _FILLER.issuperset(_WORD.findall(gap)) and not re.search(
+                "[,;]", gap
+            )
+            return is_bare and bool(_ABOUT_GRAMMAR.search(gap))
         title = _WORD.findall(_ASIDE.sub("", gap[cue.end() :]))
         return (
             self.is_list(gap[: cue.start()].rstrip("( \n"))

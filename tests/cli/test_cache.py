@@ -12,7 +12,7 @@ def match(run, monkeypatch):
     monkeypatch.setenv("ABNFC_CACHE_DIR", "cache")
     compiled, code = [], module.code
     monkeypatch.setattr(
-        module, "code", lambda grammar: compiled.append(1) or code(grammar)
+        module, "code", lambda *given: compiled.append(1) or code(*given)
     )
     Path("g").write_text("r = s")
     Path("lib").write_text('s = "a"')

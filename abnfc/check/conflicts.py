@@ -1,0 +1,99 @@
+"""Choose between an RFC's two definitions of one name, where its text shows how."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from abnfc.check.core import CORE, OWS
+from abnfc.check.lowering import either, lower
+from abnfc.check.model import Call, Expr, Unknown
+from abnfc.check.namespace import Entry, Namespace, restates
+from abnfc.check.reading import Reading
+from abnfc.check.shapes import shape
+from abnfc.diagnostics import warning
+from abnfc.syntax import tree
+
+_ASIDE = re.compile(
+    r"example|non-?standard|non-?normative|informative|changes|differences|IANA"
+    r"|registration|compatibility|historic",
+    re.IGNORECASE,
+)
+_COLLECTED = re.compile(r"formal|collected|complete|normative|\bA?BNF|grammar", re.I)
+_MAX_WRITTEN_OUT = 50  # rules, to tell whether two definitions mean the same
+
+
+def settle_conflicts(reading: Reading) -> None:
+    """Drop the definitions that yield. What is left in conflict is an unknown."""
+    space = Namespace()
+    space.add(reading.definitions)
+    outcomes: dict[int, tree.Definition | None] = {}
+    for entry in space.entries.values():
+        if not _agree(entry.bases, entry):
+            outcomes |= _outcomes(entry, reading)
+    kept = (outcomes.get(id(each), each) for each in reading.definitions)
+    reading.definitions = list(filter(None, kept))
+
+
+def _agree(bases: list[tree.Definition], entry: Entry) -> bool:
+    return all(restates(bases[0], other, entry.increments) for other in bases[1:])
+
+
+def _outcomes(entry: Entry, reading: Reading) -> dict[int, tree.Definition | None]:
+    """What becomes of each definition, by its identity."""
+    bases = entry.bases
+    is_sound = not any(each.errors for each in bases)
+    if is_sound and len({_written_out(each, entry.home) for each in bases}) == 1:
+        return dict.fromkeys(map(id, bases[1:]))
+    tests: dict[str, Callable[[tree.Definition], object]] = {
+        "is only prose": lambda each: not _is_prose(each),
+        "stands in an example or an aside": lambda each: not any(
+            map(_ASIDE.search, reading.headings(each.span))
+        ),
+        "stands outside the formal grammar": lambda each: any(
+            map(_COLLECTED.search, reading.headings(each.span))
+        ),
+    }
+    best = bases
+    for why, is_better in tests.items():
+        best = list(filter(is_better, best)) or best
+        if _agree(best, entry):
+            others = [each for each in bases if not any(each is b for b in best)]
+            message = f"rule {best[0].name} has two different definitions; this one is taken, as the other {why}"
+            note = others[0].span, "the other is here"
+            doubt = warning(best[0].span, message, note, code="two-definitions")
+            winner = replace(best[0], warnings=(*best[0].warnings, doubt))
+            return {id(best[0]): winner} | dict.fromkeys(map(id, others))
+    return {}
+
+
+def _is_prose(definition: tree.Definition) -> bool:
+    branches = definition.branches
+    return len(branches) == 1 and isinstance(branches[0], tree.Prose)
+
+
+def _written_out(definition: tree.Definition, space: Namespace) -> Hashable:
+    """Its shape, with the rules that it names put in their places."""
+    budget = iter(range(_MAX_WRITTEN_OUT))
+
+    def resolve(node: tree.Name | tree.Prose) -> Expr:
+        if isinstance(node, tree.Prose):
+            return Unknown(node.text)
+        key = node.name.lower()
+        if entry := space.entries.get(key):
+            is_plain = len(entry.definitions) == 1 and entry.is_defined
+            if is_plain and _is_shallow(entry) and next(budget, None) is not None:
+                return either(lower(each, resolve, OWS) for each in entry.branches)
+        elif key in CORE:
+            return CORE[key].body
+        return Call(key)
+
+    return shape(either(lower(each, resolve, OWS) for each in definition.branches))
+
+
+def _is_shallow(entry: Entry) -> bool:
+    """Without groups or lists, so that writing it out neither nests nor doubles."""
+    nodes = (node for branch in entry.branches for node in tree.walk(branch))
+    return not entry.head.errors and not any(
+        isinstance(node, tree.Group) or getattr(node, "is_list", False)
+        for node in nodes
+    )
