@@ -190,7 +190,8 @@ class _Campaign:
             yield f"{unsent} undecided: not sent after {_MAX_TIMEOUTS} time-outs"
 
     def _remarks(self, compared: list[Case], groups: list[Group]) -> Iterator[str]:
-        if is_one_sided(compared):
+        # One that only takes texts apart is meant to accept them all.
+        if is_one_sided(compared) and not self.oracle.specification.semantics.fields:
             verdict = compared[0].answer.verdict.replace("-", " ")
             yield f"the subject's answer was always {verdict!r}; does it get the input?"
         if left := sum(not self._is_wanted(c.kind) for c in compared if c.kind):

@@ -1,38 +1,54 @@
 """Sort disagreements into groups, in the hope of one group for each bug.
 
-Crashes and time-outs go by their cause. A refused input goes by the parts that the
-subject cannot take. An accepted one goes by what is wrong with it, and where.
+Crashes and time-outs go by their cause. A valid input that is refused or misread goes
+by the parts that the subject cannot take; a cure is an edit after which it can. An
+invalid input that is accepted goes by what is wrong with it, and where.
 """
 
 import math
-import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from abnfc.tools.fuzz.faults import locate, sort_of_fault
 from abnfc.tools.fuzz.fields import EVERYWHERE
 from abnfc.tools.fuzz.habits import Habits
 from abnfc.tools.fuzz.known import Known
+from abnfc.tools.fuzz.leniency import Leniency
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.shrinking import Shrinker
 from abnfc.tools.fuzz.structure import (
+    RECASINGS,
     Edit,
+    Recasing,
     innermost,
     pieces,
+    recased,
     simplicity,
     sort_of,
 )
 from abnfc.tools.fuzz.vocabulary import Vocabulary
 from abnfc.tools.fuzz.within import lies_within
-from abnfc.tools.semantics import Violation
 
 # How many cases that look alike are shrunk before the rest are taken on trust.
 _TRIES = 3
-_STRANGERS = "^|~!<\\\x01"
 
-# A rule, and the sorts of characters that it matched.
-_Part = tuple[str, frozenset[str]]
+
+class _Part(NamedTuple):
+    rule: str
+    sorts: frozenset[str]  # of the characters that it matched
+
+
+class _Blame(NamedTuple):
+    """The parts of a shrunk input without any one of which the subject gets it right."""
+
+    cause: str
+    parts: frozenset[_Part]
+
+    def is_like(self, other: "_Blame") -> bool:
+        """A longer example of one bug can be cured in more ways."""
+        nested = self.parts <= other.parts or other.parts <= self.parts
+        return self.cause == other.cause and nested and bool(self.parts & other.parts)
 
 
 @dataclass(eq=False)
@@ -54,20 +70,22 @@ class Grouper:
     _by_key: dict[Hashable, Group] = field(default_factory=dict)
     _looks: dict[Hashable, Group] = field(default_factory=dict)
     _tries: Counter[Hashable] = field(default_factory=Counter)
+    _blames: list[_Blame] = field(default_factory=list)
     _cures: dict[Hashable, tuple[str, Group]] = field(default_factory=dict)
+    _recasing: Recasing | None = None  # that cured the first bug of letter case
     _too_long: dict[str, int] = field(default_factory=dict)
 
     def add(self, case: Case, example_of: Known | None = None) -> None:
         """Shrinking is slow, so it is spared where the case is plainly an old one."""
         look = self._look(case)
         if look and case.kind != "timed-out":
-            look = look, next(self._entries_within(case), None)
+            look = look, self._entry_within(case)
         tries = 1 if case.kind == "timed-out" else _TRIES
         group, rest = None, case
         if look and not example_of and self._tries[look] >= tries:
             group = self._looks[look]
         elif not look and not example_of:
-            group, rest = self._without_old_bugs(case)
+            group, rest = self._without_old_bugs(self._in_safe_letter_case(case))
         if not group:
             group = self._shrunk(rest, case)
             self._tries[look] += 1
@@ -85,31 +103,34 @@ class Grouper:
         if self._goes_by_cause(case):
             return case.kind, case.answer.cause
         if not case.valid:
-            return self._fault(case.text)
+            return Leniency(self.oracle, self.ask).guessed(case.text)
         if len(case.text) >= self._too_long.get(case.answer.cause, math.inf):
             return case.kind, case.answer.cause, "too long"
-        if self._is_about_letter_case(case):
+        if self._curing_recasing(case):
             return case.kind, "letter case"
         return None
 
-    def _entries_within(self, case: Case) -> Iterator[Known]:
+    def _entry_within(self, case: Case) -> Known | None:
+        harmless = self.habits.harmless
         for entry in self.entries:
-            if (
-                entry.within is not None
-                and entry.kind == case.kind
-                and lies_within(
-                    entry.within, case, self.oracle, self.ask, self.habits.harmless
-                )
-            ):
-                yield entry
+            rule = entry.within if entry.kind == case.kind else None
+            if rule and lies_within(rule, case, self.oracle, self.ask, harmless):
+                return entry
+        return None
 
-    def _is_about_letter_case(self, case: Case) -> bool:
-        """Whether the subject gets it right once only the case of letters is changed."""
-        return any(
-            Case(text, True, self.ask(text)).agreed
-            for text in _recased(case.text)
-            if self.oracle.verdict(text)
-        )
+    def _if_valid(self, text: str) -> Case | None:
+        return Case(text, True, self.ask(text)) if self.oracle.verdict(text) else None
+
+    def _curing_recasing(self, case: Case) -> Recasing | None:
+        for way in RECASINGS:
+            if (other := self._if_valid(recased(case.text, way))) and other.cures(case):
+                return way
+        return None
+
+    def _in_safe_letter_case(self, case: Case) -> Case:
+        """So that a second bug in the input does not shrink into the first."""
+        other = self._recasing and self._if_valid(recased(case.text, self._recasing))
+        return other if other and other.kind == case.kind else case
 
     def _without_old_bugs(self, case: Case) -> tuple[Group | None, Case]:
         """Apply earlier cures: either that settles the case, or another bug is left."""
@@ -124,41 +145,47 @@ class Grouper:
                 first = first or old[1]
         for edit in reversed(edits):
             text = edit.applied(text)
-        if not edits or not self.oracle.verdict(text):
+        if not edits or not (cured := self._if_valid(text)):
             return None, case
-        cured = Case(text, True, self.ask(text))
-        if cured.agreed:
+        if cured.cures(case):
             return first, case
         return None, cured if cured.kind == case.kind else case
 
     def _shrunk(self, start: Case, original: Case) -> Group:
-        shrinker = Shrinker(
-            self.oracle, self.ask, self.habits.donors, start, self.vocabulary
-        )
+        donors = self.habits.donors
+        shrinker = Shrinker(self.oracle, self.ask, donors, start, self.vocabulary)
         shrinker.run()
         case, cause = shrinker.case, shrinker.case.answer.cause
+        if signature := self._signature(case):
+            return self._group(case, original, signature)
         cures = self._blamed(case.text, shrinker.cures)
-        signature: Hashable
-        if self._goes_by_cause(case):
-            signature, cures = cause, {}
-        elif not case.valid:
-            signature = self._fault(case.text, probe=True)
-        elif self._is_about_letter_case(case):
-            signature = "letter case"
-        elif len(case.text) > self.habits.longest > 0:
-            signature, cures = (cause, "too long"), {}
-            self._too_long[cause] = len(case.text)
-        else:
-            signature = cause, frozenset(part for _, part in cures)
-        group = self._group(case, original, signature)
+        blame = _Blame(cause, frozenset(part for _, part in cures))
+        self._blames.append(blame)
+        blame = next(filter(blame.is_like, self._blames), blame)
+        group = self._group(case, original, blame)
         for (parent, part), cure in cures.items():
             self._cures.setdefault((cause, parent, part), (cure, group))
         return group
 
+    def _signature(self, case: Case) -> Hashable:
+        """What names the bug of a shrunk case; None if only its cures can."""
+        cause = case.answer.cause
+        if self._goes_by_cause(case):
+            return "cause", cause
+        if not case.valid:
+            return "fault", Leniency(self.oracle, self.ask).probed(case.text)
+        if way := self._curing_recasing(case):
+            self._recasing = self._recasing or way
+            return "letter case"
+        if len(case.text) > self.habits.longest > 0:
+            self._too_long[cause] = len(case.text)
+            return "too long", cause
+        return None
+
     def _group(self, case: Case, original: Case, signature: Hashable) -> Group:
         """That of the same shrunk input, else of the same signature, else a new one."""
         by_pattern = (entry for entry in self.entries if entry.covers(case))
-        known = next(by_pattern, None) or next(self._entries_within(case), None)
+        known = next(by_pattern, None) or self._entry_within(case)
         keys = (case.kind, case.text), (case.kind, signature, known)
         group = self._by_key.get(keys[0]) or self._by_key.get(keys[1])
         if not group:
@@ -180,45 +207,6 @@ class Grouper:
                 blamed.setdefault((node.parent, part), cured)
         return blamed
 
-    def _fault(self, text: str, probe: bool = False) -> Hashable:
-        """The sort of character at which an invalid text goes wrong, and the place."""
-        mismatch = self.oracle.mismatch(text)
-        if not mismatch or not text:
-            return "empty" if mismatch else "unexplained"
-        sort = sort_of_fault(self.oracle, text)
-        if isinstance(mismatch, Violation):
-            return sort
-        if probe and sort and self._takes_anything(text, mismatch.offset):
-            sort = "anything"
-        elif probe and sort in ("other digit", "not ASCII"):
-            return sort  # such as \d or str.lower, which are used all over a parser
-        if not (fault := locate(self.oracle, text)):
-            return sort, mismatch.expected
-        place = fault.start if fault.end > fault.start else max(fault.start - 1, 0)
-        node = innermost(pieces(self.oracle, fault.mended), place, place + 1)
-        # The length tells a leading zero from a number that is too great.
-        length = min(node.end - node.start, 4) if node and sort == "digit" else 0
-        return sort, node and node.rule, length
-
-    def _takes_anything(self, text: str, offset: int) -> bool:
-        others = (Edit(offset, offset + 1, char).applied(text) for char in _STRANGERS)
-        wrong = [
-            other
-            for other in others
-            if (mismatch := self.oracle.mismatch(other)) and mismatch.offset == offset
-        ][:3]
-        return len(wrong) == 3 and all(self.ask(t).verdict == "accepted" for t in wrong)
-
 
 def _part(rule: str, text: str) -> _Part:
-    return rule, frozenset(map(sort_of, text))
-
-
-def _recased(text: str) -> list[str]:
-    """The usual ways to write it, with only ASCII letters changed."""
-    parts = re.split("([A-Za-z]+)", text)  # every second one is a word
-    texts = (
-        "".join(way(part) if number % 2 else part for number, part in enumerate(parts))
-        for way in (str.upper, str.lower, str.title)
-    )
-    return [each for each in dict.fromkeys(texts) if each != text]
+    return _Part(rule, frozenset(map(sort_of, text)))

@@ -79,6 +79,11 @@ class Case:
             ("rejected", False),
         )
 
+    def cures(self, other: "Case") -> bool:
+        """Whether this valid input is free of the trouble that the other has."""
+        taken = self.kind == "wrong-field" and other.kind == "valid-refused"
+        return self.agreed or taken
+
     def repeats(self, other: "Case") -> bool:
         """Whether both sides answer as they do for the other."""
         return (self.valid, self.kind, self.answer.cause) == (

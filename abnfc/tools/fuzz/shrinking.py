@@ -6,14 +6,15 @@ valid one keeps every part without which the subject would take it. Nor does it 
 the values that the user has given to rules.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations, product
 
 from abnfc.tools.fuzz.faults import borrowed_pieces, sort_of_fault
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
-from abnfc.tools.fuzz.structure import Edit, Piece, pieces, simplicity
-from abnfc.tools.fuzz.vocabulary import Vocabulary
+from abnfc.tools.fuzz.structure import RECASINGS, Edit, Piece, pieces, simplicity
+from abnfc.tools.fuzz.vocabulary import Stray, Vocabulary
 
 _SMALL = 100  # up to this length, it is cheap to start with the small parts
 _TINY = 16  # up to this length, every span is tried
@@ -40,9 +41,7 @@ class Shrinker:
 
     def run(self) -> None:
         self._fault = self._fault_of(self.case.text)
-        self._strays = (
-            self.vocabulary.strays(self.case.text) if self.vocabulary else set()
-        )
+        self._strays = self._strays_of(self.case.text)
         seen = set()  # donors of equal length could take turns for ever
         while self.case.text not in seen and not self._spent:
             seen.add(text := self.case.text)
@@ -65,12 +64,22 @@ class Shrinker:
             return None
         return sort_of_fault(self.oracle, text)
 
-    def _keeps_to_vocabulary(self, text: str) -> bool:
+    def _strays_of(self, text: str) -> set[Stray]:
         if not self.vocabulary:
-            return True
-        if not self.vocabulary.allows_recasing(self.case.text, text):
+            return set()
+        return self.vocabulary.strays(text, self.case.kind == "invalid-accepted")
+
+    def _take(self, case: Case) -> bool:
+        """Go on from this case, unless it strays further from what the user gave."""
+        if self.vocabulary and not self.vocabulary.allows_recasing(
+            self.case.text, case.text
+        ):
             return False
-        return None in self._strays or self.vocabulary.strays(text) <= self._strays
+        strays = self._strays_of(case.text)
+        if None not in self._strays and not strays <= self._strays:
+            return False
+        self.case, self._strays = case, strays
+        return True
 
     def _try(self, text: str) -> Case | None:
         """The case, unless the oracle alone can tell that it is another matter."""
@@ -86,20 +95,36 @@ class Shrinker:
     def _reduce(self) -> None:
         """Make each move that works."""
         cells, careful, self.cures = list(self.case.text), self._careful, []
+        if careful:
+            self.cures += self._recasings_that_cure()
         moves, length = self._moves(), len(cells)
         for move in moves:
             if length > _SMALL and len(self.case.text) < length // 2:
                 break  # most of the other moves are for text that has gone
             if not any(_covers(edit, cure) for edit in move for cure in self.cures):
                 case = self._attempt(cells, move)
-                if careful and case and case.agreed and len(move) == 1:
+                if careful and case and case.cures(self.case) and len(move) == 1:
                     self.cures += move
+
+    def _recasings_that_cure(self) -> Iterator[Edit]:
+        """A quoted string has no node of its own, so no other move would blame it."""
+        text = self.case.text
+        for word in re.finditer("[A-Za-z]+", text):
+            for other in sorted({way(word[0]) for way in RECASINGS} - {word[0]}):
+                edit = Edit(*word.span(), other)
+                if (case := self._try(edit.applied(text))) and case.cures(self.case):
+                    yield edit
 
     def _make_plain(self) -> None:
         cells = list(self.case.text)
+        plainest = self.vocabulary.plainest if self.vocabulary else {}
+        nodes = self._nodes() if plainest else []
         for place, char in product(range(len(cells)), _PLAIN):
             if simplicity(char) < simplicity(cells[place]):
                 self._attempt(cells, (Edit(place, place + 1, char),))
+        for node in nodes:
+            if value := plainest.get(node.rule.lower()):
+                self._attempt(cells, (Edit(node.start, node.end, value),))
 
     def _attempt(self, cells: list[str], move: _Move) -> Case | None:
         """Make the move if the bug stays. There is a cell for each original offset."""
@@ -111,10 +136,13 @@ class Shrinker:
         if text == self.case.text or len(text) > len(self.case.text):
             return None
         case = self._try(text)
-        if case and case.repeats(self.case) and self._keeps_to_vocabulary(text):
+        if case and case.repeats(self.case):
             cured = (self._try("".join(_edited(changed, (c,)))) for c in self.cures)
-            if not self.cures or any(each and each.agreed for each in cured):
-                self.case, cells[:] = case, changed
+            is_same_bug = not self.cures or any(
+                each and each.cures(case) for each in cured
+            )
+            if is_same_bug and self._take(case):
+                cells[:] = changed
         return case
 
     @property

@@ -1,6 +1,7 @@
 """What the grammar sees in an input."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 from typing import Any, NamedTuple
 
@@ -8,6 +9,9 @@ from abnfc.tools.fuzz.model import Oracle
 
 # From plain to odd.
 ALPHABET = f"{digits}{ascii_lowercase}{ascii_uppercase}{punctuation} \r\n\t"
+
+Recasing = Callable[[str], str]
+RECASINGS: tuple[Recasing, ...] = str.upper, str.lower, str.title
 
 
 class Piece(NamedTuple):
@@ -70,3 +74,8 @@ def simplest_texts(oracle: Oracle, texts: Iterable[str]) -> dict[str, str]:
                 part = text[start:end]
                 best[rule] = min(best.get(rule, part), part, key=simplicity)
     return best
+
+
+def recased(text: str, way: Recasing) -> str:
+    """With only ASCII letters changed."""
+    return re.sub("[A-Za-z]+", lambda word: way(word[0]), text)

@@ -7,6 +7,7 @@ from typing import Any
 
 from abnfc.tools.fuzz.faults import locate
 from abnfc.tools.fuzz.model import Oracle
+from abnfc.tools.fuzz.structure import simplicity
 from abnfc.tools.semantics import load
 from abnfc.tools.semantics.violations import nodes_of
 
@@ -39,19 +40,35 @@ class Vocabulary:
                     )
         return found
 
+    @cached_property
+    def plainest(self) -> dict[str, str]:
+        """A value for each rule that has some, by its bare name in lower case."""
+        return {
+            rule.rpartition(".")[2].lower(): min(strings, key=simplicity)
+            for rule, strings in self._values.items()
+        }
+
     def allows_recasing(self, text: str, other: str) -> bool:
         """False if they differ only in letter case, and that is to be preserved."""
         recased = text != other and text.lower() == other.lower()
         return not (recased and self._options.get("preserve_case"))
 
-    def strays(self, text: str) -> set[Stray]:
-        """Where it leaves the values. An invalid text may do so at its fault."""
-        if not self._values and not self._oracle.specification.semantics.checks:
+    def strays(self, text: str, one_fault: bool = False) -> set[Stray]:
+        """Where it leaves the values. An invalid text may do so at its fault.
+
+        With values, checks or `one_fault`, a second fault is a stray too.
+        """
+        if not (
+            one_fault or self._values or self._oracle.specification.semantics.checks
+        ):
             return set()
         fault = locate(self._oracle, text)
-        tree = self._oracle.tree(fault.mended if fault else text)
-        if not tree or (fault and not fault.is_single):
+        if not (fault.is_single if fault else self._oracle.verdict(text)):
             return {None}
+        if not self._values or not (
+            tree := self._oracle.tree(fault.mended if fault else text)
+        ):
+            return set()
         return {
             (rule, node.text)
             for rule, strings in self._values.items()

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from pathlib import Path
 from types import ModuleType
@@ -136,7 +136,18 @@ def _arguments(function: Callable[..., object], *counts: int) -> int | None:
     return None
 
 
+def _drawn(strategy: object, origin: Origin, random: Any) -> object:
+    """From a Hypothesis strategy. Only the `Random` of `from_rule` can draw from one."""
+    if not hasattr(random, "draw"):
+        raise origin.error("a strategy works only with abnfc.hypothesis.from_rule")
+    return random.draw(strategy)
+
+
 def _values(rule: str, origin: Origin, given: Any) -> Values:
+    if hasattr(given, "do_draw"):
+        return Values(
+            rule, origin, function=partial(_drawn, given, origin), arguments=1
+        )
     if callable(given):
         if (arguments := _arguments(given, 1, 2, 0)) is None:
             raise origin.error(f"the function for {rule} must take a Random")

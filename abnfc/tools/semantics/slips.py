@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 _TRIES = 24
-_SHORT = 12
+_SHORT = 12  # a node of this length is never "most of the text"
+_PART = 40  # how much of another node is added
 _FAR = 128  # how far from a number its first forbidden neighbour is looked for
 _NUMBER = re.compile("[0-9]{1,30}")
 _STRAYS = [*map(chr, range(0x20, 0x7F)), *"\0\t\n\x0b\r\x7f\x80\xa0\xe9"]
@@ -68,12 +69,15 @@ class Slips:
         self._miss = self._module.Generator(random, **options).near_miss
         options["overrides"] = None
         self._any_value = self._module.Generator(random, **options).generate
+        self._parts: dict[str, str] = {}  # by rule, a short text that was seen lately
         self._barren: set[tuple[object, str]] = set()
         self._of_grammar: list[tuple[str, Callable[[_Site], str]]] = [
             ("left out", lambda site: site.with_node("")),
             ("repeated", self._repeated),
             ("parts swapped", self._swapped),
             ("replaced by a near miss", lambda site: self._drawn(self._miss, site)),
+            ("one part left out", self._without_part),
+            ("a part added", self._with_part),
             ("cut short", lambda site: site.text[: site.offset]),
             ("padded", lambda site: site.with_node(self._pick(padded(site.node.text)))),
             ("a character left out", lambda site: site.with_char("")),
@@ -97,6 +101,7 @@ class Slips:
         # A third aim to fail a check alone, for the first half of their tries.
         aimed = _TRIES // 2 if checked and self._random.random() < 1 / 3 else 0
         everywhere = _by_rule(tree)
+        self._parts |= {nodes[0].rule: nodes[0].text[:_PART] for nodes in everywhere}
         for attempt in range(_TRIES):
             at_check = attempt < aimed
             nodes = _by_rule(self._pick(checked)) if at_check else everywhere
@@ -136,6 +141,22 @@ class Slips:
         left, right = children[index : index + 2]
         middle = right.text + text[left.end : right.start] + left.text
         return str(text[: left.start] + middle + text[right.end :])
+
+    def _without_part(self, site: _Site) -> str:
+        """What lies before, between or after its children, with or without a child."""
+        node = site.node
+        ends = {
+            end for each in (node, *node.children) for end in (each.start, each.end)
+        }
+        start, end = sorted(self._pick(sorted(ends)) for _ in range(2))
+        return site.text[:start] + site.text[end:]
+
+    def _with_part(self, site: _Site) -> str:
+        """A node of an earlier text, next to this one."""
+        part = self._parts[self._pick(list(self._parts))]
+        return site.with_node(
+            self._pick([part + site.node.text, site.node.text + part])
+        )
 
     def _drawn(self, make: Callable[[str], str], site: _Site) -> str:
         """With the node made anew, unless it holds most of a longer text."""
