@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any
+from types import ModuleType
+from typing import Any, cast
 
+from abnfc.protocols import Module
 from abnfc.tools.fuzz import campaign
 from abnfc.tools.fuzz.callables import Function
 from abnfc.tools.fuzz.model import FuzzError, Oracle
@@ -18,7 +20,7 @@ __all__ = ["Finding", "FuzzError", "Report", "SemanticsError", "fuzz"]
 
 
 def fuzz(
-    module: object,
+    module: Module | ModuleType,
     rule: str,
     subject: Callable[[Any], object],
     *,
@@ -55,6 +57,7 @@ def fuzz(
         raise TypeError("rejects must be an exception class or a tuple of them")
     if not callable(subject):
         raise TypeError("the subject must be callable")
+    module = cast(Module, module)
     if missing := missing_parts(module, ["explain", "parse", "generate"], "fuzzing"):
         raise FuzzError(missing)
     oracle = Oracle(specify(module, semantics), rule, octets)

@@ -9,6 +9,7 @@ import click
 
 from abnfc.cli.options import Failure
 from abnfc.options import Options
+from abnfc.protocols import Module
 
 semantics_option = click.option(
     "--semantics",
@@ -19,7 +20,7 @@ semantics_option = click.option(
 
 
 def with_semantics(
-    module: Any,
+    module: Module,
     semantics: tuple[str, ...],
     paths: tuple[str, ...],
     rule: str,

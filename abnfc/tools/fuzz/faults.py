@@ -43,7 +43,7 @@ def locate(oracle: Oracle, text: str) -> Fault | None:
     mismatch = oracle.mismatch(text)
     if isinstance(mismatch, Violation):
         checks, node = oracle.specification.semantics.checks, mismatch.node
-        failures = list(violations(checks, oracle.tree(text)))
+        failures = list(violations(checks, tree)) if (tree := oracle.tree(text)) else []
         return Fault(text, node.start, node.end, len(failures) == 1)
     if not mismatch or not (edit := repair(oracle, text, mismatch.offset)):
         return None

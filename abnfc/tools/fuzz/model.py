@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from abnfc._showing import printable
+from abnfc.protocols import Module, Node
 from abnfc.tools.semantics import Semantics, Specification
 
 Kind = Literal[
@@ -99,7 +100,9 @@ class Oracle:
     It uses only public names, and only those that every release has emitted.
     """
 
-    def __init__(self, module: Any, rule: str, octets: bool = False) -> None:
+    def __init__(
+        self, module: Module | Specification, rule: str, octets: bool = False
+    ) -> None:
         if not isinstance(module, Specification):
             module = Specification(module, Semantics())
         self.specification: Specification = module
@@ -123,7 +126,7 @@ class Oracle:
         """The module's `Mismatch`, a `Violation`, or None."""
         return self._call(self.specification.explain, text)
 
-    def tree(self, text: str) -> Any:
+    def tree(self, text: str) -> Node[str] | None:
         """Of any text that the grammar takes, even one that fails a check."""
         with suppress(self.specification.Undecided):
             if self.matches(text):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from abnfc.tools.fuzz.model import Oracle
 
@@ -50,7 +50,7 @@ def sort_of(char: str) -> str:
 def pieces(oracle: Oracle, text: str) -> list[Piece]:
     """The nodes of a text that matches, each before its children; of any other text, none."""
     found = []
-    stack: list[tuple[Any, str]] = [(tree, "")] if (tree := oracle.tree(text)) else []
+    stack = [(tree, "")] if (tree := oracle.tree(text)) else []
     while stack:
         node, parent = stack.pop()
         children = node.children

@@ -5,6 +5,7 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from abnfc import protocols
 from abnfc.tools.semantics.model import Values
 from abnfc.tools.semantics.slips import NearMiss, Slips
 from abnfc.tools.semantics.violations import Violation, violations
@@ -40,7 +41,7 @@ class Generator:
         self._wholes = self._module.Generator(self._random, **self._options)
 
     @cached_property
-    def _parts(self) -> Any:
+    def _parts(self) -> protocols.Generator:
         """The size is that of a whole text."""
         return self._module.Generator(self._random, **self._options | {"size": None})
 
@@ -71,12 +72,12 @@ class Generator:
         return value
 
     def _part(self, rule: str) -> str:
-        return str(self._parts.generate(rule))
+        return self._parts.generate(rule)
 
     def generate(self, rule: str) -> str:
         """A valid text. May raise the module's `CannotGenerate`."""
         for _ in range(_STARTS):
-            text: str = self._wholes.generate(rule)
+            text = self._wholes.generate(rule)
             for _ in range(_MENDINGS):
                 if not (failures := self._failures(rule, text)):
                     return text
@@ -117,11 +118,11 @@ class Generator:
     def near_miss(self, rule: str) -> str:
         """An invalid text, close to a valid one. It may fail only a check."""
         if not self._specification.semantics:
-            return str(self._wholes.near_miss(rule))
+            return self._wholes.near_miss(rule)
         for _ in range(_BASES):
             if miss := self.near_miss_of(rule, self.generate(rule)):
                 return miss.text
-        return str(self._wholes.near_miss(rule))
+        return self._wholes.near_miss(rule)
 
     def near_miss_of(self, rule: str, text: str) -> NearMiss | None:
         """An invalid text that is one slip away from this valid one, if one is found."""
@@ -129,4 +130,4 @@ class Generator:
         return self._slips.near_miss(rule, text)
 
     def uncovered(self, rule: str) -> int:
-        return int(self._wholes.uncovered(rule))
+        return self._wholes.uncovered(rule)

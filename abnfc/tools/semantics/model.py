@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from abnfc._showing import printable
+from abnfc.protocols import Node
 
 
 class SemanticsError(ValueError):
@@ -72,7 +73,7 @@ class Check(Entry):
     function: Callable[..., object]
     arguments: int  # how many of (node, root) it takes
 
-    def passes(self, node: Any, root: Any) -> bool:
+    def passes(self, node: Node[str], root: Node[str]) -> bool:
         try:
             return bool(self.function(*(node, root)[: self.arguments]))
         except (Exception, SystemExit) as error:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from abnfc.protocols import Node
 from abnfc.tools.semantics.violations import nodes_of
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class _Site:
 
     start_rule: str
     text: str
-    node: Any
+    node: Node[str]
     offset: int
 
     @property
@@ -140,7 +141,7 @@ class Slips:
         index = self._pick(range(len(children) - 1))
         left, right = children[index : index + 2]
         middle = right.text + text[left.end : right.start] + left.text
-        return str(text[: left.start] + middle + text[right.end :])
+        return text[: left.start] + middle + text[right.end :]
 
     def _without_part(self, site: _Site) -> str:
         """What lies before, between or after its children, with or without a child."""
@@ -218,9 +219,9 @@ class Slips:
         return moved(forbidden)
 
 
-def _by_rule(tree: Any) -> list[list[Any]]:
+def _by_rule(tree: Node[str]) -> list[list[Node[str]]]:
     """The nodes, grouped so that a rare rule is picked as often as a common one."""
-    groups: dict[str, list[Any]] = {}
+    groups: dict[str, list[Node[str]]] = {}
     todo = [tree]
     while todo:
         node = todo.pop()

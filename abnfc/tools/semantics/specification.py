@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from abnfc.protocols import Module
 from abnfc.tools.semantics.loading import Given, load
 from abnfc.tools.semantics.model import Semantics, SemanticsError, Values
 from abnfc.tools.semantics.violations import (
@@ -27,7 +28,7 @@ _PARTS = {
 }
 
 
-def missing_parts(module: Any, parts: Iterable[str], purpose: str) -> str | None:
+def missing_parts(module: Module, parts: Iterable[str], purpose: str) -> str | None:
     """What to tell the user of a module that was built without some of these parts."""
     missing = [part for part in parts if not hasattr(module, _PARTS[part])]
     if not missing:
@@ -39,7 +40,7 @@ def missing_parts(module: Any, parts: Iterable[str], purpose: str) -> str | None
 
 
 def specify(
-    module: Any, given: Given, other_rules: Callable[[], Collection[str]] = tuple
+    module: Module, given: Given, other_rules: Callable[[], Collection[str]] = tuple
 ) -> "Specification":
     """Load semantics and fit them to a module. Raises `SemanticsError`.
 
@@ -58,7 +59,7 @@ def specify(
     return specification
 
 
-def has_rule(module: Any, rule: str) -> bool:
+def has_rule(module: Module, rule: str) -> bool:
     try:
         with suppress(module.Undecided):
             module.accepts(rule, "")
@@ -68,7 +69,7 @@ def has_rule(module: Any, rule: str) -> bool:
 
 
 def _refuse_unknown_rules(
-    module: Any,
+    module: Module,
     semantics: Semantics,
     absent: set[str],
     other_rules: Callable[[], Collection[str]],
@@ -101,7 +102,7 @@ class Specification:
     Checks and fields always see a `str`; of octets, each character stands for one.
     """
 
-    def __init__(self, module: Any, semantics: Semantics) -> None:
+    def __init__(self, module: Module, semantics: Semantics) -> None:
         self.module, self.semantics = module, semantics
 
     def __getattr__(self, name: str) -> Any:

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
+from abnfc.protocols import Node
 from abnfc.tools.semantics.model import Check, SemanticsError
 
 _SHOWN = 60
@@ -18,7 +19,7 @@ class Violation:
     """
 
     check: Check
-    node: Any
+    node: Node[str]
     source: str  # the whole text
 
     @property
@@ -27,7 +28,7 @@ class Violation:
 
     @property
     def offset(self) -> int:
-        return int(self.node.start)
+        return self.node.start
 
     @property
     def line(self) -> int:
@@ -46,14 +47,14 @@ class Violation:
         )
 
 
-def nodes_of(tree: Any, rule: str) -> list[Any]:
+def nodes_of(tree: Node[str], rule: str) -> list[Node[str]]:
     """Older modules know a borrowed rule's nodes only by its bare name."""
     if not hasattr(tree, "transform"):
         rule = rule.rpartition(".")[2]
     return list(tree.find_all(rule))
 
 
-def violations(checks: Sequence[Check], tree: Any) -> Iterator[Violation]:
+def violations(checks: Sequence[Check], tree: Node[str]) -> Iterator[Violation]:
     """From left to right. A node with a failing node inside it is not checked."""
     due = [(check, node) for check in checks for node in nodes_of(tree, check.rule)]
     depths = _depths(tree) if _share_spans(due) else {}
@@ -66,15 +67,15 @@ def violations(checks: Sequence[Check], tree: Any) -> Iterator[Violation]:
             yield Violation(check, node, source)
 
 
-def _key(node: Any) -> tuple[str, int, int]:
+def _key(node: Node[str]) -> tuple[str, int, int]:
     return node.rule, node.start, node.end
 
 
-def _share_spans(due: list[tuple[Check, Any]]) -> bool:
+def _share_spans(due: list[tuple[Check, Node[str]]]) -> bool:
     return len({(node.start, node.end) for _, node in due}) < len(due)
 
 
-def _depths(tree: Any) -> dict[tuple[str, int, int], int]:
+def _depths(tree: Node[str]) -> dict[tuple[str, int, int], int]:
     depths, todo = {}, [(tree, 0)]
     while todo:
         node, depth = todo.pop()
@@ -93,9 +94,11 @@ class _BareRoot:
     end: int
 
 
-def violation_of_every_tree(checks: Sequence[Check], tree: Any) -> Violation | None:
+def violation_of_every_tree(
+    checks: Sequence[Check], tree: Node[str]
+) -> Violation | None:
     """A check of the root that fails without looking at the root's children."""
-    root = _BareRoot(tree.rule, tree.text, tree.start, tree.end)
+    root = cast(Node[str], _BareRoot(tree.rule, tree.text, tree.start, tree.end))
     for check in checks:
         if check.rule.rpartition(".")[2].lower() == root.rule.lower():
             try:

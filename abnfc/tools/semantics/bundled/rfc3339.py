@@ -5,7 +5,8 @@ not checked, and none is generated.
 """
 
 from calendar import monthrange
-from typing import Any
+
+from abnfc.protocols import Node
 
 _DAY = 24 * 60  # minutes
 
@@ -29,12 +30,12 @@ def _utc_minutes(time: str) -> int:
     return _minutes(time) - offset
 
 
-def _leaps_at_midnight(node: Any) -> bool:
+def _leaps_at_midnight(node: Node[str]) -> bool:
     time = node.text
-    return bool(time[6:8] != "60" or _utc_minutes(time) % _DAY == _DAY - 1)
+    return time[6:8] != "60" or _utc_minutes(time) % _DAY == _DAY - 1
 
 
-def _leaps_at_the_end_of_a_month(node: Any) -> bool:
+def _leaps_at_the_end_of_a_month(node: Node[str]) -> bool:
     date, time = node.text[:10], node.text[11:]
     utc_day = int(date[8:]) + _utc_minutes(time) // _DAY
     return time[6:8] != "60" or utc_day in (0, _last_day(date))

@@ -6,7 +6,8 @@ the text, which lets them reject it for certain.
 
 import re
 from calendar import monthrange, weekday
-from typing import Any
+
+from abnfc.protocols import Node
 
 # fmt: off
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -16,7 +17,7 @@ _DATE = re.compile(r"(?:([a-z]{3}),)?(\d+)([a-z]{3})(\d+)")
 _TIME = re.compile(r"(\d\d):(\d\d)(?::(\d\d))?")
 
 
-def _bare(node: Any) -> str:
+def _bare(node: Node[str]) -> str:
     """In lower case, without comments and white space."""
     kept, depth = [], 0
     for token in re.findall(r"\\.|\S", node.text.lower(), re.DOTALL):
@@ -62,7 +63,7 @@ def _is_date_time(text: str) -> bool:
     return _is_date(text[:hour]) and _is_time(text[hour:])
 
 
-def _is_date_field(node: Any) -> bool:
+def _is_date_field(node: Node[str]) -> bool:
     return _is_date_time(_bare(node).partition(":")[2])
 
 

@@ -5,15 +5,16 @@ parser which does check it takes what is generated.
 """
 
 from itertools import takewhile
-from typing import Any
+
+from abnfc.protocols import Node
 
 
-def _subtags(node: Any) -> list[str]:
+def _subtags(node: Node[str]) -> list[str]:
     """Those before private use, where anything goes."""
     return list(takewhile(lambda tag: tag != "x", node.text.lower().split("-")))
 
 
-def _has_no_repeats(node: Any) -> bool:
+def _has_no_repeats(node: Node[str]) -> bool:
     """Of a variant (section 2.2.5) or of an extension's singleton (section 2.2.6)."""
     subtags = _subtags(node)[1:]
     singletons = [tag for tag in subtags if len(tag) == 1]
@@ -25,7 +26,7 @@ def _has_no_repeats(node: Any) -> bool:
     return all(len(set(tags)) == len(tags) for tags in (singletons, variants))
 
 
-def _is_one_extlang(node: Any, root: Any) -> bool:
+def _is_one_extlang(node: Node[str], root: Node[str]) -> bool:
     """Section 2.2.2 reserves the second and third for ever. One older tag has two."""
     return "-" not in node.text or root.text.lower() == "zh-min-nan"
 

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from abnfc.protocols import Node
+
 _DECLARATION = re.compile(r"\{([0-9]+)\+?\}\r\n")
 # With what a parser might take for the end of a literal, or the start of another.
 _CONTENTS = ["", "a", "INBOX", "two words", '"', "a\r\nb", "(a)", "{1}", "a" * 100]
@@ -32,13 +34,13 @@ def _literal8(random: Random) -> str:
     return f"~{{{len(content)}}}\r\n{content}"
 
 
-def _has_its_length(node: Any) -> bool:
+def _has_its_length(node: Node[str]) -> bool:
     declared = _DECLARATION.search(node.text)
     assert declared
     return len(node.text) - declared.end() == _number(declared[1])
 
 
-def _literals_end_in_time(node: Any) -> bool:
+def _literals_end_in_time(node: Node[str]) -> bool:
     """Whatever its tree, a command goes on to a CRLF after its last literal."""
     text, offset = node.text, 0
     while declared := _DECLARATION.search(text, offset):

@@ -8,7 +8,8 @@ read the text.
 import re
 from collections.abc import Callable
 from random import Random
-from typing import Any
+
+from abnfc.protocols import Node
 
 _Generate = Callable[[str], str]
 
@@ -38,7 +39,7 @@ def _is_chunked(body: str) -> bool:
     return bool(last and not int(last[1], 16) and _TRAILERS.fullmatch(body, last.end()))
 
 
-def _is_one_chunk(node: Any, root: Any) -> bool:
+def _is_one_chunk(node: Node[str], root: Node[str]) -> bool:
     """Within a body, the first chunk's node takes in the chunks that follow it."""
     return root.rule.lower() != "chunk" or _chunk_end(node.text, 0) == len(node.text)
 
@@ -48,7 +49,7 @@ def _field_values(lines: list[str], name: str) -> list[str]:
     return [value.strip(" \t") for key, _, value in fields if key.lower() == name]
 
 
-def _is_framed(node: Any) -> bool:
+def _is_framed(node: Node[str]) -> bool:
     head, _, body = node.text.partition("\r\n\r\n")
     start_line, *lines = head.split("\r\n")
     lengths = _field_values(lines, "content-length")
@@ -59,7 +60,7 @@ def _is_framed(node: Any) -> bool:
     if is_response and (not body or _NO_CONTENT.match(start_line)):
         return not body  # the answer to HEAD declares a body and has none
     if lengths:
-        return bool(lengths[0].lstrip("0") == str(len(body)).lstrip("0"))
+        return lengths[0].lstrip("0") == str(len(body)).lstrip("0")
     if ",".join(codings).rpartition(",")[2].strip(" \t").lower() == "chunked":
         return _is_chunked(body)
     return is_response or not (codings or body)

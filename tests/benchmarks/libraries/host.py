@@ -1,0 +1,1 @@
+FIELDS = {"host": lambda result: result.host}

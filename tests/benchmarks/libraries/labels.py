@@ -1,0 +1,57 @@
+"""Which findings are worth reporting to a library's maintainers. Model-labelled.
+
+One is if the standard is clear, and neither the library's documentation nor its source
+says that it departs on purpose. The first label that fits a finding counts.
+"""
+
+from typing import NamedTuple
+
+ACCEPTED, REFUSED, FIELD = "invalid-accepted", "valid-refused", "wrong-field"
+
+
+class Label(NamedTuple):
+    kind: str
+    pattern: str  # searched for in the shrunk input
+    cause: str
+    worth_reporting: bool
+
+
+LABELS = {
+    "rfc3339-validator": [
+        Label(ACCEPTED, r"\n\Z", "a trailing newline", True),
+        Label(REFUSED, "[tz]", "lower-case t and z", True),
+    ],
+    "rfc3986": [
+        Label(REFUSED, r"\[V", "upper-case V in a future IP version", True),
+        Label(REFUSED, "//@", "empty user information", True),
+        Label(ACCEPTED, r"\][0-9]", "a port without its colon", True),
+        Label(FIELD, r"//\Z", "an empty host is dropped, as in file:///a", True),
+        Label(ACCEPTED, "^[^/]*$", "percent-encoding, on purpose", False),
+    ],
+    "icalendar": [
+        Label(ACCEPTED, r"[^\0-\x7f]", "digits that are not ASCII", True),
+        Label(ACCEPTED, r"P\Z", "a duration with no amount", True),
+        Label(ACCEPTED, "W.", "more after the weeks", True),
+        Label(ACCEPTED, r"T\Z", "a T with no time", True),
+        Label(ACCEPTED, "H[0-9]+S", "no minutes, as ISO 8601 allows", False),
+        Label(REFUSED, "[a-z]", "lower case, which the RFC's words forbid", False),
+    ],
+    "langcodes": [
+        Label(ACCEPTED, "_", "underscores, on purpose", False),
+        Label(ACCEPTED, r"(?i)^[a-z]{2,3}(-[a-z]{3}){2}", "a second extlang", True),
+        Label(ACCEPTED, "\u212a", "the Kelvin sign for k", True),
+        Label(ACCEPTED, r"^[0-9]+\Z", "a region in place of the language", True),
+    ],
+    "email-validator": [
+        Label(REFUSED, '^""@', "an empty quoted local part", True),
+        Label(REFUSED, "--", "reserved labels, on purpose", False),
+        Label(ACCEPTED, r"@.*[^\0-\x7f]", "internationalized domains", False),
+    ],
+    "h11": [
+        Label(ACCEPTED, r"(?<!\r)\n", "a bare LF, which the RFC allows", False),
+        Label(ACCEPTED, r"^HTTP/1.. ...\r", "no last space, on purpose", False),
+        Label(
+            ACCEPTED, r"^\S+ \S+ HTTP/1..\r\n\r\n\Z", "any target, on purpose", False
+        ),
+    ],
+}
