@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from abnfc.check import Options
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import chosen, count_option, load_rule, rule_option
 from abnfc.cli.progress import progress
 from abnfc.cli.semantics import semantics_option, with_semantics
+from abnfc.cli.steering import Steering, steering_options
+from abnfc.options import Options
 from abnfc.tools.fuzz import campaign, outputs
 from abnfc.tools.fuzz.callables import Function
 from abnfc.tools.fuzz.commands import BatchCommand, Command, split
@@ -58,8 +59,7 @@ from abnfc.tools.fuzz.worker import imported
     help=f"Report only this kind of finding: {', '.join(TITLES)}.",
 )
 @semantics_option
-@click.option("--preserve-case", is_flag=True, help="Keep quoted strings as written.")
-@click.option("--avoid", multiple=True, metavar="GLOB", help="Keep out of these rules.")
+@steering_options
 @count_option("--size", "The length of input to aim at.")
 @click.option("--bytes", "octets", is_flag=True, help="Send octets, not text.")
 @click.option(
@@ -80,6 +80,7 @@ def command(
     rule: str,
     out: str | None,
     report: str | None,
+    steering: Steering,
     options: Options,
     **flags: Any,
 ) -> None:
@@ -99,8 +100,7 @@ def command(
     module = with_semantics(module, flags["semantics"], paths, rule, options)
     oracle = Oracle(module, rule, flags["octets"])
     generator = {
-        "avoid": flags["avoid"],
-        "preserve_case": flags["preserve_case"],
+        **steering.keywords(module, paths, rule, options, flags["octets"]),
         **chosen(size=flags["size"]),
     }
     settings = campaign.Settings(
