@@ -120,6 +120,7 @@ def test_a_line_that_may_be_a_rules_is_its_fault(tmp_path):
         ("it may be followed by a", "size", False),
         ("it is followed by", "size", True),
         ("it is to be used as", "last resort", False),
+        ("it depends on", "month/year", False),
         ("any character except", "NUL, CR & LF", False),
     ],
 )
@@ -159,3 +160,8 @@ def test_rules_with_bars_are_errors_not_losses():
 def test_assignments_are_no_rules_under_follow():
     body = f'{SIZE}\n\nThen do this.\n\nlength := 0\nvar := "value"\nLabel ::= OCTET STRING'
     assert len(read_text("d.txt", document(body), (), True).blocks) == 1
+
+
+@pytest.mark.parametrize("line", ["\xe9-AUTH]", "; empty"])
+def test_odd_lines_after_a_rule_are_errors(line):
+    assert errors(document(f"a = DIGIT <b\n  c\n{line}\n\nd = DIGIT\n{line}"))

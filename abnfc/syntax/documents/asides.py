@@ -18,6 +18,7 @@ _BRINGS_NEW = re.compile(
     r"|^new\b",
     re.IGNORECASE,
 )
+_MAX_RIVALS = 20
 
 
 class Aside(NamedTuple):
@@ -39,7 +40,7 @@ def asides(rules: Iterable[Evidence]) -> Iterator[Aside]:
 def _among(same: list[Evidence]) -> Iterator[Aside]:
     meant = [each for each in same if not _illustrates(each)]
     definitions = {each.definition for each in meant}
-    rivals = [each.candidate for each in meant]
+    rivals = [each.candidate for each in meant[:_MAX_RIVALS]]
     for each in same:
         if meant and each.definition not in definitions:
             yield Aside(each.candidate, rivals, "an example")

@@ -12,7 +12,10 @@ _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
-_BREAKS_OFF = re.compile(r" (?:an?|and|as|be|by|except|for|in|is|of|or|the|to|with)$")
+_PHRASE = re.compile(r"[A-Za-z]+(?:(?: +|/)[A-Za-z]+)+")
+_BREAKS_OFF = re.compile(
+    r" (?:an?|and|as|be|by|except|for|in|is|of|on|or|the|to|with)$"
+)
 _EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
 _PAGE_WIDTH = 68  # RFCs fill from there to 72 columns
 
@@ -197,7 +200,7 @@ def _continues(
     if looks.is_english(line.text, known):
         return False
     code = looks.code(line.text)
-    if _GOES_ON.match(code) or code[0] == "/" and _is_grammar(code, known):
+    if not code or _GOES_ON.match(code) or code[0] == "/" and _is_grammar(code, known):
         return True
     if touches or rule.is_unfinished:
         # A typo in such a line has to be an error, not a shorter rule.
@@ -210,7 +213,7 @@ def _continues(
 
 
 def _may_continue(rule: Candidate, line: Line, known: Set[str]) -> bool:
-    if line.is_heading:
+    if line.is_heading or looks.is_comment(line.text):
         return False
     code = looks.code(line.text)
     if looks.is_english(line.text, known):
@@ -253,7 +256,7 @@ def _as_continuation(
     """The line as the parser is to see it: with the ';' or the indentation that it lost."""
     above = (pending or rule.lines)[-1]
     code = looks.code(line.text)
-    if rule.is_unfinished or not code[:1].isalpha():
+    if rule.is_unfinished or not looks.NAME.match(code) or code[0].isdigit():
         return line
     if _is_wrapped_comment(rule, line, above, known):
         rule.doubt(line, "taken as the rest of the comment above it; it has no ';'")
@@ -285,7 +288,7 @@ def _is_wrapped_comment(
         return False
     if looks.is_wordy(code, known) and not _is_grammar(code, known):
         return True
-    is_phrase = is_words and " " in code and known.isdisjoint(looks.names(code))
+    is_phrase = _PHRASE.fullmatch(code) and known.isdisjoint(looks.names(code))
     if _BREAKS_OFF.search(comment) and (is_phrase or not _ONLY_TOKENS.fullmatch(code)):
         return True
     is_full = len(above.text) + len(code.split()[0]) >= _PAGE_WIDTH
