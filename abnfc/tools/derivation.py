@@ -59,12 +59,17 @@ def shunned_rules(
     """The keys of the rules that a generator with these options keeps out of."""
     globs = [*avoid, *(glob for glob, weight in (weights or {}).items() if not weight)]
     globs += ["obs-*", "obsolete-*"] if style == "plain" else []
-    return {
+    return {key for glob in globs for key in rules_like(grammar, glob)}
+
+
+def rules_like(grammar: Grammar, glob: str) -> list[str]:
+    """The keys of the rules that a generator takes a glob to mean."""
+    pattern = glob.lower()
+    return [
         key
         for key, rule in grammar.rules.items()
-        for glob in map(str.lower, globs)
-        if fnmatchcase(key, glob) or fnmatchcase(rule.name.lower(), glob)
-    }
+        if fnmatchcase(key, pattern) or fnmatchcase(rule.name.lower(), pattern)
+    ]
 
 
 def derive(grammar: Grammar, start: str, text: str, tree: Tree) -> Piece:
