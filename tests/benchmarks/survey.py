@@ -1,0 +1,164 @@
+"""python -m tests.benchmarks.survey: how many RFCs work by their number alone."""
+
+import random
+import statistics
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from abnfc.check import Options, check_files
+from abnfc.check.analysis import reaching_unknowns
+from abnfc.check.loading import Loader
+from abnfc.check.namespace import Namespace
+from abnfc.diagnostics import GrammarError
+from tests.benchmarks.measuring import Row, ms
+from tests.rfcs import corpus
+
+TIMED = 40  # RFCs
+# The cause of an unknown, by the first of these that its reason has.
+CAUSES = {
+    "it is prose": "prose that does not have one meaning",
+    "in two ways": "two different definitions in one RFC",
+    "not in ABNF": "a name that is defined, but not in ABNF",
+    "--bind": "a name that cited RFCs define differently",
+    "no RFC": "a name from a document that is no RFC",
+    "--fetch": "a name from an RFC that is not in the corpus",
+    "which does not define": "a citation that is false, or not of a rule",
+    "": "a name that no cited RFC defines",
+}
+
+
+class Outcome(NamedTuple):
+    number: int
+    loads: bool
+    is_complete: bool  # no rule reaches an unknown
+    causes: set[str]
+    details: list[str]
+    bindings: list[str]
+
+
+def outcome(number, folder):
+    try:
+        checked = check_files([f"rfc{number}"], Options(rfc_dirs=(str(folder),)))
+    except GrammarError as failure:
+        errors = [each for each in failure.diagnostics if each.severity == "error"]
+        is_empty = errors[0].code == "no-rules"
+        cause = "no rules: a false find" if is_empty else "a syntax error"
+        details = [f"{Path(e.file).name}:{e.line}: {e.message}" for e in errors]
+        return Outcome(number, False, False, {cause}, details, [])
+    is_complete = not reaching_unknowns(checked.grammar)
+    unknown = [each for each in checked.origins if not each.target and not is_complete]
+    causes = {
+        next(cause for sign, cause in CAUSES.items() if sign in each.reason)
+        for each in unknown
+    }
+    bindings = [
+        _shown(each)
+        for each in checked.origins
+        if each.target.startswith("rfc") and each.reason != "it is imported"
+    ]
+    return Outcome(number, True, is_complete, causes, [*map(_shown, unknown)], bindings)
+
+
+def _shown(origin):
+    place = f"{Path(origin.span.file).name}:{origin.span.line}"
+    target = f" = {origin.target}" if origin.target else ""
+    evidence = f" (line {origin.line})" if origin.line else ""
+    return f"{place}: {origin.subject}{target}: {origin.reason}{evidence}"
+
+
+def shares(outcomes):
+    for work, field, target in (
+        ("RFCs that load by number", "loads", 0.9),
+        ("RFCs in which no rule reaches an unknown", "is_complete", 0.8),
+    ):
+        count = sum(getattr(each, field) for each in outcomes)
+        against = f"all {len(outcomes)}"
+        yield Row(work, against, count / len(outcomes), target, detail=f"{count} RFCs")
+
+
+def resolving(folder, numbers):
+    """Reading a file is finding and parsing its rules; the rest is the cost of following."""
+    options = Options(rfc_dirs=(str(folder),), follow=True)
+    pairs = []
+    for number in numbers:
+        try:
+            checked = check_files([f"rfc{number}"], options)
+        except GrammarError:
+            continue
+        paths = [each.path for each in checked.documents]
+        whole = _cpu(check_files, [f"rfc{number}"], options)
+        pairs.append((whole, _cpu(_read, paths, options)))
+    ratios = [whole / reading for whole, reading in pairs]
+    whole, reading = map(statistics.median, zip(*pairs, strict=True))
+    detail = (
+        f"median of {len(pairs)} RFCs: {ms(whole)} against {ms(reading)};"
+        f" nine in ten within {statistics.quantiles(ratios, n=10)[-1]:.1f}×"
+    )
+    against = "reading the rules of the files that it uses"
+    return Row("Resolving an RFC", against, statistics.median(ratios), 2, True, detail)
+
+
+def _read(paths, options):
+    loader = Loader(options, paths)
+    for path in paths:
+        loader.read(loader.find(path), Namespace(), may_be_empty=True)
+
+
+def _cpu(job, *arguments):
+    def once():
+        start = time.process_time()
+        job(*arguments)
+        return time.process_time() - start
+
+    return min(once() for _ in range(3))
+
+
+def _drawn(numbers):
+    return random.Random(0).sample(numbers, min(TIMED, len(numbers)))
+
+
+def rfcs_by_number(scratch):
+    """The rows for the table of all benchmarks."""
+    folder, numbers = corpus.unpack(scratch), corpus.with_abnf()
+    yield from shares([outcome(number, folder) for number in numbers])
+    yield resolving(folder, _drawn(numbers))
+
+
+@click.command()
+@click.argument("numbers", nargs=-1, type=int)
+@click.option("--rfc-dir", metavar="DIR", help="RFCs other than the public data's.")
+@click.option("--tsv", type=click.File("w"), help="Write a line for each RFC.")
+@click.option("--bindings", type=click.File("w"), help="Write them all, shuffled.")
+@click.option("--seed", default=0, help="For the order of the bindings.")
+@click.option("--timed/--untimed", default=True, help="Also time a sample.")
+def main(numbers, rfc_dir, tsv, bindings, seed, timed):
+    """Survey these RFCs, or all of the public data that have ABNF."""
+    numbers = list(numbers) or corpus.with_abnf()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = rfc_dir or corpus.unpack(Path(scratch))
+        outcomes = [outcome(number, folder) for number in numbers]
+        for row in shares(outcomes):
+            print(f"{row.work}: {row.detail} of {row.against}, {row.ratio:.1%}")
+        causes = Counter(cause for each in outcomes for cause in each.causes)
+        for cause, count in causes.most_common():
+            print(f"{count:5}  {cause}")
+        if timed:
+            row = resolving(folder, _drawn(numbers))
+            print(f"{row.work}: {row.ratio:.2f}× {row.against} ({row.detail})")
+    for each in outcomes if tsv else ():
+        state = "complete" if each.is_complete else "unknown" if each.loads else "error"
+        causes = "; ".join(sorted(each.causes))
+        print(each.number, state, causes, *each.details, sep="\t", file=tsv)
+    if bindings:
+        distinct = sorted({line for each in outcomes for line in each.bindings})
+        random.Random(seed).shuffle(distinct)
+        print(*distinct, sep="\n", file=bindings)
+
+
+if __name__ == "__main__":
+    main()
