@@ -1,117 +1,19 @@
 """From what a user names to a checked grammar, or to every reason why not."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 
-from abnfc.check.analysis import reachable, reaching_unknowns
+from abnfc.check.checked import Checked
 from abnfc.check.combining import Extensions, override, together
-from abnfc.check.corrections import Correction
-from abnfc.check.linking import Linker, Origin
+from abnfc.check.linking import Linker
 from abnfc.check.loading import Loader, Named
-from abnfc.check.model import Grammar, Rule
 from abnfc.check.namespace import Namespace
 from abnfc.check.reading import Reading
 from abnfc.check.resolving import Resolver
-from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, in_order, warning
+from abnfc.diagnostics import Diagnostic, GrammarError, Span, error
 from abnfc.options import Options
 from abnfc.rfcs.provenance import Document
-from abnfc.syntax.reading import file_text
 
 __all__ = ["Checked", "Options", "check_files", "check_text", "read_files"]
-
-# Of a published RFC's warnings, those that bear on the answers. `check` shows all.
-_PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
-
-
-@dataclass(frozen=True)
-class Checked:
-    grammar: Grammar
-    main: Namespace
-    _linker: Linker
-    _given: list[Reading]
-    _found: list[Diagnostic]
-    _every_fault: bool
-
-    @cached_property
-    def faults(self) -> tuple[Diagnostic, ...]:
-        """The errors, with the warnings that may explain them."""
-        errors = [each for each in self._found if each.severity == "error"]
-        if not errors:
-            return ()
-        # What was left out of a document may be why a rule is undefined.
-        own = (r for r in self._given if r.space is self.main and not r.is_published)
-        doubts = [each for reading in own for each in reading.source.warnings]
-        return in_order([*errors, *doubts, *_errata_notes(self._linker)])
-
-    @cached_property
-    def start(self) -> list[Rule]:
-        """The rules that the options name; the linker has made sure of each."""
-        names = self._linker.options.start
-        return [rule for name in names if (rule := self.grammar.find(name))]
-
-    @cached_property
-    def narrowed(self) -> Grammar:
-        """Only what the start rules reach, if any are named."""
-        keys = [rule.key for rule in self.start]
-        return reachable(self.grammar, keys) if keys else self.grammar
-
-    @property
-    def unknowns_sentence(self) -> str:
-        """How many of the rules that are kept depend on an unknown; "" if none does."""
-        count = len(reaching_unknowns(self.narrowed))
-        verb = "depends" if count == 1 else "depend"
-        total = len(self.narrowed.rules)
-        return f"{count} of {total} rules {verb} on an unknown" if count else ""
-
-    @cached_property
-    def documents(self) -> tuple[Document, ...]:
-        """Those that were named or gave a rule, with their includes and errata."""
-        documents = []
-        for reading in dict.fromkeys([*self._given, *self._linker.used]):
-            included = [Document(p, file_text(p)) for p in reading.source.included]
-            documents += [reading.document, *included, *reading.applied]
-        return tuple(dict.fromkeys(documents))
-
-    @property
-    def inputs(self) -> list[str]:
-        """Every file that was read and every folder that was searched."""
-        return list(dict.fromkeys(self._linker.loader.inputs()))
-
-    @property
-    def unread(self) -> list[Diagnostic]:
-        """The warnings of includes and RFCs that the answers need, and do without."""
-        return [d for d in self._found if d.code in ("not-included", "missing-rfc")]
-
-    not_included = unread
-
-    @property
-    def origins(self) -> list[Origin]:
-        return list(self._linker.origins.values())
-
-    @cached_property
-    def errata(self) -> list[Correction]:
-        """The verified errata that are not applied and would change a rule."""
-        return [each for _, found in _errata(self._linker) for each in found]
-
-    @cached_property
-    def warnings(self) -> tuple[Diagnostic, ...]:
-        from abnfc.check.lint import lint
-
-        entries = {
-            k: e for k, e in self.main.entries.items() if k in self.grammar.rules
-        }
-        typed, loader = self._linker.options.start, self._linker.loader
-        linked = Namespace(entries=entries, imports=self.main.imports)
-        linted = lint(linked, self.grammar, self.start, typed, self.narrowed)
-        return in_order(
-            each
-            for each in [*self._found, *linted, *_errata_notes(self._linker)]
-            if self._every_fault
-            or each.code in _PRESSING
-            or not loader.reading_at(Span(each.file)).is_published
-        )
 
 
 def check_files(
@@ -241,20 +143,3 @@ def _idle_options(linker: Linker, own: list[Reading]) -> Iterator[Diagnostic]:
             yield error(span, f"it changes no rule of rfc{erratum.rfc}; {cure}")
         elif not readings and not (is_narrowed and loader.is_following):
             yield error(span, f"it is for rfc{erratum.rfc}, which is not used here")
-
-
-def _errata(linker: Linker) -> Iterator[tuple[Reading, list[Correction]]]:
-    for reading, names in linker.used.items():
-        if reading.is_published:
-            pending = linker.loader.corrector.pending(reading)
-            found = [c for c in pending if names.intersection(map(str.lower, c.names))]
-            if found:
-                yield reading, found
-
-
-def _errata_notes(linker: Linker) -> Iterator[Diagnostic]:
-    with suppress(GrammarError):  # the grammar is no worse for an unusable list
-        for reading, found in _errata(linker):
-            listed = ", ".join(f"{c.erratum.id} ({', '.join(c.names)})" for c in found)
-            message = f"verified errata would change its rules: {listed}; apply one with --errata ID"
-            yield warning(Span(reading.source.file), message, code="errata")

@@ -1,14 +1,14 @@
 """Apply errata to an RFC's rules, and tell which ones would change them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from abnfc.check.namespace import restates
 from abnfc.check.reading import Reading
-from abnfc.diagnostics import Span, refusal
+from abnfc.diagnostics import Diagnostic, GrammarError, Span, refusal, warning
 from abnfc.rfcs.library import ERRATA, Library
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax import printer, tree
@@ -32,6 +32,7 @@ class Corrector:
         self.applies_verified = any(each.lower() == VERIFIED for each in wanted)
         self.ids = [e.lstrip("0") for e in wanted if e.lower() != VERIFIED]
         self.path = ""
+        self.warnings: list[Diagnostic] = []
 
     @cached_property
     def errata(self) -> "list[Erratum]":
@@ -67,14 +68,21 @@ class Corrector:
                 text, title = erratum.corrected, erratum.title
                 reading.applied.append(Document(self.path, text, title=title))
 
-    def pending(self, reading: Reading) -> list[Correction]:
-        """The verified errata that would change its rules."""
-        verified = (each for each in self._of(reading) if each.is_verified)
+    def pending(self, reading: Reading, names: Set[str]) -> list[Correction]:
+        """The verified errata that would change its rules of these names."""
+        try:
+            errata = [] if self.warnings else self._of(reading)
+        except GrammarError as failure:  # the grammar is no worse for an unusable list
+            why = failure.diagnostics[0]
+            message = f"the errata were not checked: {why.message}"
+            self.warnings.append(warning(Span(why.file), message, code="errata"))
+            return []
         done = {each.title for each in reading.applied}
-        found = (
-            corrected(reading.definitions, e) for e in verified if e.title not in done
+        verified = (
+            each for each in errata if each.is_verified and each.title not in done
         )
-        return list(filter(None, found))
+        found = (corrected(reading.definitions, each) for each in verified)
+        return [c for c in found if c and not names.isdisjoint(map(str.lower, c.names))]
 
     def _of(self, reading: Reading) -> "list[Erratum]":
         errata = [each for each in self.errata if each.rfc == reading.number]

@@ -1,5 +1,6 @@
 """The flags of every command that reads a grammar."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import IO, Any
@@ -57,6 +58,5 @@ def settings(name: str) -> dict[str, Any]:
 
 def _shown(pieces: Iterable[bytes], label: str) -> Iterator[bytes]:
     """A moving bar on a terminal; elsewhere only the label."""
-    stream = click.get_text_stream("stderr")
-    with click.progressbar(pieces, label=label, file=stream) as bar:
+    with click.progressbar(pieces, label=label, file=sys.stderr) as bar:
         yield from bar

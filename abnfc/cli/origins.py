@@ -39,7 +39,7 @@ def command(paths: tuple[str, ...], start: tuple[str, ...], options: Options) ->
         click.echo("The grammar borrows no name and has no unknown.")
     if sentence := checked.unknowns_sentence:
         click.echo(sentence)
-    for fault in checked.faults:
+    for fault in checked.faults or checked.errata_unchecked:
         click.echo(fault, err=True)
 
 
@@ -58,5 +58,6 @@ def _unknown(origin: Origin) -> str:
 def _errata(checked: Checked) -> list[str]:
     return [
         f"rfc{erratum.rfc}: {', '.join(names)}  (--errata {erratum.id})"
-        for erratum, _, names in checked.errata
+        for found in checked.errata.values()
+        for erratum, _, names in found
     ]

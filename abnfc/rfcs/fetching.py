@@ -4,12 +4,11 @@ import json
 import os
 import re
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import requests
-from requests.adapters import HTTPAdapter
-from urllib3.util import Retry
 
 from abnfc._resources import MAX_FILE_SIZE
 from abnfc._version import __version__
@@ -18,55 +17,81 @@ from abnfc.rfcs import MAX_ERRATA_SIZE, download_progress
 
 DEFAULT_URL = "https://www.rfc-editor.org"
 TIMEOUT = 20.0  # seconds to connect, and between two pieces
-RETRY = Retry(
-    total=2,
-    backoff_factor=0.5,
-    status_forcelist=(429, 500, 502, 503, 504),
-    raise_on_status=False,
-    respect_retry_after_header=False,  # a server could ask for hours
-)
+PAUSE = 1.0  # seconds before the second try, and twice that before the third
+_TRIES = 3
+_BUSY = 429, 500, 502, 503, 504
 _MAX_REDIRECTS = 10
 _PIECE = 1 << 16
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+_CUT = "the download was cut short"
 
 
 class _Unusable(Exception):
     """What the server sent is not the file."""
 
 
+class _Transient(_Unusable):
+    """Another try may go better."""
+
+
 def download(resource: str, target: Path) -> bool:
     """False if the server has no such file."""
     url = f"{(os.environ.get('ABNFC_RFC_URL') or DEFAULT_URL).rstrip('/')}/{resource}"
     try:
-        data = _get(url, target.name)
+        data = _get_patiently(url, target.name)
         if data is None:
             return False
         _check(data, target)
-    except (requests.RequestException, _Unusable, ValueError) as failure:
+    except (OSError, _Unusable, ValueError) as failure:
         where = re.sub(r"//[^/]*@", "//", url)  # without a password
         raise refusal(Span(where), f"cannot download it: {_why(failure)}") from None
     _keep(data, target)
     return True
 
 
+def _get_patiently(url: str, name: str) -> bytes | None:
+    """The client's own retries would end with the headers, and miss a cut body."""
+    for attempt in range(1, _TRIES):
+        try:
+            return _get(url, name)
+        except (
+            _Transient,
+            requests.ConnectionError,
+            requests.Timeout,
+            requests.exceptions.ChunkedEncodingError,
+        ):
+            time.sleep(PAUSE * attempt)
+    return _get(url, name)
+
+
 def _get(url: str, name: str) -> bytes | None:
     with requests.Session() as session:
         session.max_redirects = _MAX_REDIRECTS
         session.headers["User-Agent"] = f"abnfc/{__version__}"
-        for scheme in "http://", "https://":
-            session.mount(scheme, HTTPAdapter(max_retries=RETRY))
         with session.get(url, timeout=TIMEOUT, stream=True) as response:
-            if response.status_code in (404, 410):
+            status = response.status_code
+            if status in (404, 410):
                 return None
-            if response.status_code != 200:
-                raise _Unusable(
-                    f"the server answered {response.status_code} {response.reason}"
-                )
+            if status != 200:
+                failure = _Transient if status in _BUSY else _Unusable
+                raise failure(f"the server answered {status} {response.reason}")
             if "html" in response.headers.get("Content-Type", ""):
                 raise _Unusable("the server sent an HTML page instead")
-            limit = MAX_ERRATA_SIZE if name.endswith(".json") else MAX_FILE_SIZE
-            pieces = _pieces(response, limit)
-            return b"".join(download_progress.get()(pieces, f"Fetching {name}"))
+            return _body(response, name)
+
+
+def _body(response: requests.Response, name: str) -> bytes:
+    response.raw.enforce_content_length = True  # urllib3 1 does not by itself
+    limit = MAX_ERRATA_SIZE if name.endswith(".json") else MAX_FILE_SIZE
+    pieces = download_progress.get()(_pieces(response, limit), f"Fetching {name}")
+    data = b"".join(pieces)
+    # Where only the connection's end marks the body's, half a line is the one sign.
+    is_framed = {"Content-Length", "Transfer-Encoding"} & {
+        header.title() for header in response.headers
+    }
+    if name.endswith(".txt") and not is_framed and not data[-1:].isspace():
+        raise _Transient(_CUT)
+    return data
 
 
 def _pieces(response: requests.Response, limit: int) -> Iterator[bytes]:
@@ -89,9 +114,10 @@ def _check(data: bytes, target: Path) -> None:
             is_whole = False
     elif target.suffix == ".xml":
         is_whole = b"</rfc>" in data
-    else:
+    else:  # it has its number, and not only in the name of a file that was not found
         number = target.stem.removeprefix("rfc").encode()
-        is_whole = number in data and not data.lstrip().startswith(b"<")
+        has_number = re.search(rb"(?<!\d)%b(?!\d|\.txt)" % number, data)
+        is_whole = bool(has_number) and not data.lstrip().startswith(b"<")
     if not is_whole:
         raise _Unusable(f"what the server sent is not {target.name}, or not all of it")
 
@@ -103,7 +129,7 @@ def _why(failure: Exception) -> str:
         case requests.exceptions.SSLError():
             return "the server's certificate could not be verified"
         case requests.exceptions.ChunkedEncodingError():
-            return "the download was cut short"
+            return _CUT
         case requests.TooManyRedirects():
             return f"more than {_MAX_REDIRECTS} redirects"
         case requests.Timeout() | requests.ConnectionError():
@@ -117,7 +143,8 @@ def _why(failure: Exception) -> str:
 
 def _keep(data: bytes, target: Path) -> None:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        for folder in target.parent.parent, target.parent:  # code is kept in the outer
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             draft = Path(scratch, target.name)
             draft.write_bytes(data)

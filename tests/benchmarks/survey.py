@@ -142,6 +142,7 @@ def main(numbers, rfc_dir, tsv, bindings, seed, timed):
     with tempfile.TemporaryDirectory() as scratch:
         folder = rfc_dir or corpus.unpack(Path(scratch))
         outcomes = [outcome(number, folder) for number in numbers]
+        _write(outcomes, tsv, bindings, seed)
         for row in shares(outcomes):
             print(f"{row.work}: {row.detail} of {row.against}, {row.ratio:.1%}")
         causes = Counter(cause for each in outcomes for cause in each.causes)
@@ -150,14 +151,17 @@ def main(numbers, rfc_dir, tsv, bindings, seed, timed):
         if timed:
             row = resolving(folder, _drawn(numbers))
             print(f"{row.work}: {row.ratio:.2f}× {row.against} ({row.detail})")
+
+
+def _write(outcomes, tsv, bindings, seed):
     for each in outcomes if tsv else ():
         state = "complete" if each.is_complete else "unknown" if each.loads else "error"
         causes = "; ".join(sorted(each.causes))
-        print(each.number, state, causes, *each.details, sep="\t", file=tsv)
+        print(each.number, state, causes, *each.details, sep="\t", file=tsv, flush=True)
     if bindings:
         distinct = sorted({line for each in outcomes for line in each.bindings})
         random.Random(seed).shuffle(distinct)
-        print(*distinct, sep="\n", file=bindings)
+        print(*distinct, sep="\n", file=bindings, flush=True)
 
 
 if __name__ == "__main__":
