@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .cache import _Cache
 from .frames import _NO_UNKNOWNS
 from .rules import _Grammar
-from .states import _DEAD, _SPILLED, _State, _States
-
-# A state's row has the next state's row for each class, and then the state itself. It is
-# a bare list so that a step is just `row = row[cls]`.
-_Row = list[Any]
+from .states import _Row, _State, _States
 
 _FREE_WORK = 400  # a step that takes more work than this is charged for it
 _DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
@@ -22,7 +18,7 @@ class _SlowStep(NamedTuple):
 
     after: _State
     charge: int  # steps to pay, beyond the one for the character
-    spilled: _State | None  # what `_SPILLED` stands for in `after`, if that is new
+    spilled: _State | None  # the outer part of `after`, if it has just been taken off
 
 
 class _Automaton:
@@ -33,31 +29,14 @@ class _Automaton:
         self.states = _States(grammar, self.cache)
         self.window = 24  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
-        self._rows: dict[_State, _Row] = self.cache.table(self._unlink)
         self._members: dict[int, list[int]] = self.cache.table()
         self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
-        # Two rows that no class leads out of, so that a loop need not look at each step.
-        self.unlearned, self.dead = self._sink(), self._sink()
-        self.blank = [self.unlearned] * grammar.alphabet.size
-
-    def _sink(self) -> _Row:
-        row: _Row = []
-        row += [row] * self.grammar.alphabet.size + [_DEAD]
-        return row
-
-    def _unlink(self, row: _Row) -> None:
-        row[-1].row, row[:-1] = None, self.blank
-
-    def row(self, state: _State) -> _Row:
-        blank = [*self.blank, state]
-        state.row = row = self.cache.keep(self._rows, state, blank, len(blank) // 8)
-        return row
 
     def start_row(self, name: str) -> _Row:
         """Where a rule starts when no unknown stands for anything."""
         state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
-        return self.cache.keep(self.start_rows, name, state.row or self.row(state))
+        return self.cache.keep(self.start_rows, name, state.row)
 
     def members(self, classes: int) -> list[int]:
         if members := self._members.get(classes):
@@ -65,26 +44,28 @@ class _Automaton:
         members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
         return self.cache.keep(self._members, classes, members, len(members) // 8)
 
-    def step(self, state: _State, cls: int) -> _Row | _SlowStep:
+    def step(self, state: _State, cls: int) -> _State | _SlowStep:
         """Look up or learn a step that the state's row does not hold."""
-        if slow := self._slow_steps.get((state, cls)):
+        if self._slow_steps and (slow := self._slow_steps.get((state, cls))):
             return slow
-        self.cache.make_room()
+        if self.cache.size > self.cache.limit:
+            self.cache.clear()
         after, alike, work = self.states.successor(state, cls)
-        if after.depth <= self.window and work <= _FREE_WORK:
-            row = state.row or self.row(state)
-            onward = self.dead if after is _DEAD else after.row or self.row(after)
-            for member in self._members.get(alike) or self.members(alike):
-                row[member] = onward
-            return onward
-        charge, spilled = max(work - _FREE_WORK, 0), None
-        if after.depth > self.window:
-            if spilled := self._outer_part(after):
-                after = self.states.replaced(after, spilled, _SPILLED)
-            elif after.depth > max(state.depth, 4 * self.window):
-                charge += _DEEP_STATE_STEPS
-        slow = _SlowStep(after, charge, spilled)
-        return self.cache.keep(self._slow_steps, (state, cls), slow)
+        if work > _FREE_WORK or after.depth > self.window and after.depth > state.depth:
+            slow = self._slow_step(state, after, max(work - _FREE_WORK, 0))
+            return self.cache.keep(self._slow_steps, (state, cls), slow)
+        row, onward = state.row, after.row
+        for member in self._members.get(alike) or self.members(alike):
+            row[member] = onward
+        return after
+
+    def _slow_step(self, state: _State, after: _State, charge: int) -> _SlowStep:
+        if after.depth > self.window and (outer := self._outer_part(after)):
+            inner = self.states.replaced(after, outer, self.states.spilled)
+            return _SlowStep(inner, charge, outer)
+        if after.depth > max(state.depth, 4 * self.window):
+            charge += _DEEP_STATE_STEPS
+        return _SlowStep(after, charge, None)
 
     def _outer_part(self, state: _State) -> _State | None:
         """A state some way down that all derivations return to, if one is near.
@@ -92,22 +73,24 @@ class _Automaton:
         It must have something to read, or to bring it back would be to bring back all
         that was spilled before it.
         """
-        front = {state}
-        for _ in range(2 * self.window):
-            top = max(front, key=lambda member: member.depth)
-            if not top.depth or len(front) > self.window:
-                break
-            is_outer = len(front) == 1 and top.depth <= state.depth - self.window // 3
-            if is_outer and not any(frame.ends for _, frame in top.entries):
-                return top
-            for member in [member for member in front if member.depth == top.depth]:
+        front, depth = {state}, state.depth
+        while (
+            depth > max(state.depth - 2 * self.window, 0) and len(front) <= self.window
+        ):
+            is_outer = len(front) == 1 and depth <= state.depth - self.window // 3
+            for member in [member for member in front if member.depth == depth]:
+                if is_outer and not any(frame.ends for _, frame in member.entries):
+                    return member
                 front.remove(member)
                 front.update([caller for caller, _ in member.entries])
+            depth -= 1
         return None
 
     def restored(self, state: _State, spilled: _State) -> _State:
         """The state with its outer part put back."""
         key = state, spilled
         return self._restored.get(key) or self.cache.keep(
-            self._restored, key, self.states.replaced(state, _SPILLED, spilled)
+            self._restored,
+            key,
+            self.states.replaced(state, self.states.spilled, spilled),
         )

@@ -36,10 +36,6 @@ class _Cache:
         self.size += _ENTRY_SIZE + _PART_SIZE * parts
         return table.setdefault(key, value)
 
-    def make_room(self) -> None:
-        if self.size > self.limit:
-            self.clear()
-
     def clear(self) -> None:
         for table, unlink in self._tables:
             values = list(table.values())

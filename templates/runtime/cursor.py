@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from operator import length_hint
 
 from .alphabet import _CHUNK, _Text
-from .automaton import _Automaton, _Row, _SlowStep
+from .automaton import _Automaton
 from .errors import _NO_LIMIT, Undecided, _Budget
 from .frames import _Allowed, _Frame
 from .items import _Unknown
 from .rules import _Rule
-from .states import _DEAD, _State
+from .states import _Row, _State
 
 
 class _Cursor:
@@ -28,13 +28,17 @@ class _Cursor:
         record_ends: bool = False,
     ) -> None:
         self.automaton = automaton
+        self.unlearned, self.dead = (
+            automaton.states.unlearned.row,
+            automaton.states.dead.row,
+        )
         self.budget = _Budget(max_steps)  # for steps beyond the one for each character
-        self.max_depth = max_depth or _NO_LIMIT
+        self.max_depth = max_depth
+        self.room = max_depth or _NO_LIMIT  # the depth that is left for its state
         self.length = 0  # of the text that it was given
         self.offset = 0  # how much of that it has taken
         self.is_dead = False  # whether the character there cannot be taken
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
-        self.spilled_depth = 0
         start = automaton.states.start(rule, allowed)
         self.row = self._enter(start)
         # The offsets at which the text could have ended.
@@ -84,7 +88,7 @@ class _Cursor:
         if self.length > self.budget.limit:
             stop -= self.length - self.budget.limit
         while start < stop and not self.is_dead:
-            end = start + _CHUNK if start + _CHUNK < stop else stop
+            end = min(start + _CHUNK, stop)
             if self.ends is None:
                 self._run(classify(text[start:end]))
             else:
@@ -92,33 +96,36 @@ class _Cursor:
             start = end
 
     def _run(self, classes: Sequence[int]) -> None:
-        """Take eight steps at a time, which spares half of the loop's own cost."""
-        unlearned, dead = self.automaton.unlearned, self.automaton.dead
-        row, end, rest = self.row, self.offset + len(classes), iter(classes)
-        for a, b, c, d, e, f, g, h in zip(*[rest] * 8):  # noqa: B905
+        """Take eight steps at a time, and look at each only where one is not learned."""
+        row, unlearned, rest = self.row, self.unlearned, iter(classes)
+        end = self.offset + len(classes)
+        for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
             onward = row[a][b][c][d][e][f][g][h]
-            if onward is unlearned or onward is dead:
-                self.row, self.offset = row, end - length_hint(rest) - 8
-                self._walk((a, b, c, d, e, f, g, h))
-                if self.is_dead:
-                    return
-                onward = self.row
-            row = onward
-        left_over = len(classes) % 8
-        self.row, self.offset = row, end - left_over
-        if left_over:
-            self._walk(classes[-left_over:])
+            if onward is not unlearned:
+                row = onward
+                continue
+            self.row, self.offset = row, end - length_hint(rest) - 8
+            self._walk((a, b, c, d, e, f, g, h))
+            if self.is_dead:
+                return
+            row = self.row
+        if row is not self.dead:
+            self.row, self.offset = row, end - len(classes) % 8
+        if self.offset < end:  # the last few, or those among which it died
+            self._walk(classes[self.offset - end :])
 
     def _walk(self, classes: Sequence[int]) -> None:
         """Take one step at a time."""
-        unlearned, dead = self.automaton.unlearned, self.automaton.dead
-        row, offset, ends = self.row, self.offset, self.ends
+        row, unlearned, dead = self.row, self.unlearned, self.dead
+        offset, ends = self.offset, self.ends
         for cls in classes:
             onward = row[cls]
             if onward is unlearned:
-                self.row = row
-                onward = self._slow_step(cls)
-                row = self.row
+                state = row[-1]
+                if state.returns_to_spilled:
+                    state = self._restored(state)
+                    row = state.row
+                onward = self._step(state, cls)
             if onward is dead:
                 self.is_dead = True
                 break
@@ -128,30 +135,30 @@ class _Cursor:
                 ends.append(offset)
         self.row, self.offset = row, offset
 
-    def _slow_step(self, cls: int) -> _Row:
-        """The row after a step that the current one does not hold."""
-        automaton, state = self.automaton, self.row[-1]
-        if state.returns_to_spilled:
-            outer = self.spilled.pop()
-            self.spilled_depth -= outer.depth
-            state = automaton.restored(state, outer)
-            self.row = state.row or automaton.row(state)
-        step = (state.row or automaton.unlearned)[cls]
-        if step is automaton.unlearned:
-            step = automaton.step(state, cls)
-        if not isinstance(step, _SlowStep):
-            return step if step is automaton.dead else self._enter(step[-1])
-        self.budget.spend(step.charge)
-        if step.spilled:
-            self.spilled.append(step.spilled)
-            self.spilled_depth += step.spilled.depth
-        return automaton.dead if step.after is _DEAD else self._enter(step.after)
+    def _restored(self, state: _State) -> _State:
+        outer = self.spilled.pop()
+        self.room += outer.depth
+        return self.automaton.restored(state, outer)
+
+    def _step(self, state: _State, cls: int) -> _Row:
+        """The row after a step that is not learned, or is a slow one."""
+        row: _Row = state.row[cls]
+        step = self.automaton.step(state, cls) if row is self.unlearned else row[-1]
+        if isinstance(step, _State):
+            return step.row if self.room >= self.automaton.window else self._enter(step)
+        after, charge, outer = step
+        if charge:
+            self.budget.spend(charge)
+        if outer:
+            self.spilled.append(outer)
+            self.room -= outer.depth
+        return self._enter(after)
 
     def _enter(self, state: _State) -> _Row:
-        room = self.max_depth - self.spilled_depth
-        if state.depth > room:
+        if state.depth > self.room:
             limit = f"max_depth = {self.max_depth:,}"
             raise Undecided(f"the text nests deeper than {limit}", reason="limit")
-        if room < self.automaton.window:  # a blank row brings every character back here
-            return [*self.automaton.blank, state]
-        return state.row or self.automaton.row(state)
+        if self.room < self.automaton.window and state.entries:
+            # Near the limit, a blank row brings every character back here.
+            return [*self.automaton.states.blank, state]
+        return state.row

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from .cache import _Cache
-from .items import _InUnknown, _Item, _Items, _Unknown
+from .items import _Frontier, _InUnknown, _Item, _Items, _Unknown
 from .rules import _END, _Grammar, _Rule
 
 # The unknowns that a run lets stand for any text. The others stand for none.
@@ -93,6 +94,7 @@ class _Frames:
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
 
     def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
@@ -107,7 +109,7 @@ class _Frames:
         items, edges = self.items, []
         waiting: dict[_Rule, list[_Item]] = {}
         ended: set[_Rule] = set()
-        todo, seen = [items.at(goal.rule)], set()
+        todo, seen = [_Item(goal.rule)], set()
         while todo:
             if (item := todo.pop()) in seen:
                 continue
@@ -121,11 +123,9 @@ class _Frames:
                 if move.classes:
                     edges.append(_Edge(move.classes, None, then, goal))
                 elif callee:
-                    goal.callers.setdefault(callee, []).append(
-                        items.after_reading(then)
-                    )
+                    goal.callers.setdefault(callee, []).append(then.after_reading())
                     waiting.setdefault(callee, []).append(then)
-                    todo.append(then if callee in ended else items.at(callee))
+                    todo.append(then if callee in ended else _Item(callee))
                 elif not move.unknown or goal.allows(move.unknown):
                     todo.append(then)
         return self._frame(frozenset(edges), goal.rule in ended)
@@ -149,9 +149,7 @@ class _Frames:
                 elif move.callee:
                     callee = self.goal(move.callee, goal.allowed)
                     if first := callee.start.first:
-                        edges.append(
-                            _Edge(first, callee, items.after_reading(then), goal)
-                        )
+                        edges.append(_Edge(first, callee, then.after_reading(), goal))
                     if callee.start.ends:
                         todo.append(then)
                 elif not move.unknown or goal.allows(move.unknown):
@@ -164,7 +162,8 @@ class _Frames:
             return _DONE
         if frame := self._frames.get((edges, ends)):
             return frame
-        covered = _covered([edge for edge in edges if edge.then.counters])
+        counted = [edge for edge in edges if edge.then.counters]
+        covered = _covered(counted) if len(counted) > 1 else None
         frame = self._frame(edges - covered, ends) if covered else _Frame(edges, ends)
         return self.cache.keep(self._frames, (edges, ends), frame, 4 + 2 * len(edges))
 
@@ -179,8 +178,8 @@ class _Frames:
         union = frames[0].edges.union(*[frame.edges for frame in frames])
         return self._frame(union, any(frame.ends for frame in frames))
 
-    def union(self, a: _Frame | None, b: _Frame) -> _Frame:
-        if a is None or a is b:
+    def union(self, a: _Frame, b: _Frame) -> _Frame:
+        if a is b:
             return b
         return self._unions.get((a, b)) or self.cache.keep(
             self._unions, (a, b), self._frame(a.edges | b.edges, a.ends or b.ends)
@@ -191,6 +190,22 @@ class _Frames:
         return self._differences.get((a, b)) or self.cache.keep(
             self._differences, (a, b), self._frame(a.edges - b.edges, a.ends)
         )
+
+    def is_loop(self, frame: _Frame) -> bool:
+        """Whether it can start all over wherever it can end."""
+        if (known := self._loops.get(frame)) is not None:
+            return known
+        return self.cache.keep(self._loops, frame, self._restarts(frame))
+
+    def _restarts(self, frame: _Frame) -> bool:
+        todo, seen = list(frame.edges), set(frame.edges)
+        for edge in todo:
+            after = self._after([edge])
+            if edge.then.counters or after.ends and not after.edges >= frame.edges:
+                return False
+            todo += after.edges - seen
+            seen |= after.edges
+        return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
         alike, bit = -1, 1 << cls
@@ -214,7 +229,7 @@ class _Frames:
         for callee, edges in entered.items():
             waiting = self._after(edges)
             if waiting is _DONE:  # a tail call needs no stack
-                onward = self.union(onward, callee)
+                onward = self.union(onward, callee) if onward else callee
             else:
                 calls.append((callee, waiting))
         outcome = _Outcome(alike, onward, calls)
@@ -222,29 +237,11 @@ class _Frames:
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
-    """The edges that add nothing, as another differs only in having better counts.
-
-    Once a repetition has its minimum, fewer rounds leave more room below its maximum.
-    Where it has no maximum, more rounds are nearer to the minimum.
-    """
-    if len(edges) < 2:
-        return set()
-    groups: dict[object, list[tuple[list[int], _Edge]]] = {}
-    for edge in edges:
-        then, exact, costs = edge.then, [], []
-        for _, low, high, done in then.counters:
-            exact.append(done if high is not None and done + 1 < low else None)
-            costs.append(-done if high is None else done)
-        key = edge.classes, edge.callee, edge.goal, then.rule, then.place, *exact
-        groups.setdefault(key, []).append((costs, edge))
-    return {edge for group in groups.values() for edge in _worse(group)}
-
-
-def _worse(group: list[tuple[list[int], _Edge]]) -> Iterable[_Edge]:
-    """The edges for which another has no higher cost in any respect."""
-    best: list[list[int]] = []
-    for costs, edge in sorted(group, key=lambda pair: pair[0]):
-        if any(all(map(int.__le__, other, costs)) for other in best):
-            yield edge
-        else:
-            best.append(costs)
+    """The edges that add nothing, as another differs only in having better counts."""
+    frontier = _Frontier()
+    rated = [(*edge.then.shape_and_costs(), edge) for edge in edges]
+    return {
+        edge
+        for shape, costs, edge in sorted(rated, key=itemgetter(1))
+        if not frontier.admits((shape, edge.classes, edge.callee, edge.goal), costs)
+    }

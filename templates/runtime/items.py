@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import le
 from typing import NamedTuple
 
 from .cache import _Cache
@@ -47,18 +48,45 @@ class _Counter(NamedTuple):
     done: int  # earlier rounds; without a maximum, counting stops at `low`
 
 
-class _Item:
-    """A place in a rule, with the counted repetitions that are open there.
+class _Item(NamedTuple):
+    """A place in a rule, with the counted repetitions that are open there."""
 
-    `idle` is how many of those, from the innermost out, have read nothing this round.
-    """
+    rule: _Rule
+    place: _Place = 0
+    counters: tuple[_Counter, ...] = ()
+    idle: int = 0  # how many of those, from the innermost, have read nothing this round
 
-    __slots__ = ("counters", "idle", "place", "rule")
+    def after_reading(self) -> _Item:
+        return _Item(self.rule, self.place, self.counters) if self.idle else self
 
-    def __init__(
-        self, rule: _Rule, place: _Place, counters: tuple[_Counter, ...], idle: int
-    ) -> None:
-        self.rule, self.place, self.counters, self.idle = rule, place, counters, idle
+    def shape_and_costs(self) -> tuple[object, tuple[int, ...]]:
+        """An item can do all that one of the same shape can, if no cost of its is higher.
+
+        Once a repetition has its minimum, fewer rounds leave more room below its maximum.
+        Where it has no maximum, more rounds are nearer to the minimum.
+        """
+        shape: list[object] = [self.rule, self.place]
+        costs = []
+        for _, low, high, done in self.counters:
+            shape.append(done if high and done + 1 < low else None)
+            costs.append(done if high else -done)
+        return tuple(shape), tuple(costs)
+
+
+class _Frontier:
+    """The best costs that have been seen for each shape."""
+
+    def __init__(self) -> None:
+        self._best: dict[object, list[tuple[int, ...]]] = {}
+
+    def admits(self, shape: object, costs: tuple[int, ...]) -> bool:
+        """Whether nothing that was admitted before covers it."""
+        best = self._best.setdefault(shape, [])
+        for other in best:
+            if all(map(le, other, costs)):
+                return False
+        best.append(costs)
+        return True
 
 
 class _Move:
@@ -80,28 +108,14 @@ class _Move:
 
 
 class _Items:
-    """Makes each item once, and asks for its moves once."""
+    """Asks for the moves of each item once."""
 
     def __init__(
         self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
     ) -> None:
         self.grammar, self.cache = grammar, cache
         self.show_empty_rounds = show_empty_rounds
-        self._items: dict[object, _Item] = cache.table()
         self._moves: dict[_Item, list[_Move]] = cache.table()
-
-    def at(
-        self,
-        rule: _Rule,
-        place: _Place = 0,
-        counters: tuple[_Counter, ...] = (),
-        idle: int = 0,
-    ) -> _Item:
-        key = rule, place, counters, idle
-        return self._items.get(key) or self.cache.keep(self._items, key, _Item(*key))
-
-    def after_reading(self, item: _Item) -> _Item:
-        return self.at(item.rule, item.place, item.counters) if item.idle else item
 
     def moves(self, item: _Item) -> list[_Move]:
         """In the order of the grammar, with more repeats before fewer."""
@@ -163,9 +177,9 @@ class _Step:
         if not must_leave and done != high:
             count = min(done, low) if high is None else done
             counters = (*outer, _Counter(item.place, low, high, count))
-            self.moves.append(_Move(self.items.at(item.rule, body, counters, idle + 1)))
+            self.moves.append(_Move(_Item(item.rule, body, counters, idle + 1)))
         if must_leave or done >= low:
-            self.moves.append(_Move(self.items.at(item.rule, then, outer, idle)))
+            self.moves.append(_Move(_Item(item.rule, then, outer, idle)))
 
     def go_on_in_text(self, place: _InText) -> None:
         text, any_case, at, then = place
@@ -181,9 +195,9 @@ class _Step:
         self.skip(place.then)
 
     def _read(self, classes: int, then: _Place) -> None:
-        after = self.items.at(self.item.rule, then, self.item.counters)
+        after = _Item(self.item.rule, then, self.item.counters)
         self.moves.append(_Move(after, classes))
 
     def _item_at(self, place: _Place) -> _Item:
         item = self.item
-        return self.items.at(item.rule, place, item.counters, item.idle)
+        return _Item(item.rule, place, item.counters, item.idle)

@@ -59,7 +59,7 @@ class _Excerpt:
         """Note the next piece of the text, of which the cursor took the first `taken`."""
         start = 0
         while start < taken:
-            stop = start + _CHUNK if start + _CHUNK < taken else taken
+            stop = min(start + _CHUNK, taken)
             chunk, start = _as_str(piece[start:stop]), stop
             if "\n" in chunk:
                 self.line += chunk.count("\n")

@@ -75,9 +75,9 @@ class _Paths:
         """The items whose paths are part of this one's. Each is `known` on resuming."""
         for move in self.options.at(item, view.lenient):
             if move.callee:
-                yield (opening := self.options.items.at(move.callee))
+                yield (opening := _Item(move.callee))
                 can_be_empty = not all(path.classes for path in known[opening])
-                if can_be_empty and move.then is not item:
+                if can_be_empty and move.then != item:
                     yield move.then
 
     def _composed(
@@ -92,14 +92,12 @@ class _Paths:
             is_kept = view.kept is None or move.callee in view.kept
             opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
             waits = self._pushes(len(opens), move)
-            for classes, marks, pushes in self.at(
-                self.options.items.at(move.callee), view
-            ):
+            for classes, marks, pushes in self.at(_Item(move.callee), view):
                 if classes:
                     paths.append(_Path(classes, opens + marks, waits + pushes))
                     continue
                 empty = opens + marks + (None,) * len(opens)
-                if move.then is item:
+                if move.then == item:
                     empty_rounds.append(empty)
                 else:
                     paths += _prefixed(empty, self.at(move.then, view))
@@ -109,7 +107,7 @@ class _Paths:
 
     def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
         if move.then.place != _END:
-            return (_Push(closes, self.options.items.after_reading(move.then)),)
+            return (_Push(closes, move.then.after_reading()),)
         return (_Push(closes, None),) if closes else ()
 
 

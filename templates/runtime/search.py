@@ -115,7 +115,7 @@ class _Search:
         elif then and then.place == _END and not self.every_way:
             # A tail call is part of its caller, which keeps right recursion linear.
             way = _Derivation(task.before, rank, False, callee)
-            self._reach(self.options.items.at(callee), task.invocation, offset, way)
+            self._reach(_Item(callee), task.invocation, offset, way)
         elif known := self.invocations.get((callee, offset)):
             self.is_exhaustive |= known.has_options_left(self.tasks)
             known.callers.append(task)
@@ -128,7 +128,7 @@ class _Search:
         invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
         if caller:
             invocation.callers.append(caller)
-        self._reach(self.options.items.at(rule), invocation, offset, _Derivation())
+        self._reach(_Item(rule), invocation, offset, _Derivation())
         return invocation
 
     def _reach(
@@ -154,7 +154,7 @@ class _Search:
         self.budget.spend(_STEPS_PER_TASK)
         option = caller.option
         if end > caller.offset and option.then and option.then.idle:
-            option = option._replace(then=self.options.items.after_reading(option.then))
+            option = option._replace(then=option.then.after_reading())
         self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
 
     def _viable(self, item: _Item, cls: int) -> list[_Option]:

@@ -19,7 +19,17 @@ class _Stack:
     has been spilled. Each stack is made once, so equal stacks are the same object.
     """
 
-    __slots__ = ("below", "closes", "depth", "first", "is_recursive", "item", "rules")
+    __slots__ = (
+        "below",
+        "closes",
+        "costs",
+        "depth",
+        "first",
+        "is_recursive",
+        "item",
+        "rules",
+        "shape",
+    )
 
     def __init__(
         self, closes: int, item: _Item | None, below: _Stack | None, first: int
@@ -29,6 +39,8 @@ class _Stack:
         self.depth: int = 0
         self.rules: frozenset[_Rule] = frozenset()  # of its items
         self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
+        self.shape: object = first  # as for an item; the nodes to close do not matter
+        self.costs: tuple[int, ...] = ()
         if item and below:
             self.depth, self.rules = below.depth + 1, below.rules
             self.is_recursive |= below.is_recursive or item.rule in below.rules
@@ -40,6 +52,7 @@ class _Stacks:
     def __init__(self, paths: _Paths) -> None:
         self.paths, self.cache = paths, paths.cache
         self._stacks: dict[object, _Stack] = self.cache.table()
+        self._shapes: dict[object, object] = self.cache.table()
 
     def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
         key = closes, first, view
@@ -64,7 +77,12 @@ class _Stacks:
         for path in self.paths.at(item, view):
             first |= path.classes or below.first
         stack = _Stack(closes, item, below, first)
-        return self.cache.keep(self._stacks, (closes, item, below), stack, 4)
+        shape, costs = item.shape_and_costs()
+        stack.shape = self.cache.keep(self._shapes, (shape, below.shape), object())
+        stack.costs = below.costs + costs
+        return self.cache.keep(
+            self._stacks, (closes, item, below), stack, len(stack.costs)
+        )
 
     def moved(
         self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 from .cache import _Cache
 from .frames import _DONE, _Allowed, _Frame, _Frames
 from .rules import _Grammar, _Rule
+
+# A state's row has the next state's row for each class, and then the state itself. It is
+# a bare list so that a step is just `row = row[cls]`.
+_Row = list[Any]
 
 
 class _State:
@@ -19,29 +22,17 @@ class _State:
 
     __slots__ = ("depth", "ends", "entries", "live", "returns_to_spilled", "row")
 
-    def __init__(
-        self, entries: _Entries, ends: bool = False, returns_to_spilled: bool = False
-    ) -> None:
+    def __init__(self, entries: _Entries, blank: _Row, ends: bool = False) -> None:
         self.entries = entries
         self.live = entries  # those, and what their callers can do if they end now
         self.depth = 0  # of its highest stack
         self.ends = ends  # whether the text could end here
-        self.returns_to_spilled = returns_to_spilled  # whether a live frame can, now
-        self.row: list[Any] | None = None  # its cached steps, kept by the automaton
+        self.returns_to_spilled = False  # whether a live frame can, now
+        self.row: _Row = [*blank, self]
 
 
 _Entries = Collection[tuple[_State, _Frame]]
-
-_BOTTOM = _State((), ends=True)  # what the start rule returns to
-# Stands for the outer part of a deep state, which a cursor keeps on a stack of its own.
-_SPILLED = _State((), returns_to_spilled=True)
-_DEAD = _State(())
-
-
-class _Successor(NamedTuple):
-    state: _State
-    alike: int  # the classes that lead there
-    work: int  # that it takes to find, whatever is cached
+_Callers = dict[_State, _Frame]  # entries in the making
 
 
 class _States:
@@ -49,68 +40,91 @@ class _States:
 
     def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
         self.cache, self.frames = cache, _Frames(grammar, cache)
-        self._states: dict[_Entries, _State] = cache.table()
+        self._states: dict[_Entries, _State] = cache.table(self._unlink)
+        self.bottom = _State((), [], ends=True)  # what the start rule returns to
+        # Stands for the outer part of a deep state, which a cursor keeps by itself.
+        self.spilled = _State((), [])
+        self.spilled.returns_to_spilled = True
+        # No class leads out of these two, so a loop need not look at each step.
+        self.dead, self.unlearned = _State((), []), _State((), [])
+        for sink in self.dead, self.unlearned:
+            sink.row[:-1] = [sink.row] * grammar.alphabet.size
+        self.blank = self.unlearned.row[:-1]
+        self._row_parts = len(self.blank) // 8
+
+    def _unlink(self, state: _State) -> None:
+        state.row[:-1] = self.blank
 
     def start(self, rule: _Rule, allowed: _Allowed) -> _State:
-        return self._state({_BOTTOM: self.frames.goal(rule, allowed).start})
+        return self._state({self.bottom: self.frames.goal(rule, allowed).start})
 
-    def successor(self, state: _State, cls: int) -> _Successor:
-        """The state after a character. No live frame may return to `_SPILLED`."""
-        frames, union = self.frames, self.frames.union
-        entries: dict[_State, _Frame] = {}
-        entered: dict[_Frame, dict[_State, _Frame]] = {}
-        alike, work, bit = -1, 0, 1 << cls
+    def successor(self, state: _State, cls: int) -> tuple[_State, int, int]:
+        """The next state, the classes that lead there, and the work that it takes to find
+        whatever is cached. No live frame may return to the spilled part.
+        """
+        frames = self.frames
+        entries: _Callers = {}
+        entered: dict[_Frame, _Callers] = {}  # frames that get a new caller
+        alike, work = -1, 0
         for caller, frame in state.live:
-            work += frame.weight
-            if not frame.first & bit:
-                alike &= ~frame.first
-                continue
             same, onward, calls = frame.outcomes.get(cls) or frames.outcome(frame, cls)
             alike &= same
+            work += frame.weight
             if onward is _DONE and caller.entries:
-                for below, resumed in caller.entries:
-                    entries[below] = union(entries.get(below), resumed)
+                self._add(entries, caller.entries)
             elif onward:
-                entries[caller] = (
-                    union(entries[caller], onward) if caller in entries else onward
-                )
+                other = entries.get(caller)
+                entries[caller] = frames.union(other, onward) if other else onward
             for callee, waiting in calls:
-                callers = entered.setdefault(callee, {})
-                callers[caller] = union(callers.get(caller), waiting)
-        if len(entries) + len(entered) > 1 and _MERGE:
+                if callee in entered:
+                    self._add(entered[callee], [(caller, waiting)])
+                else:
+                    entered[callee] = {caller: waiting}
+        if len(entries) > (not entered):
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)
-            caller = self._state(callers)
-            entries[caller] = union(entries.get(caller), callee)
-        after = self._state(entries) if entries else _DEAD
-        return _Successor(after, alike, work + 4 * len(entries))
+            other = entries.get(caller := self._caller(callers))
+            entries[caller] = frames.union(other, callee) if other else callee
+        after = self._state(entries) if entries else self.dead
+        return after, alike, work + 4 * len(entries)
+
+    def _add(self, entries: _Callers, more: _Entries) -> None:
+        for caller, frame in more:
+            other = entries.get(caller)
+            entries[caller] = self.frames.union(other, frame) if other else frame
 
     def _merge_callers(
-        self,
-        entries: dict[_State, _Frame],
-        entered: dict[_Frame, dict[_State, _Frame]],
+        self, entries: _Callers, entered: dict[_Frame, _Callers]
     ) -> None:
-        """Give each frame one caller, made of all that it has; they go to `entered`."""
-        frames = [*entries.values(), *entered]
-        if len(set(frames)) == len(frames):
-            return
-        uses = Counter(frames)
-        for caller, frame in list(entries.items()):
-            if uses[frame] > 1 and caller.entries:
+        """A frame that would have several callers gets a new one, made of all of them."""
+        seen, repeated = set(entered), set[_Frame]()
+        for frame in entries.values():
+            (repeated if frame in seen else seen).add(frame)
+        for caller, frame in list(entries.items()) if repeated else ():
+            if frame in repeated and caller.entries:
                 del entries[caller]
-                callers = entered.setdefault(frame, {})
-                for below, waiting in caller.entries:
-                    callers[below] = self.frames.union(callers.get(below), waiting)
+                self._add(entered.setdefault(frame, {}), caller.entries)
 
-    def _state(self, entries: dict[_State, _Frame]) -> _State:
+    def _caller(self, callers: _Callers) -> _State:
+        """As `R* R*` is `R*`, a loop need not wait on top of itself."""
+        if len(callers) == 1:
+            ((caller, waiting),) = callers.items()
+            if waiting.ends and len(caller.entries) == 1:
+                ((_, below),) = caller.entries
+                if below is waiting and self.frames.is_loop(waiting):
+                    return caller
+        return self._state(callers)
+
+    def _state(self, entries: _Callers) -> _State:
         # A tuple is cheaper than a set, and most states have a single entry.
-        key = frozenset(entries.items()) if len(entries) > 1 else (*entries.items(),)
+        has_many = len(entries) > 1
+        key = frozenset(entries.items()) if has_many else tuple(entries.items())
         if state := self._states.get(key):
             return state
-        if len(entries) > 1 and self._drop_covered(entries):
+        if has_many and self._drop_covered(entries):
             return self.cache.keep(self._states, key, self._state(entries), len(key))
-        state = _State(key)
+        state = _State(key, self.blank)
         for caller, frame in key:
             if caller.depth >= state.depth:
                 state.depth = caller.depth + 1
@@ -119,23 +133,25 @@ class _States:
                 state.returns_to_spilled |= caller.returns_to_spilled
                 if state.live is key and caller.live:
                     state.live = self._live(entries)
-        return self.cache.keep(self._states, key, state, 2 * len(state.live))
+        parts = self._row_parts + 2 * len(state.live)
+        return self.cache.keep(self._states, key, state, parts)
 
     # If a caller can end at once and return to a lower one, then a frame over it can do
     # all that the same frame can do over the lower one, and so covers that. Without this,
     # `list = item *("," list)` would keep a derivation for each list that could go on.
 
-    def _live(self, entries: dict[_State, _Frame]) -> _Entries:
-        live, frames = dict(entries), self.frames
+    def _live(self, entries: _Callers) -> _Entries:
+        live, frames = entries.copy(), self.frames
         for caller, frame in entries.items():
             for below, resumed in caller.live if frame.ends else ():
                 if resumed.ends and not resumed.edges.isdisjoint(frame.edges):
                     resumed = frames.difference(resumed, frame)
                 if resumed.edges:
-                    live[below] = frames.union(live.get(below), resumed)
-        return (*live.items(),)
+                    other = live.get(below)
+                    live[below] = frames.union(other, resumed) if other else resumed
+        return tuple(live.items())
 
-    def _drop_covered(self, entries: dict[_State, _Frame]) -> bool:
+    def _drop_covered(self, entries: _Callers) -> bool:
         """Whether anything was covered."""
         changed = False
         for caller, frame in list(entries.items()):
@@ -156,10 +172,7 @@ class _States:
             if missing := [caller for caller, _ in top.entries if caller not in copies]:
                 todo += [top, *missing]
             elif top not in copies:
-                copies[top] = self._state(
-                    {copies[c]: frame for c, frame in top.entries}
-                )
+                entries: _Callers = {}
+                self._add(entries, [(copies[c], frame) for c, frame in top.entries])
+                copies[top] = self._state(entries)
         return copies[state]
-
-
-_MERGE = True

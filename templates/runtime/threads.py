@@ -5,17 +5,21 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .automaton import _Automaton
+from .items import _Frontier, _Item
 from .options import _Options
 from .paths import _Marks, _NeedsSearch, _Paths, _Push, _View
 from .rules import _Rule
 from .stacks import _part_to_spill, _Stack, _Stacks
 
-_MAX_THREADS = 256
+_MAX_THREADS = 2000
 _FREE_THREADS = 64  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
 _UNSPILLED_STEPS = (
     100  # pays for the memory of stacks that are deep and cannot be spilled
 )
+
+
+_MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
 
 
 class _Origin(NamedTuple):
@@ -62,7 +66,8 @@ class _TreeAutomaton:
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.cache = automaton, automaton.cache
-        self.end_of_text = automaton.grammar.alphabet.size  # a class of its own
+        self.alphabet = automaton.grammar.alphabet
+        self.end_of_text = self.alphabet.size  # a class of its own
         self.options = _Options(automaton.grammar, self.cache)
         self.paths = _Paths(self.options)
         self.stacks = _Stacks(self.paths)
@@ -75,9 +80,7 @@ class _TreeAutomaton:
         if threads := self._starts.get((rule, view)):
             return threads
         bottom = self.stacks.bottom(1 << self.end_of_text, view)
-        stack = self.stacks.pushed(
-            bottom, [_Push(0, self.options.items.at(rule))], view
-        )
+        stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
         return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
 
     def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
@@ -95,10 +98,17 @@ class _TreeAutomaton:
 
     def learn(self, threads: _Threads, cls: int) -> _TreeStep:
         """Work out a step and store it: in the row, unless it is a slow one."""
-        self.cache.make_room()
+        if self.cache.size > self.cache.limit:
+            self.cache.clear()
         arrivals, alike = self._arrivals(threads, cls)
         if arrivals is None:
             return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if len(arrivals) > 1 and not threads.view.every_way:
+            # A thread can never be preferred if an earlier one can do all that it can.
+            admits = _Frontier().admits
+            arrivals = {
+                s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
+            }
         if not 0 < len(arrivals) <= _MAX_THREADS:
             raise _NeedsSearch
         stacks, view = tuple(arrivals), threads.view
@@ -153,7 +163,7 @@ class _TreeAutomaton:
                 if not (stack.item and stack.below):
                     if stack.first & self._spilled_bit:
                         return None, 0
-                    todo.append((self.stacks.bottom(0, view), True, marks))
+                    todo.append((_MATCHED, True, marks))
                     alike = 0
                     continue
                 for classes, more, pushes in reversed(self.paths.at(stack.item, view)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .alphabet import _CHUNK, _Text
 from .errors import _Budget
 from .nodes import _CELLS, _STEPS_PER_NODE, _Label, _Table
-from .paths import _View
+from .paths import _NeedsSearch, _View
 from .rules import _Rule
 from .stacks import _Stack
 from .threads import _Origin, _Origins, _Threads, _TreeAutomaton, _TreeRow
@@ -14,49 +14,61 @@ from .threads import _Origin, _Origins, _Threads, _TreeAutomaton, _TreeRow
 # the last there is one thread, which has matched the whole text.
 _Trail = list[tuple[int, list[list[_Origin]]]]
 _STEPS_PER_RECORD = 8
+_SEARCH_STEPS = 150  # roughly what a character would cost in a search
 
 
 def _trail(
     automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
 ) -> _Trail:
     """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
-    classify = automaton.automaton.grammar.alphabet.classify
-    row, spilled = automaton.start(rule, view).row, list[_Stack]()
-    trail: _Trail = []
+    classify = automaton.alphabet.classify
+    row, trail, slow = (
+        automaton.start(rule, view).row,
+        _Trail(),
+        _SlowSteps(automaton, budget),
+    )
     for start in range(0, len(text) + 1, _CHUNK):
         classes, records = classify(text[start : start + _CHUNK]), len(trail)
-        if len(classes) < _CHUNK:
-            classes = [*classes, automaton.end_of_text]
         for offset, cls in enumerate(classes, start):
-            row, origins = row[cls] or _slow_step(
-                automaton, row[-1], cls, spilled, budget
-            )
+            row, origins = row[cls] or slow.take(row[-1], cls, offset)
             if origins:
                 trail.append((offset, origins))
         budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
+    cls = automaton.end_of_text
+    _, origins = row[cls] or slow.take(row[-1], cls, len(text))
+    if origins:
+        trail.append((len(text), origins))
     return trail
 
 
-def _slow_step(
-    automaton: _TreeAutomaton,
-    threads: _Threads,
-    cls: int,
-    spilled: list[_Stack],
-    budget: _Budget,
-) -> tuple[_TreeRow, _Origins]:
-    while True:
-        after, origins, charge, outer = threads.slow_steps.get(cls) or automaton.learn(
-            threads, cls
-        )
-        if after:
-            break
-        outer = spilled.pop()
-        threads = threads.restored.get(outer) or automaton.restored(threads, outer)
-    if charge:
-        budget.spend(charge)
-    if outer:
-        spilled.append(outer)
-    return after.row, origins
+class _SlowSteps:
+    """The part of a run that a row cannot do: learning, spilling and paying."""
+
+    __slots__ = ("automaton", "budget", "charged", "spilled")
+
+    def __init__(self, automaton: _TreeAutomaton, budget: _Budget) -> None:
+        self.automaton, self.budget, self.charged = automaton, budget, 0
+        self.spilled: list[_Stack] = []
+
+    def take(
+        self, threads: _Threads, cls: int, offset: int
+    ) -> tuple[_TreeRow, _Origins]:
+        while True:
+            step = threads.slow_steps.get(cls) or self.automaton.learn(threads, cls)
+            if step.after:
+                break
+            outer = self.spilled.pop()
+            threads = threads.restored.get(outer) or self.automaton.restored(
+                threads, outer
+            )
+        if step.charge:
+            self.budget.spend(step.charge)
+            self.charged += step.charge
+            if self.charged > _SEARCH_STEPS * (offset + 1000):
+                raise _NeedsSearch
+        if step.spilled:
+            self.spilled.append(step.spilled)
+        return step.after.row, step.origins
 
 
 def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:

@@ -61,7 +61,10 @@ def _matches(name: str, text: _Text) -> bool:
             row = row[cls]
         if row[-1].ends:
             return True
-        if row is not _AUTOMATON.unlearned and not _GRAMMAR.named(name).reaches_unknown:
+        if (
+            row[-1] is not _AUTOMATON.states.unlearned
+            and not _GRAMMAR.named(name).reaches_unknown
+        ):
             return False
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
