@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import click
 
 from abnfc.cli.cache import cached
-from abnfc.cli.inputs import read_input as read_input
 from abnfc.cli.options import Failure
 from abnfc.compile.instance import instance
 from abnfc.compile.parts import ALL, Parts

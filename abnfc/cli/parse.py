@@ -1,17 +1,19 @@
 import sys
+from typing import Any
 
 import click
 
-from abnfc.cli.options import grammar_argument, grammar_options
+from abnfc.cli.inputs import check_stdin, read_input
+from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import (
     chosen,
     input_options,
     load_rule,
-    read_input,
     rule_option,
     undecided_fails,
 )
 from abnfc.options import Options
+from abnfc.protocols import Node
 from abnfc.tools import trees
 
 
@@ -19,6 +21,12 @@ from abnfc.tools import trees
 @grammar_argument
 @rule_option
 @input_options
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="A,B",
+    help="Show only the root and the nodes of these rules.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the tree as JSON.")
 @grammar_options
 def command(
@@ -29,6 +37,7 @@ def command(
     octets: bool,
     max_steps: int | None,
     max_depth: int | None,
+    keep: tuple[str, ...],
     as_json: bool,
     options: Options,
 ) -> None:
@@ -39,11 +48,16 @@ def command(
     """
     if (given is None) == (file is None):
         raise click.UsageError("give exactly one of --input and --file")
-    oracle = load_rule(paths, rule, options)
+    check_stdin(file, paths, options)
+    oracle = load_rule(paths, rule, options, ("match", "explain", "parse"))
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
+    kept = [name.strip() for names in keep for name in names.split(",")] or None
+    text = read_input(given, file, octets)
     try:
         with undecided_fails(oracle):
-            root = oracle.parse(rule, read_input(given, file, octets), **limits)
+            root: Node[Any] = oracle.parse(rule, text, keep=kept, **limits)
+    except KeyError as error:
+        raise Failure(f"--keep: within {rule}, {error.args[0]}") from None
     except oracle.ParseError as error:
         click.echo(f"rejected at {error}", err=True)
         sys.exit(1)

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from abnfc.protocols import Node
+
 _MAX_INDENT = 60
 _MAX_SHOWN = 60
 # Text at every level would make the output quadratic in the depth.
@@ -15,7 +17,7 @@ def _excerpt(source: str | bytes, start: int, end: int) -> str:
     return text if isinstance(text, str) else text.decode("latin-1")
 
 
-def indented(root: Any) -> Iterator[str]:
+def indented(root: Node[Any]) -> Iterator[str]:
     """A line for each node. Far down, a number takes the place of more indentation."""
     source, todo = root.text, [(root, 0)]
     while todo:
@@ -27,9 +29,10 @@ def indented(root: Any) -> Iterator[str]:
         todo += [(child, depth + 1) for child in reversed(node.children)]
 
 
-def as_json(root: Any) -> Iterator[str]:
+def as_json(root: Node[Any]) -> Iterator[str]:
     """The pieces of one JSON object; `json.dumps` would recurse."""
-    source, todo = root.text, [root]
+    source = root.text
+    todo: list[Node[Any] | str] = [root]
     while todo:
         node = todo.pop()
         if isinstance(node, str):
