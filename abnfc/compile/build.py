@@ -28,8 +28,7 @@ def build(
     up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()
     trips, untried = 0, dict[str, str]()
     if not check:
-        inputs = [document.path for document in checked.documents]
-        with replacing(output, text, inputs) as draft:
+        with replacing(output, text, checked.inputs) as draft:
             trips, untried = round_trip(draft, grammar, progress)
     # Users can do nothing about a bundled grammar's warnings.
     warnings = tuple(each for each in checked.warnings if not bundled.find(each.file))

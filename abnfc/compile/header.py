@@ -27,7 +27,7 @@ def header(
         words += ["--parts", ",".join(wanted)]
     lines = []
     for document in checked.documents:
-        if document.number or document.is_bundled:
+        if not document.is_plain_grammar:
             lines += [document.name, f"    sha256 {document.sha256}"]
             lines += [f"    {line}" for line in textwrap.wrap(document.notice, 80)]
     example = (checked.start or list(checked.narrowed.rules.values()))[0].key

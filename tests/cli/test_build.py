@@ -15,9 +15,10 @@ def grammar(run):
 
 def test_it_says_what_it_tried(run):
     result = run("build", "g.abnf", "-o", "out.py")
-    prose, huge, summary = result.stdout.splitlines()
+    prose, huge, unknowns, summary = result.stdout.splitlines()
     assert prose.startswith("not tried: open") and "<words>" in prose
     assert huge.startswith("not tried: huge") and "max_output_len" in huge
+    assert unknowns.startswith("1 of 4 rules")
     assert summary == "wrote out.py: 4 rules, 6 round trips"
     assert (result.exit_code, sorted(os.listdir())) == (0, ["g.abnf", "out.py"])
 
@@ -33,7 +34,7 @@ def test_check_writes_nothing(run):
 @pytest.mark.parametrize(
     "good, bad",
     [
-        ('"0" <= char <= "9":\n        step', '"a" <= char <= "z":\n        step'),
+        ('step.char("0-9"', 'step.char("a-z"'),
         ('draw.text("b"', 'draw.text("c"'),
         ("def match_s(", "def match_s(("),
     ],
