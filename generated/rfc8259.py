@@ -23,7 +23,6 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -32,7 +31,7 @@ from functools import cache, lru_cache
 from heapq import heappop, heappush
 from itertools import chain, groupby, islice
 from math import floor
-from operator import length_hint
+from operator import itemgetter, le, length_hint
 from random import Random
 from typing import (
     Any,
@@ -40,12 +39,16 @@ from typing import (
     Generic,
     Literal,
     NamedTuple,
+    NoReturn,
+    Protocol,
     TypedDict,
     TypeVar,
+    cast,
     overload,
 )
+from warnings import warn
 
-if sys.version_info >= (3, 11):
+if sys.version_info >= (3, 11):  # noqa: UP036, RUF100
     from typing import Unpack
 else:
     Unpack: Any
@@ -911,9 +914,11 @@ class Generator:
 
     seed: a number, None for a fresh one, or a `random.Random` to draw from.
     coverage: while a branch is untaken, each string takes at least one.
-    depth: below this many nested rules, finish by the shortest way.
+    depth: rules that are nested deeper than this take their shortest form.
     spread: how many repeats to consider beyond the minimum.
     size: the length to aim at.
+    style: "wild" favours edge cases; "plain" gives short words and no obs-* rules.
+    weights: by glob of rules, how many times as likely a choice that needs one is.
     preserve_case: keep the letter case of quoted strings as written.
     avoid: globs of rules to keep out of.
     overrides: by rule, the strings to use, or a function (of a `Random`) to call.
@@ -923,131 +928,127 @@ class Generator:
 
     def __init__(
         self,
-        seed: int | Random | None = 0,
+        seed: int | str | Random | None = 0,
         *,
         coverage: bool = False,
         depth: int = 16,
         spread: int = 3,
         size: int | None = None,
+        style: Literal["wild", "plain"] = "wild",
+        weights: Mapping[str, float] | None = None,
         preserve_case: bool = False,
         avoid: Iterable[str] = (),
         overrides: Mapping[str, _Override] | None = None,
         octets: bool = False,
         max_output_len: int = 1 << 20,
         max_steps: int = 1 << 24,
+        # For abnfc's own tools: a style built on the chosen one, and see `_Coverage`.
+        _restyle: Callable[[_Style], _Style] | None = None,
+        _own_branches_only: bool = False,
     ) -> None:
         if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
             raise ValueError("depth, spread, size and limits cannot be negative")
-        self._random = seed if isinstance(seed, Random) else Random(seed)
-        self._coverage, self._preserve_case = coverage, preserve_case
-        self._depth, self._spread, self._size = depth, spread, size
-        self._max_length, self._max_steps = (
-            max_output_len or 1 << 62,
-            max_steps or 1 << 62,
-        )
-        self._aim = min(
-            max(4096, 4 * spread) if size is None else size, self._max_length
-        )
-        self._top = 0xFF if octets else 0x10FFFF
-        self._overrides = {
-            (rule := _GRAMMAR.named(name)): self._override(rule, values)
+        if style not in ("wild", "plain"):
+            raise ValueError(f'the style must be "wild" or "plain", not {style!r}')
+        random = seed if isinstance(seed, Random) else Random(seed)
+        top = 0xFF if octets else 0x10FFFF
+        sources = {
+            (rule := _GRAMMAR.named(name)): _override(rule, values, random, top)
             for name, values in (overrides or {}).items()
         }
-        avoid = (avoid,) if isinstance(avoid, str) else tuple(avoid)
-        self._plan = _plan(avoid, frozenset(self._overrides), self._top)
-        self._covered: set[_Way] = set()
-        self._complete: set[_Site] = set()
-        self._boosts: dict[_Rule, float] = {}
-        self._literals: dict[str, None] = {}
-
-    def _override(self, rule: _Rule, values: Any) -> Callable[[], str]:
-        def checked(value: object) -> str:
-            is_text = isinstance(value, str) and self._is_text(value)
-            if is_text and self._verdict(rule, str(value)) is not False:
-                return str(value)
-            raise ValueError(f"override {value!r} does not match rule {rule.name}")
-
-        if callable(values):
-            from inspect import signature
-
-            arguments = [self._random] if signature(values).parameters else []
-            return lambda: checked(values(*arguments))
-        values = sorted(values) if isinstance(values, (set, frozenset)) else values
-        strings = [
-            checked(v) for v in ([values] if isinstance(values, str) else values)
-        ]
-        if not strings:
-            raise ValueError(f"the override of rule {rule.name} has no strings")
-        return lambda: strings[int(self._random.random() * len(strings))]
-
-    def _is_text(self, text: str) -> bool:
-        return not any(ord(c) > self._top or "\ud800" <= c <= "\udfff" for c in text)
-
-    def _verdict(self, rule: _Rule, text: str, steps: int = _MAX_STEPS) -> bool | None:
-        with suppress(Undecided):
-            return accepts(rule.key, text, max_steps=steps)
-        return None
-
-    def _usable(self, name: str) -> _Rule:
-        rule = _GRAMMAR.named(name)
-        if not (entry := self._plan[rule]).usable:
-            raise CannotGenerate(f"cannot generate {rule.name}: {_obstacle(entry)}")
-        return rule
-
-    def _route(self, entry: _Site) -> dict[_Site, _Way]:
-        """The choices that lead to the nearest untaken branch, one that fits if any."""
-        if self._coverage and entry not in self._complete:
-            for way, route in chain(_reach(entry, self._max_length), _reach(entry)):
-                if way.site.is_unit and way not in self._covered:
-                    choices = {}
-                    while route:
-                        way, route = route
-                        choices[way.site] = way
-                    return choices
-            self._complete.update(way.site for way, _ in _reach(entry))
-        return {}
+        shunned = [(glob, 0.0) for glob in _OBSOLETE if style == "plain"]
+        restrictions = _Restrictions(
+            _avoided(avoid), (*shunned, *_weights(weights)), frozenset(sources), top
+        )
+        plan = _plan_for(_GRAMMAR, restrictions)
+        if style == "plain":
+            chosen: _Style = _PlainStyle(random, top, plan)
+        else:
+            chosen = (_WeightedStyle if weights else _Style)(random, top)
+        max_length = max_output_len or _NO_LIMIT
+        target_length = max(_USUAL_LENGTH, 4 * spread) if size is None else size
+        is_usual = style == "wild" and not (coverage or size or weights or _restyle)
+        self._coverage = _Coverage(max_length, _own_branches_only)
+        self._settings = _Settings(
+            entries=plan.entries,
+            style=_restyle(chosen) if _restyle else chosen,
+            overrides={rule.produce: source for rule, source in sources.items()},
+            coverage=self._coverage if coverage else None,
+            shortcuts=_shortcuts_for(plan, not preserve_case) if is_usual else None,
+            depth=depth,
+            spread=spread,
+            size=size,
+            vary_case=not preserve_case,
+            target_length=min(target_length, max_length),
+            max_length=max_length,
+            max_steps=max_steps or _NO_LIMIT,
+        )
+        self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
+        self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
         """A string that the rule accepts. May raise `CannotGenerate`."""
-        start = self._usable(rule)
-        route = self._route(self._plan[start])
-        # For a size, try ever more expansive settings and keep the longest string.
-        best: tuple[str, _Draw] | None = None
-        boost = max(self._boosts.get(start, 1) / 1.25, 1)
-        for _ in range(64 if self._size else 1):
-            draw = _Draw(self, start, boost)
-            draw.route = dict(route)
+        settings, start = self._settings, self._usable_entry(rule)
+        route = settings.coverage.route(start) if settings.coverage else None
+        if settings.size:
+            text, draw = self._sized(start, route)
+        else:
+            draw = _Draw(settings, start, 1, route)
             text = draw.run()
-            if not best or len(text) > len(best[0]):
-                best = text, draw
-            if len(text) >= 0.9 * self._aim:
-                self._boosts[start] = boost if self._size else 1
-                break
-            boost *= 1.25
-        assert best
-        self._covered |= best[1].taken
-        return best[0]
+        self._coverage.record(draw.taken)
+        return text
 
     def near_miss(self, rule: str) -> str:
         """A string close to a valid one that the rule definitely rejects."""
-        start = self._usable(rule)
-        for _ in range(200):
-            for text in islice(_Slip(self, start).variants(), 8):
-                if len(text) <= self._max_length and self._is_text(text):
-                    # Another try costs less than a long search in an ambiguous rule.
-                    verdict = self._verdict(start, text, (1 << 18) + 256 * len(text))
-                    if verdict is False:
-                        return text
-                    if verdict is None and len(text) > 100:
-                        break
-        why = "no slip in 200 strings was rejected, so it may accept everything"
-        raise CannotGenerate(f"cannot generate a near miss of {start.name}: {why}")
+        settings, start = self._settings, self._usable_entry(rule)
+        for _ in range(_STRINGS_PER_MISS):
+            draw = _NotedDraw(settings, start, self._literals)
+            slipped = _slipped(draw, _GRAMMAR.alphabet.samples)
+            for text in islice(slipped, _SLIPS_PER_STRING):
+                if len(text) > settings.max_length or not _is_text(
+                    text, settings.style.top
+                ):
+                    continue
+                # Another string costs less than a long search in an ambiguous rule.
+                verdict = _verdict(start.rule, text, (1 << 18) + 256 * len(text))
+                if verdict is False:
+                    return text
+                if verdict is None and len(text) > 100:
+                    break
+        raise CannotGenerate(
+            f"cannot generate a near miss of {start.rule.name}: no slip in"
+            f" {_STRINGS_PER_MISS} strings was rejected, so it may accept everything"
+        )
 
     def uncovered(self, rule: str) -> int:
         """How many branches that the rule can reach no string has taken yet."""
-        entry = self._plan[_GRAMMAR.named(rule)]
-        ways = () if entry in self._complete else _reach(entry)
-        return len({way for way, _ in ways if way.site.is_unit} - self._covered)
+        return self._coverage.untaken(self._entry(rule))
+
+    def _entry(self, rule: str) -> _ChoicePoint:
+        return self._settings.entries[_GRAMMAR.named(rule).produce]
+
+    def _usable_entry(self, rule: str) -> _ChoicePoint:
+        entry = self._entry(rule)
+        if not entry.usable:
+            why = _why_unusable(entry)
+            raise CannotGenerate(f"cannot generate {entry.rule.name}: {why}")
+        return entry
+
+    def _sized(
+        self, start: _ChoicePoint, route: Mapping[_ChoicePoint, _Branch] | None
+    ) -> tuple[str, _Draw]:
+        """Stretch more and more until a string nears the size; else give the longest."""
+        longest: tuple[str, _Draw] | None = None
+        for stretch in self._settings.style.stretches(self._stretches.get(start, 1)):
+            draw = _Draw(self._settings, start, stretch, route)
+            text = draw.run()
+            if not longest or len(text) > len(longest[0]):
+                longest = text, draw
+            if len(text) >= 0.9 * self._settings.target_length:
+                self._stretches[start] = stretch
+                break
+        assert longest
+        return longest
 
 
 # --------------------------------------------------------------------------------------
@@ -1067,7 +1068,7 @@ def _match_json_text(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_json_text(draw: _Draw) -> _Calls:
+def _generate_json_text(draw: _Chooser) -> _Calls:
     """JSON-text = ws value ws"""
     yield _generate_ws
     yield _generate_value
@@ -1085,7 +1086,7 @@ def _match_begin_array(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_begin_array(draw: _Draw) -> _Calls:
+def _generate_begin_array(draw: _Chooser) -> _Calls:
     """begin-array = ws %x5B ws"""
     yield _generate_ws
     draw.text("[")
@@ -1103,7 +1104,7 @@ def _match_begin_object(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_begin_object(draw: _Draw) -> _Calls:
+def _generate_begin_object(draw: _Chooser) -> _Calls:
     """begin-object = ws %x7B ws"""
     yield _generate_ws
     draw.text("{")
@@ -1121,7 +1122,7 @@ def _match_end_array(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_end_array(draw: _Draw) -> _Calls:
+def _generate_end_array(draw: _Chooser) -> _Calls:
     """end-array = ws %x5D ws"""
     yield _generate_ws
     draw.text("]")
@@ -1139,7 +1140,7 @@ def _match_end_object(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_end_object(draw: _Draw) -> _Calls:
+def _generate_end_object(draw: _Chooser) -> _Calls:
     """end-object = ws %x7D ws"""
     yield _generate_ws
     draw.text("}")
@@ -1157,7 +1158,7 @@ def _match_name_separator(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_name_separator(draw: _Draw) -> _Calls:
+def _generate_name_separator(draw: _Chooser) -> _Calls:
     """name-separator = ws %x3A ws"""
     yield _generate_ws
     draw.text(":")
@@ -1175,7 +1176,7 @@ def _match_value_separator(step: _Step, place: int) -> None:
             step.call(_match_ws, then=_END)
 
 
-def _generate_value_separator(draw: _Draw) -> _Calls:
+def _generate_value_separator(draw: _Chooser) -> _Calls:
     """value-separator = ws %x2C ws"""
     yield _generate_ws
     draw.text(",")
@@ -1188,7 +1189,7 @@ def _match_ws(step: _Step, place: int) -> None:
     step.finish()
 
 
-def _generate_ws(draw: _Draw) -> None:
+def _generate_ws(draw: _Chooser) -> None:
     """ws = *(%x20 / %x09 / %x0A / %x0D)"""
     for _ in draw.repeat(0, low=0, high=None):
         draw.choose(1, " ", "\t", "\n", "\r")
@@ -1205,7 +1206,7 @@ def _match_value(step: _Step, place: int) -> None:
     step.call(_match_string, then=_END)
 
 
-def _generate_value(draw: _Draw) -> _Calls:
+def _generate_value(draw: _Chooser) -> _Calls:
     """value = false / null / true / object / array / number / string"""
     match draw.branch(0, of=7):
         case 0:
@@ -1229,7 +1230,7 @@ def _match_false(step: _Step, place: int) -> None:
     step.text("false", then=_END)
 
 
-def _generate_false(draw: _Draw) -> None:
+def _generate_false(draw: _Chooser) -> None:
     """false = %x66.61.6C.73.65"""
     draw.text("false")
 
@@ -1239,7 +1240,7 @@ def _match_null(step: _Step, place: int) -> None:
     step.text("null", then=_END)
 
 
-def _generate_null(draw: _Draw) -> None:
+def _generate_null(draw: _Chooser) -> None:
     """null = %x6E.75.6C.6C"""
     draw.text("null")
 
@@ -1249,7 +1250,7 @@ def _match_true(step: _Step, place: int) -> None:
     step.text("true", then=_END)
 
 
-def _generate_true(draw: _Draw) -> None:
+def _generate_true(draw: _Chooser) -> None:
     """true = %x74.72.75.65"""
     draw.text("true")
 
@@ -1271,7 +1272,7 @@ def _match_object(step: _Step, place: int) -> None:
             step.call(_match_end_object, then=_END)
 
 
-def _generate_object(draw: _Draw) -> _Calls:
+def _generate_object(draw: _Chooser) -> _Calls:
     """object = begin-object [member *(value-separator member)] end-object"""
     yield _generate_begin_object
     if draw.option(0):
@@ -1293,7 +1294,7 @@ def _match_member(step: _Step, place: int) -> None:
             step.call(_match_value, then=_END)
 
 
-def _generate_member(draw: _Draw) -> _Calls:
+def _generate_member(draw: _Chooser) -> _Calls:
     """member = string name-separator value"""
     yield _generate_string
     yield _generate_name_separator
@@ -1317,7 +1318,7 @@ def _match_array(step: _Step, place: int) -> None:
             step.call(_match_end_array, then=_END)
 
 
-def _generate_array(draw: _Draw) -> _Calls:
+def _generate_array(draw: _Chooser) -> _Calls:
     """array = begin-array [value *(value-separator value)] end-array"""
     yield _generate_begin_array
     if draw.option(0):
@@ -1344,7 +1345,7 @@ def _match_number(step: _Step, place: int) -> None:
             step.finish()
 
 
-def _generate_number(draw: _Draw) -> _Calls:
+def _generate_number(draw: _Chooser) -> _Calls:
     """number = [minus] int [frac] [exp]"""
     if draw.option(0):
         yield _generate_minus
@@ -1360,7 +1361,7 @@ def _match_decimal_point(step: _Step, place: int) -> None:
     step.char(".", then=_END)
 
 
-def _generate_decimal_point(draw: _Draw) -> None:
+def _generate_decimal_point(draw: _Chooser) -> None:
     """decimal-point = %x2E"""
     draw.text(".")
 
@@ -1370,7 +1371,7 @@ def _match_digit1_9(step: _Step, place: int) -> None:
     step.char("1-9", then=_END)
 
 
-def _generate_digit1_9(draw: _Draw) -> None:
+def _generate_digit1_9(draw: _Chooser) -> None:
     """digit1-9 = %x31-39"""
     draw.char("1-9")
 
@@ -1380,7 +1381,7 @@ def _match_e(step: _Step, place: int) -> None:
     step.char("E", "e", then=_END)
 
 
-def _generate_e(draw: _Draw) -> None:
+def _generate_e(draw: _Chooser) -> None:
     """e = %x65 / %x45"""
     draw.choose(0, "e", "E")
 
@@ -1401,7 +1402,7 @@ def _match_exp(step: _Step, place: int) -> None:
             step.finish()
 
 
-def _generate_exp(draw: _Draw) -> _Calls:
+def _generate_exp(draw: _Chooser) -> _Calls:
     """exp = e [minus / plus] 1*DIGIT"""
     yield _generate_e
     if draw.option(0):
@@ -1426,7 +1427,7 @@ def _match_frac(step: _Step, place: int) -> None:
             step.finish()
 
 
-def _generate_frac(draw: _Draw) -> _Calls:
+def _generate_frac(draw: _Chooser) -> _Calls:
     """frac = decimal-point 1*DIGIT"""
     yield _generate_decimal_point
     for _ in draw.repeat(0, low=1, high=None):
@@ -1444,7 +1445,7 @@ def _match_int(step: _Step, place: int) -> None:
             step.finish()
 
 
-def _generate_int(draw: _Draw) -> _Calls:
+def _generate_int(draw: _Chooser) -> _Calls:
     """int = zero / (digit1-9 *DIGIT)"""
     match draw.branch(0, of=2):
         case 0:
@@ -1460,7 +1461,7 @@ def _match_minus(step: _Step, place: int) -> None:
     step.char("-", then=_END)
 
 
-def _generate_minus(draw: _Draw) -> None:
+def _generate_minus(draw: _Chooser) -> None:
     """minus = %x2D"""
     draw.text("-")
 
@@ -1470,7 +1471,7 @@ def _match_plus(step: _Step, place: int) -> None:
     step.char("+", then=_END)
 
 
-def _generate_plus(draw: _Draw) -> None:
+def _generate_plus(draw: _Chooser) -> None:
     """plus = %x2B"""
     draw.text("+")
 
@@ -1480,7 +1481,7 @@ def _match_zero(step: _Step, place: int) -> None:
     step.char("0", then=_END)
 
 
-def _generate_zero(draw: _Draw) -> None:
+def _generate_zero(draw: _Chooser) -> None:
     """zero = %x30"""
     draw.text("0")
 
@@ -1497,7 +1498,7 @@ def _match_string(step: _Step, place: int) -> None:
             step.call(_match_quotation_mark, then=_END)
 
 
-def _generate_string(draw: _Draw) -> _Calls:
+def _generate_string(draw: _Chooser) -> _Calls:
     """string = quotation-mark *char quotation-mark"""
     yield _generate_quotation_mark
     for _ in draw.repeat(0, low=0, high=None):
@@ -1524,7 +1525,7 @@ def _match_char(step: _Step, place: int) -> None:
             step.char("0-9", "A-F", "a-f", then=2)
 
 
-def _generate_char(draw: _Draw) -> _Calls:
+def _generate_char(draw: _Chooser) -> _Calls:
     """
     char = unescaped
          / escape (%x22 / %x5C / %x2F / %x62 / %x66 / %x6E / %x72 / %x74 / %x75
@@ -1563,7 +1564,7 @@ def _match_escape(step: _Step, place: int) -> None:
     step.char("\\", then=_END)
 
 
-def _generate_escape(draw: _Draw) -> None:
+def _generate_escape(draw: _Chooser) -> None:
     """escape = %x5C"""
     draw.text("\\")
 
@@ -1573,7 +1574,7 @@ def _match_quotation_mark(step: _Step, place: int) -> None:
     step.char('"', then=_END)
 
 
-def _generate_quotation_mark(draw: _Draw) -> None:
+def _generate_quotation_mark(draw: _Chooser) -> None:
     """quotation-mark = %x22"""
     draw.text('"')
 
@@ -1583,7 +1584,7 @@ def _match_unescaped(step: _Step, place: int) -> None:
     step.char(" -!", "#-[", "]-\U0010ffff", then=_END)
 
 
-def _generate_unescaped(draw: _Draw) -> None:
+def _generate_unescaped(draw: _Chooser) -> None:
     """unescaped = %x20-21 / %x23-5B / %x5D-10FFFF"""
     match draw.branch(0, of=3):
         case 0:
@@ -1786,10 +1787,6 @@ class _Cache:
         self.size += _ENTRY_SIZE + _PART_SIZE * parts
         return table.setdefault(key, value)
 
-    def make_room(self) -> None:
-        if self.size > self.limit:
-            self.clear()
-
     def clear(self) -> None:
         for table, unlink in self._tables:
             values = list(table.values())
@@ -1842,18 +1839,45 @@ class _Counter(NamedTuple):
     done: int  # earlier rounds; without a maximum, counting stops at `low`
 
 
-class _Item:
-    """A place in a rule, with the counted repetitions that are open there.
+class _Item(NamedTuple):
+    """A place in a rule, with the counted repetitions that are open there."""
 
-    `idle` is how many of those, from the innermost out, have read nothing this round.
-    """
+    rule: _Rule
+    place: _Place = 0
+    counters: tuple[_Counter, ...] = ()
+    idle: int = 0  # how many of those, from the innermost, have read nothing this round
 
-    __slots__ = ("counters", "idle", "place", "rule")
+    def after_reading(self) -> _Item:
+        return _Item(self.rule, self.place, self.counters) if self.idle else self
 
-    def __init__(
-        self, rule: _Rule, place: _Place, counters: tuple[_Counter, ...], idle: int
-    ) -> None:
-        self.rule, self.place, self.counters, self.idle = rule, place, counters, idle
+    def shape_and_costs(self) -> tuple[object, tuple[int, ...]]:
+        """An item can do all that one of the same shape can, if no cost of its is higher.
+
+        Once a repetition has its minimum, fewer rounds leave more room below its maximum.
+        Where it has no maximum, more rounds are nearer to the minimum.
+        """
+        shape: list[object] = [self.rule, self.place]
+        costs = []
+        for _, low, high, done in self.counters:
+            shape.append(done if high and done + 1 < low else None)
+            costs.append(done if high else -done)
+        return tuple(shape), tuple(costs)
+
+
+class _Frontier:
+    """The best costs that have been seen for each shape."""
+
+    def __init__(self) -> None:
+        self._best: dict[object, list[tuple[int, ...]]] = {}
+
+    def admits(self, shape: object, costs: tuple[int, ...]) -> bool:
+        """Whether nothing that was admitted before covers it."""
+        best = self._best.setdefault(shape, [])
+        for other in best:
+            if all(map(le, other, costs)):
+                return False
+        best.append(costs)
+        return True
 
 
 class _Move:
@@ -1875,28 +1899,14 @@ class _Move:
 
 
 class _Items:
-    """Makes each item once, and asks for its moves once."""
+    """Asks for the moves of each item once."""
 
     def __init__(
         self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
     ) -> None:
         self.grammar, self.cache = grammar, cache
         self.show_empty_rounds = show_empty_rounds
-        self._items: dict[object, _Item] = cache.table()
         self._moves: dict[_Item, list[_Move]] = cache.table()
-
-    def at(
-        self,
-        rule: _Rule,
-        place: _Place = 0,
-        counters: tuple[_Counter, ...] = (),
-        idle: int = 0,
-    ) -> _Item:
-        key = rule, place, counters, idle
-        return self._items.get(key) or self.cache.keep(self._items, key, _Item(*key))
-
-    def after_reading(self, item: _Item) -> _Item:
-        return self.at(item.rule, item.place, item.counters) if item.idle else item
 
     def moves(self, item: _Item) -> list[_Move]:
         """In the order of the grammar, with more repeats before fewer."""
@@ -1958,9 +1968,9 @@ class _Step:
         if not must_leave and done != high:
             count = min(done, low) if high is None else done
             counters = (*outer, _Counter(item.place, low, high, count))
-            self.moves.append(_Move(self.items.at(item.rule, body, counters, idle + 1)))
+            self.moves.append(_Move(_Item(item.rule, body, counters, idle + 1)))
         if must_leave or done >= low:
-            self.moves.append(_Move(self.items.at(item.rule, then, outer, idle)))
+            self.moves.append(_Move(_Item(item.rule, then, outer, idle)))
 
     def go_on_in_text(self, place: _InText) -> None:
         text, any_case, at, then = place
@@ -1976,12 +1986,12 @@ class _Step:
         self.skip(place.then)
 
     def _read(self, classes: int, then: _Place) -> None:
-        after = self.items.at(self.item.rule, then, self.item.counters)
+        after = _Item(self.item.rule, then, self.item.counters)
         self.moves.append(_Move(after, classes))
 
     def _item_at(self, place: _Place) -> _Item:
         item = self.item
-        return self.items.at(item.rule, place, item.counters, item.idle)
+        return _Item(item.rule, place, item.counters, item.idle)
 
 
 # --------------------------------------------------------------------------------------
@@ -2071,6 +2081,7 @@ class _Frames:
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
 
     def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
@@ -2085,7 +2096,7 @@ class _Frames:
         items, edges = self.items, []
         waiting: dict[_Rule, list[_Item]] = {}
         ended: set[_Rule] = set()
-        todo, seen = [items.at(goal.rule)], set()
+        todo, seen = [_Item(goal.rule)], set()
         while todo:
             if (item := todo.pop()) in seen:
                 continue
@@ -2099,11 +2110,9 @@ class _Frames:
                 if move.classes:
                     edges.append(_Edge(move.classes, None, then, goal))
                 elif callee:
-                    goal.callers.setdefault(callee, []).append(
-                        items.after_reading(then)
-                    )
+                    goal.callers.setdefault(callee, []).append(then.after_reading())
                     waiting.setdefault(callee, []).append(then)
-                    todo.append(then if callee in ended else items.at(callee))
+                    todo.append(then if callee in ended else _Item(callee))
                 elif not move.unknown or goal.allows(move.unknown):
                     todo.append(then)
         return self._frame(frozenset(edges), goal.rule in ended)
@@ -2127,9 +2136,7 @@ class _Frames:
                 elif move.callee:
                     callee = self.goal(move.callee, goal.allowed)
                     if first := callee.start.first:
-                        edges.append(
-                            _Edge(first, callee, items.after_reading(then), goal)
-                        )
+                        edges.append(_Edge(first, callee, then.after_reading(), goal))
                     if callee.start.ends:
                         todo.append(then)
                 elif not move.unknown or goal.allows(move.unknown):
@@ -2142,7 +2149,8 @@ class _Frames:
             return _DONE
         if frame := self._frames.get((edges, ends)):
             return frame
-        covered = _covered([edge for edge in edges if edge.then.counters])
+        counted = [edge for edge in edges if edge.then.counters]
+        covered = _covered(counted) if len(counted) > 1 else None
         frame = self._frame(edges - covered, ends) if covered else _Frame(edges, ends)
         return self.cache.keep(self._frames, (edges, ends), frame, 4 + 2 * len(edges))
 
@@ -2157,8 +2165,8 @@ class _Frames:
         union = frames[0].edges.union(*[frame.edges for frame in frames])
         return self._frame(union, any(frame.ends for frame in frames))
 
-    def union(self, a: _Frame | None, b: _Frame) -> _Frame:
-        if a is None or a is b:
+    def union(self, a: _Frame, b: _Frame) -> _Frame:
+        if a is b:
             return b
         return self._unions.get((a, b)) or self.cache.keep(
             self._unions, (a, b), self._frame(a.edges | b.edges, a.ends or b.ends)
@@ -2169,6 +2177,22 @@ class _Frames:
         return self._differences.get((a, b)) or self.cache.keep(
             self._differences, (a, b), self._frame(a.edges - b.edges, a.ends)
         )
+
+    def is_loop(self, frame: _Frame) -> bool:
+        """Whether it can start all over wherever it can end."""
+        if (known := self._loops.get(frame)) is not None:
+            return known
+        return self.cache.keep(self._loops, frame, self._restarts(frame))
+
+    def _restarts(self, frame: _Frame) -> bool:
+        todo, seen = list(frame.edges), set(frame.edges)
+        for edge in todo:
+            after = self._after([edge])
+            if edge.then.counters or after.ends and not after.edges >= frame.edges:
+                return False
+            todo += after.edges - seen
+            seen |= after.edges
+        return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
         alike, bit = -1, 1 << cls
@@ -2192,7 +2216,7 @@ class _Frames:
         for callee, edges in entered.items():
             waiting = self._after(edges)
             if waiting is _DONE:  # a tail call needs no stack
-                onward = self.union(onward, callee)
+                onward = self.union(onward, callee) if onward else callee
             else:
                 calls.append((callee, waiting))
         outcome = _Outcome(alike, onward, calls)
@@ -2200,36 +2224,22 @@ class _Frames:
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
-    """The edges that add nothing, as another differs only in having better counts.
-
-    Once a repetition has its minimum, fewer rounds leave more room below its maximum.
-    Where it has no maximum, more rounds are nearer to the minimum.
-    """
-    if len(edges) < 2:
-        return set()
-    groups: dict[object, list[tuple[list[int], _Edge]]] = {}
-    for edge in edges:
-        then, exact, costs = edge.then, [], []
-        for _, low, high, done in then.counters:
-            exact.append(done if high is not None and done + 1 < low else None)
-            costs.append(-done if high is None else done)
-        key = edge.classes, edge.callee, edge.goal, then.rule, then.place, *exact
-        groups.setdefault(key, []).append((costs, edge))
-    return {edge for group in groups.values() for edge in _worse(group)}
-
-
-def _worse(group: list[tuple[list[int], _Edge]]) -> Iterable[_Edge]:
-    """The edges for which another has no higher cost in any respect."""
-    best: list[list[int]] = []
-    for costs, edge in sorted(group, key=lambda pair: pair[0]):
-        if any(all(map(int.__le__, other, costs)) for other in best):
-            yield edge
-        else:
-            best.append(costs)
+    """The edges that add nothing, as another differs only in having better counts."""
+    frontier = _Frontier()
+    rated = [(*edge.then.shape_and_costs(), edge) for edge in edges]
+    return {
+        edge
+        for shape, costs, edge in sorted(rated, key=itemgetter(1))
+        if not frontier.admits((shape, edge.classes, edge.callee, edge.goal), costs)
+    }
 
 
 # --------------------------------------------------------------------------------------
 # States: all live derivations together, as frames on stacks that share their parts.
+
+# A state's row has the next state's row for each class, and then the state itself. It is
+# a bare list so that a step is just `row = row[cls]`.
+_Row = list[Any]
 
 
 class _State:
@@ -2240,29 +2250,17 @@ class _State:
 
     __slots__ = ("depth", "ends", "entries", "live", "returns_to_spilled", "row")
 
-    def __init__(
-        self, entries: _Entries, ends: bool = False, returns_to_spilled: bool = False
-    ) -> None:
+    def __init__(self, entries: _Entries, blank: _Row, ends: bool = False) -> None:
         self.entries = entries
         self.live = entries  # those, and what their callers can do if they end now
         self.depth = 0  # of its highest stack
         self.ends = ends  # whether the text could end here
-        self.returns_to_spilled = returns_to_spilled  # whether a live frame can, now
-        self.row: list[Any] | None = None  # its cached steps, kept by the automaton
+        self.returns_to_spilled = False  # whether a live frame can, now
+        self.row: _Row = [*blank, self]
 
 
 _Entries = Collection[tuple[_State, _Frame]]
-
-_BOTTOM = _State((), ends=True)  # what the start rule returns to
-# Stands for the outer part of a deep state, which a cursor keeps on a stack of its own.
-_SPILLED = _State((), returns_to_spilled=True)
-_DEAD = _State(())
-
-
-class _Successor(NamedTuple):
-    state: _State
-    alike: int  # the classes that lead there
-    work: int  # that it takes to find, whatever is cached
+_Callers = dict[_State, _Frame]  # entries in the making
 
 
 class _States:
@@ -2270,68 +2268,91 @@ class _States:
 
     def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
         self.cache, self.frames = cache, _Frames(grammar, cache)
-        self._states: dict[_Entries, _State] = cache.table()
+        self._states: dict[_Entries, _State] = cache.table(self._unlink)
+        self.bottom = _State((), [], ends=True)  # what the start rule returns to
+        # Stands for the outer part of a deep state, which a cursor keeps by itself.
+        self.spilled = _State((), [])
+        self.spilled.returns_to_spilled = True
+        # No class leads out of these two, so a loop need not look at each step.
+        self.dead, self.unlearned = _State((), []), _State((), [])
+        for sink in self.dead, self.unlearned:
+            sink.row[:-1] = [sink.row] * grammar.alphabet.size
+        self.blank = self.unlearned.row[:-1]
+        self._row_parts = len(self.blank) // 8
+
+    def _unlink(self, state: _State) -> None:
+        state.row[:-1] = self.blank
 
     def start(self, rule: _Rule, allowed: _Allowed) -> _State:
-        return self._state({_BOTTOM: self.frames.goal(rule, allowed).start})
+        return self._state({self.bottom: self.frames.goal(rule, allowed).start})
 
-    def successor(self, state: _State, cls: int) -> _Successor:
-        """The state after a character. No live frame may return to `_SPILLED`."""
-        frames, union = self.frames, self.frames.union
-        entries: dict[_State, _Frame] = {}
-        entered: dict[_Frame, dict[_State, _Frame]] = {}
-        alike, work, bit = -1, 0, 1 << cls
+    def successor(self, state: _State, cls: int) -> tuple[_State, int, int]:
+        """The next state, the classes that lead there, and the work that it takes to find
+        whatever is cached. No live frame may return to the spilled part.
+        """
+        frames = self.frames
+        entries: _Callers = {}
+        entered: dict[_Frame, _Callers] = {}  # frames that get a new caller
+        alike, work = -1, 0
         for caller, frame in state.live:
-            work += frame.weight
-            if not frame.first & bit:
-                alike &= ~frame.first
-                continue
             same, onward, calls = frame.outcomes.get(cls) or frames.outcome(frame, cls)
             alike &= same
+            work += frame.weight
             if onward is _DONE and caller.entries:
-                for below, resumed in caller.entries:
-                    entries[below] = union(entries.get(below), resumed)
+                self._add(entries, caller.entries)
             elif onward:
-                entries[caller] = (
-                    union(entries[caller], onward) if caller in entries else onward
-                )
+                other = entries.get(caller)
+                entries[caller] = frames.union(other, onward) if other else onward
             for callee, waiting in calls:
-                callers = entered.setdefault(callee, {})
-                callers[caller] = union(callers.get(caller), waiting)
-        if len(entries) + len(entered) > 1 and _MERGE:
+                if callee in entered:
+                    self._add(entered[callee], [(caller, waiting)])
+                else:
+                    entered[callee] = {caller: waiting}
+        if len(entries) > (not entered):
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)
-            caller = self._state(callers)
-            entries[caller] = union(entries.get(caller), callee)
-        after = self._state(entries) if entries else _DEAD
-        return _Successor(after, alike, work + 4 * len(entries))
+            other = entries.get(caller := self._caller(callers))
+            entries[caller] = frames.union(other, callee) if other else callee
+        after = self._state(entries) if entries else self.dead
+        return after, alike, work + 4 * len(entries)
+
+    def _add(self, entries: _Callers, more: _Entries) -> None:
+        for caller, frame in more:
+            other = entries.get(caller)
+            entries[caller] = self.frames.union(other, frame) if other else frame
 
     def _merge_callers(
-        self,
-        entries: dict[_State, _Frame],
-        entered: dict[_Frame, dict[_State, _Frame]],
+        self, entries: _Callers, entered: dict[_Frame, _Callers]
     ) -> None:
-        """Give each frame one caller, made of all that it has; they go to `entered`."""
-        frames = [*entries.values(), *entered]
-        if len(set(frames)) == len(frames):
-            return
-        uses = Counter(frames)
-        for caller, frame in list(entries.items()):
-            if uses[frame] > 1 and caller.entries:
+        """A frame that would have several callers gets a new one, made of all of them."""
+        seen, repeated = set(entered), set[_Frame]()
+        for frame in entries.values():
+            (repeated if frame in seen else seen).add(frame)
+        for caller, frame in list(entries.items()) if repeated else ():
+            if frame in repeated and caller.entries:
                 del entries[caller]
-                callers = entered.setdefault(frame, {})
-                for below, waiting in caller.entries:
-                    callers[below] = self.frames.union(callers.get(below), waiting)
+                self._add(entered.setdefault(frame, {}), caller.entries)
 
-    def _state(self, entries: dict[_State, _Frame]) -> _State:
+    def _caller(self, callers: _Callers) -> _State:
+        """As `R* R*` is `R*`, a loop need not wait on top of itself."""
+        if len(callers) == 1:
+            ((caller, waiting),) = callers.items()
+            if waiting.ends and len(caller.entries) == 1:
+                ((_, below),) = caller.entries
+                if below is waiting and self.frames.is_loop(waiting):
+                    return caller
+        return self._state(callers)
+
+    def _state(self, entries: _Callers) -> _State:
         # A tuple is cheaper than a set, and most states have a single entry.
-        key = frozenset(entries.items()) if len(entries) > 1 else (*entries.items(),)
+        has_many = len(entries) > 1
+        key = frozenset(entries.items()) if has_many else tuple(entries.items())
         if state := self._states.get(key):
             return state
-        if len(entries) > 1 and self._drop_covered(entries):
+        if has_many and self._drop_covered(entries):
             return self.cache.keep(self._states, key, self._state(entries), len(key))
-        state = _State(key)
+        state = _State(key, self.blank)
         for caller, frame in key:
             if caller.depth >= state.depth:
                 state.depth = caller.depth + 1
@@ -2340,23 +2361,25 @@ class _States:
                 state.returns_to_spilled |= caller.returns_to_spilled
                 if state.live is key and caller.live:
                     state.live = self._live(entries)
-        return self.cache.keep(self._states, key, state, 2 * len(state.live))
+        parts = self._row_parts + 2 * len(state.live)
+        return self.cache.keep(self._states, key, state, parts)
 
     # If a caller can end at once and return to a lower one, then a frame over it can do
     # all that the same frame can do over the lower one, and so covers that. Without this,
     # `list = item *("," list)` would keep a derivation for each list that could go on.
 
-    def _live(self, entries: dict[_State, _Frame]) -> _Entries:
-        live, frames = dict(entries), self.frames
+    def _live(self, entries: _Callers) -> _Entries:
+        live, frames = entries.copy(), self.frames
         for caller, frame in entries.items():
             for below, resumed in caller.live if frame.ends else ():
                 if resumed.ends and not resumed.edges.isdisjoint(frame.edges):
                     resumed = frames.difference(resumed, frame)
                 if resumed.edges:
-                    live[below] = frames.union(live.get(below), resumed)
-        return (*live.items(),)
+                    other = live.get(below)
+                    live[below] = frames.union(other, resumed) if other else resumed
+        return tuple(live.items())
 
-    def _drop_covered(self, entries: dict[_State, _Frame]) -> bool:
+    def _drop_covered(self, entries: _Callers) -> bool:
         """Whether anything was covered."""
         changed = False
         for caller, frame in list(entries.items()):
@@ -2377,21 +2400,14 @@ class _States:
             if missing := [caller for caller, _ in top.entries if caller not in copies]:
                 todo += [top, *missing]
             elif top not in copies:
-                copies[top] = self._state(
-                    {copies[c]: frame for c, frame in top.entries}
-                )
+                entries: _Callers = {}
+                self._add(entries, [(copies[c], frame) for c, frame in top.entries])
+                copies[top] = self._state(entries)
         return copies[state]
-
-
-_MERGE = True
 
 
 # --------------------------------------------------------------------------------------
 # The automaton: states, with the steps between them learned as the texts need them.
-
-# A state's row has the next state's row for each class, and then the state itself. It is
-# a bare list so that a step is just `row = row[cls]`.
-_Row = list[Any]
 
 _FREE_WORK = 400  # a step that takes more work than this is charged for it
 _DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
@@ -2402,7 +2418,7 @@ class _SlowStep(NamedTuple):
 
     after: _State
     charge: int  # steps to pay, beyond the one for the character
-    spilled: _State | None  # what `_SPILLED` stands for in `after`, if that is new
+    spilled: _State | None  # the outer part of `after`, if it has just been taken off
 
 
 class _Automaton:
@@ -2413,31 +2429,14 @@ class _Automaton:
         self.states = _States(grammar, self.cache)
         self.window = 24  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
-        self._rows: dict[_State, _Row] = self.cache.table(self._unlink)
         self._members: dict[int, list[int]] = self.cache.table()
         self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
-        # Two rows that no class leads out of, so that a loop need not look at each step.
-        self.unlearned, self.dead = self._sink(), self._sink()
-        self.blank = [self.unlearned] * grammar.alphabet.size
-
-    def _sink(self) -> _Row:
-        row: _Row = []
-        row += [row] * self.grammar.alphabet.size + [_DEAD]
-        return row
-
-    def _unlink(self, row: _Row) -> None:
-        row[-1].row, row[:-1] = None, self.blank
-
-    def row(self, state: _State) -> _Row:
-        blank = [*self.blank, state]
-        state.row = row = self.cache.keep(self._rows, state, blank, len(blank) // 8)
-        return row
 
     def start_row(self, name: str) -> _Row:
         """Where a rule starts when no unknown stands for anything."""
         state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
-        return self.cache.keep(self.start_rows, name, state.row or self.row(state))
+        return self.cache.keep(self.start_rows, name, state.row)
 
     def members(self, classes: int) -> list[int]:
         if members := self._members.get(classes):
@@ -2445,26 +2444,28 @@ class _Automaton:
         members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
         return self.cache.keep(self._members, classes, members, len(members) // 8)
 
-    def step(self, state: _State, cls: int) -> _Row | _SlowStep:
+    def step(self, state: _State, cls: int) -> _State | _SlowStep:
         """Look up or learn a step that the state's row does not hold."""
-        if slow := self._slow_steps.get((state, cls)):
+        if self._slow_steps and (slow := self._slow_steps.get((state, cls))):
             return slow
-        self.cache.make_room()
+        if self.cache.size > self.cache.limit:
+            self.cache.clear()
         after, alike, work = self.states.successor(state, cls)
-        if after.depth <= self.window and work <= _FREE_WORK:
-            row = state.row or self.row(state)
-            onward = self.dead if after is _DEAD else after.row or self.row(after)
-            for member in self._members.get(alike) or self.members(alike):
-                row[member] = onward
-            return onward
-        charge, spilled = max(work - _FREE_WORK, 0), None
-        if after.depth > self.window:
-            if spilled := self._outer_part(after):
-                after = self.states.replaced(after, spilled, _SPILLED)
-            elif after.depth > max(state.depth, 4 * self.window):
-                charge += _DEEP_STATE_STEPS
-        slow = _SlowStep(after, charge, spilled)
-        return self.cache.keep(self._slow_steps, (state, cls), slow)
+        if work > _FREE_WORK or after.depth > self.window and after.depth > state.depth:
+            slow = self._slow_step(state, after, max(work - _FREE_WORK, 0))
+            return self.cache.keep(self._slow_steps, (state, cls), slow)
+        row, onward = state.row, after.row
+        for member in self._members.get(alike) or self.members(alike):
+            row[member] = onward
+        return after
+
+    def _slow_step(self, state: _State, after: _State, charge: int) -> _SlowStep:
+        if after.depth > self.window and (outer := self._outer_part(after)):
+            inner = self.states.replaced(after, outer, self.states.spilled)
+            return _SlowStep(inner, charge, outer)
+        if after.depth > max(state.depth, 4 * self.window):
+            charge += _DEEP_STATE_STEPS
+        return _SlowStep(after, charge, None)
 
     def _outer_part(self, state: _State) -> _State | None:
         """A state some way down that all derivations return to, if one is near.
@@ -2472,24 +2473,26 @@ class _Automaton:
         It must have something to read, or to bring it back would be to bring back all
         that was spilled before it.
         """
-        front = {state}
-        for _ in range(2 * self.window):
-            top = max(front, key=lambda member: member.depth)
-            if not top.depth or len(front) > self.window:
-                break
-            is_outer = len(front) == 1 and top.depth <= state.depth - self.window // 3
-            if is_outer and not any(frame.ends for _, frame in top.entries):
-                return top
-            for member in [member for member in front if member.depth == top.depth]:
+        front, depth = {state}, state.depth
+        while (
+            depth > max(state.depth - 2 * self.window, 0) and len(front) <= self.window
+        ):
+            is_outer = len(front) == 1 and depth <= state.depth - self.window // 3
+            for member in [member for member in front if member.depth == depth]:
+                if is_outer and not any(frame.ends for _, frame in member.entries):
+                    return member
                 front.remove(member)
                 front.update([caller for caller, _ in member.entries])
+            depth -= 1
         return None
 
     def restored(self, state: _State, spilled: _State) -> _State:
         """The state with its outer part put back."""
         key = state, spilled
         return self._restored.get(key) or self.cache.keep(
-            self._restored, key, self.states.replaced(state, _SPILLED, spilled)
+            self._restored,
+            key,
+            self.states.replaced(state, self.states.spilled, spilled),
         )
 
 
@@ -2555,13 +2558,17 @@ class _Cursor:
         record_ends: bool = False,
     ) -> None:
         self.automaton = automaton
+        self.unlearned, self.dead = (
+            automaton.states.unlearned.row,
+            automaton.states.dead.row,
+        )
         self.budget = _Budget(max_steps)  # for steps beyond the one for each character
-        self.max_depth = max_depth or _NO_LIMIT
+        self.max_depth = max_depth
+        self.room = max_depth or _NO_LIMIT  # the depth that is left for its state
         self.length = 0  # of the text that it was given
         self.offset = 0  # how much of that it has taken
         self.is_dead = False  # whether the character there cannot be taken
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
-        self.spilled_depth = 0
         start = automaton.states.start(rule, allowed)
         self.row = self._enter(start)
         # The offsets at which the text could have ended.
@@ -2611,7 +2618,7 @@ class _Cursor:
         if self.length > self.budget.limit:
             stop -= self.length - self.budget.limit
         while start < stop and not self.is_dead:
-            end = start + _CHUNK if start + _CHUNK < stop else stop
+            end = min(start + _CHUNK, stop)
             if self.ends is None:
                 self._run(classify(text[start:end]))
             else:
@@ -2619,33 +2626,36 @@ class _Cursor:
             start = end
 
     def _run(self, classes: Sequence[int]) -> None:
-        """Take eight steps at a time, which spares half of the loop's own cost."""
-        unlearned, dead = self.automaton.unlearned, self.automaton.dead
-        row, end, rest = self.row, self.offset + len(classes), iter(classes)
-        for a, b, c, d, e, f, g, h in zip(*[rest] * 8):  # noqa: B905
+        """Take eight steps at a time, and look at each only where one is not learned."""
+        row, unlearned, rest = self.row, self.unlearned, iter(classes)
+        end = self.offset + len(classes)
+        for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
             onward = row[a][b][c][d][e][f][g][h]
-            if onward is unlearned or onward is dead:
-                self.row, self.offset = row, end - length_hint(rest) - 8
-                self._walk((a, b, c, d, e, f, g, h))
-                if self.is_dead:
-                    return
-                onward = self.row
-            row = onward
-        left_over = len(classes) % 8
-        self.row, self.offset = row, end - left_over
-        if left_over:
-            self._walk(classes[-left_over:])
+            if onward is not unlearned:
+                row = onward
+                continue
+            self.row, self.offset = row, end - length_hint(rest) - 8
+            self._walk((a, b, c, d, e, f, g, h))
+            if self.is_dead:
+                return
+            row = self.row
+        if row is not self.dead:
+            self.row, self.offset = row, end - len(classes) % 8
+        if self.offset < end:  # the last few, or those among which it died
+            self._walk(classes[self.offset - end :])
 
     def _walk(self, classes: Sequence[int]) -> None:
         """Take one step at a time."""
-        unlearned, dead = self.automaton.unlearned, self.automaton.dead
-        row, offset, ends = self.row, self.offset, self.ends
+        row, unlearned, dead = self.row, self.unlearned, self.dead
+        offset, ends = self.offset, self.ends
         for cls in classes:
             onward = row[cls]
             if onward is unlearned:
-                self.row = row
-                onward = self._slow_step(cls)
-                row = self.row
+                state = row[-1]
+                if state.returns_to_spilled:
+                    state = self._restored(state)
+                    row = state.row
+                onward = self._step(state, cls)
             if onward is dead:
                 self.is_dead = True
                 break
@@ -2655,33 +2665,33 @@ class _Cursor:
                 ends.append(offset)
         self.row, self.offset = row, offset
 
-    def _slow_step(self, cls: int) -> _Row:
-        """The row after a step that the current one does not hold."""
-        automaton, state = self.automaton, self.row[-1]
-        if state.returns_to_spilled:
-            outer = self.spilled.pop()
-            self.spilled_depth -= outer.depth
-            state = automaton.restored(state, outer)
-            self.row = state.row or automaton.row(state)
-        step = (state.row or automaton.unlearned)[cls]
-        if step is automaton.unlearned:
-            step = automaton.step(state, cls)
-        if not isinstance(step, _SlowStep):
-            return step if step is automaton.dead else self._enter(step[-1])
-        self.budget.spend(step.charge)
-        if step.spilled:
-            self.spilled.append(step.spilled)
-            self.spilled_depth += step.spilled.depth
-        return automaton.dead if step.after is _DEAD else self._enter(step.after)
+    def _restored(self, state: _State) -> _State:
+        outer = self.spilled.pop()
+        self.room += outer.depth
+        return self.automaton.restored(state, outer)
+
+    def _step(self, state: _State, cls: int) -> _Row:
+        """The row after a step that is not learned, or is a slow one."""
+        row: _Row = state.row[cls]
+        step = self.automaton.step(state, cls) if row is self.unlearned else row[-1]
+        if isinstance(step, _State):
+            return step.row if self.room >= self.automaton.window else self._enter(step)
+        after, charge, outer = step
+        if charge:
+            self.budget.spend(charge)
+        if outer:
+            self.spilled.append(outer)
+            self.room -= outer.depth
+        return self._enter(after)
 
     def _enter(self, state: _State) -> _Row:
-        room = self.max_depth - self.spilled_depth
-        if state.depth > room:
+        if state.depth > self.room:
             limit = f"max_depth = {self.max_depth:,}"
             raise Undecided(f"the text nests deeper than {limit}", reason="limit")
-        if room < self.automaton.window:  # a blank row brings every character back here
-            return [*self.automaton.blank, state]
-        return state.row or self.automaton.row(state)
+        if self.room < self.automaton.window and state.entries:
+            # Near the limit, a blank row brings every character back here.
+            return [*self.automaton.states.blank, state]
+        return state.row
 
 
 # --------------------------------------------------------------------------------------
@@ -2696,7 +2706,10 @@ def _matches(name: str, text: _Text) -> bool:
             row = row[cls]
         if row[-1].ends:
             return True
-        if row is not _AUTOMATON.unlearned and not _GRAMMAR.named(name).reaches_unknown:
+        if (
+            row[-1] is not _AUTOMATON.states.unlearned
+            and not _GRAMMAR.named(name).reaches_unknown
+        ):
             return False
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
@@ -2764,7 +2777,7 @@ class _Excerpt:
         """Note the next piece of the text, of which the cursor took the first `taken`."""
         start = 0
         while start < taken:
-            stop = start + _CHUNK if start + _CHUNK < taken else taken
+            stop = min(start + _CHUNK, taken)
             chunk, start = _as_str(piece[start:stop]), stop
             if "\n" in chunk:
                 self.line += chunk.count("\n")
@@ -3178,9 +3191,9 @@ class _Paths:
         """The items whose paths are part of this one's. Each is `known` on resuming."""
         for move in self.options.at(item, view.lenient):
             if move.callee:
-                yield (opening := self.options.items.at(move.callee))
+                yield (opening := _Item(move.callee))
                 can_be_empty = not all(path.classes for path in known[opening])
-                if can_be_empty and move.then is not item:
+                if can_be_empty and move.then != item:
                     yield move.then
 
     def _composed(
@@ -3195,14 +3208,12 @@ class _Paths:
             is_kept = view.kept is None or move.callee in view.kept
             opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
             waits = self._pushes(len(opens), move)
-            for classes, marks, pushes in self.at(
-                self.options.items.at(move.callee), view
-            ):
+            for classes, marks, pushes in self.at(_Item(move.callee), view):
                 if classes:
                     paths.append(_Path(classes, opens + marks, waits + pushes))
                     continue
                 empty = opens + marks + (None,) * len(opens)
-                if move.then is item:
+                if move.then == item:
                     empty_rounds.append(empty)
                 else:
                     paths += _prefixed(empty, self.at(move.then, view))
@@ -3212,7 +3223,7 @@ class _Paths:
 
     def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
         if move.then.place != _END:
-            return (_Push(closes, self.options.items.after_reading(move.then)),)
+            return (_Push(closes, move.then.after_reading()),)
         return (_Push(closes, None),) if closes else ()
 
 
@@ -3338,7 +3349,7 @@ class _Search:
         elif then and then.place == _END and not self.every_way:
             # A tail call is part of its caller, which keeps right recursion linear.
             way = _Derivation(task.before, rank, False, callee)
-            self._reach(self.options.items.at(callee), task.invocation, offset, way)
+            self._reach(_Item(callee), task.invocation, offset, way)
         elif known := self.invocations.get((callee, offset)):
             self.is_exhaustive |= known.has_options_left(self.tasks)
             known.callers.append(task)
@@ -3351,7 +3362,7 @@ class _Search:
         invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
         if caller:
             invocation.callers.append(caller)
-        self._reach(self.options.items.at(rule), invocation, offset, _Derivation())
+        self._reach(_Item(rule), invocation, offset, _Derivation())
         return invocation
 
     def _reach(
@@ -3377,7 +3388,7 @@ class _Search:
         self.budget.spend(_STEPS_PER_TASK)
         option = caller.option
         if end > caller.offset and option.then and option.then.idle:
-            option = option._replace(then=self.options.items.after_reading(option.then))
+            option = option._replace(then=option.then.after_reading())
         self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
 
     def _viable(self, item: _Item, cls: int) -> list[_Option]:
@@ -3413,7 +3424,17 @@ class _Stack:
     has been spilled. Each stack is made once, so equal stacks are the same object.
     """
 
-    __slots__ = ("below", "closes", "depth", "first", "is_recursive", "item", "rules")
+    __slots__ = (
+        "below",
+        "closes",
+        "costs",
+        "depth",
+        "first",
+        "is_recursive",
+        "item",
+        "rules",
+        "shape",
+    )
 
     def __init__(
         self, closes: int, item: _Item | None, below: _Stack | None, first: int
@@ -3423,6 +3444,8 @@ class _Stack:
         self.depth: int = 0
         self.rules: frozenset[_Rule] = frozenset()  # of its items
         self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
+        self.shape: object = first  # as for an item; the nodes to close do not matter
+        self.costs: tuple[int, ...] = ()
         if item and below:
             self.depth, self.rules = below.depth + 1, below.rules
             self.is_recursive |= below.is_recursive or item.rule in below.rules
@@ -3434,6 +3457,7 @@ class _Stacks:
     def __init__(self, paths: _Paths) -> None:
         self.paths, self.cache = paths, paths.cache
         self._stacks: dict[object, _Stack] = self.cache.table()
+        self._shapes: dict[object, object] = self.cache.table()
 
     def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
         key = closes, first, view
@@ -3458,7 +3482,12 @@ class _Stacks:
         for path in self.paths.at(item, view):
             first |= path.classes or below.first
         stack = _Stack(closes, item, below, first)
-        return self.cache.keep(self._stacks, (closes, item, below), stack, 4)
+        shape, costs = item.shape_and_costs()
+        stack.shape = self.cache.keep(self._shapes, (shape, below.shape), object())
+        stack.costs = below.costs + costs
+        return self.cache.keep(
+            self._stacks, (closes, item, below), stack, len(stack.costs)
+        )
 
     def moved(
         self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View
@@ -3493,12 +3522,15 @@ def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
 # --------------------------------------------------------------------------------------
 # Threads: all live derivations in order of preference, as an automaton for trees.
 
-_MAX_THREADS = 256
+_MAX_THREADS = 2000
 _FREE_THREADS = 64  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
 _UNSPILLED_STEPS = (
     100  # pays for the memory of stacks that are deep and cannot be spilled
 )
+
+
+_MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
 
 
 class _Origin(NamedTuple):
@@ -3545,7 +3577,8 @@ class _TreeAutomaton:
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.cache = automaton, automaton.cache
-        self.end_of_text = automaton.grammar.alphabet.size  # a class of its own
+        self.alphabet = automaton.grammar.alphabet
+        self.end_of_text = self.alphabet.size  # a class of its own
         self.options = _Options(automaton.grammar, self.cache)
         self.paths = _Paths(self.options)
         self.stacks = _Stacks(self.paths)
@@ -3558,9 +3591,7 @@ class _TreeAutomaton:
         if threads := self._starts.get((rule, view)):
             return threads
         bottom = self.stacks.bottom(1 << self.end_of_text, view)
-        stack = self.stacks.pushed(
-            bottom, [_Push(0, self.options.items.at(rule))], view
-        )
+        stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
         return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
 
     def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
@@ -3578,10 +3609,17 @@ class _TreeAutomaton:
 
     def learn(self, threads: _Threads, cls: int) -> _TreeStep:
         """Work out a step and store it: in the row, unless it is a slow one."""
-        self.cache.make_room()
+        if self.cache.size > self.cache.limit:
+            self.cache.clear()
         arrivals, alike = self._arrivals(threads, cls)
         if arrivals is None:
             return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if len(arrivals) > 1 and not threads.view.every_way:
+            # A thread can never be preferred if an earlier one can do all that it can.
+            admits = _Frontier().admits
+            arrivals = {
+                s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
+            }
         if not 0 < len(arrivals) <= _MAX_THREADS:
             raise _NeedsSearch
         stacks, view = tuple(arrivals), threads.view
@@ -3636,7 +3674,7 @@ class _TreeAutomaton:
                 if not (stack.item and stack.below):
                     if stack.first & self._spilled_bit:
                         return None, 0
-                    todo.append((self.stacks.bottom(0, view), True, marks))
+                    todo.append((_MATCHED, True, marks))
                     alike = 0
                     continue
                 for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
@@ -3658,49 +3696,61 @@ class _TreeAutomaton:
 # the last there is one thread, which has matched the whole text.
 _Trail = list[tuple[int, list[list[_Origin]]]]
 _STEPS_PER_RECORD = 8
+_SEARCH_STEPS = 150  # roughly what a character would cost in a search
 
 
 def _trail(
     automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
 ) -> _Trail:
     """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
-    classify = automaton.automaton.grammar.alphabet.classify
-    row, spilled = automaton.start(rule, view).row, list[_Stack]()
-    trail: _Trail = []
+    classify = automaton.alphabet.classify
+    row, trail, slow = (
+        automaton.start(rule, view).row,
+        _Trail(),
+        _SlowSteps(automaton, budget),
+    )
     for start in range(0, len(text) + 1, _CHUNK):
         classes, records = classify(text[start : start + _CHUNK]), len(trail)
-        if len(classes) < _CHUNK:
-            classes = [*classes, automaton.end_of_text]
         for offset, cls in enumerate(classes, start):
-            row, origins = row[cls] or _slow_step(
-                automaton, row[-1], cls, spilled, budget
-            )
+            row, origins = row[cls] or slow.take(row[-1], cls, offset)
             if origins:
                 trail.append((offset, origins))
         budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
+    cls = automaton.end_of_text
+    _, origins = row[cls] or slow.take(row[-1], cls, len(text))
+    if origins:
+        trail.append((len(text), origins))
     return trail
 
 
-def _slow_step(
-    automaton: _TreeAutomaton,
-    threads: _Threads,
-    cls: int,
-    spilled: list[_Stack],
-    budget: _Budget,
-) -> tuple[_TreeRow, _Origins]:
-    while True:
-        after, origins, charge, outer = threads.slow_steps.get(cls) or automaton.learn(
-            threads, cls
-        )
-        if after:
-            break
-        outer = spilled.pop()
-        threads = threads.restored.get(outer) or automaton.restored(threads, outer)
-    if charge:
-        budget.spend(charge)
-    if outer:
-        spilled.append(outer)
-    return after.row, origins
+class _SlowSteps:
+    """The part of a run that a row cannot do: learning, spilling and paying."""
+
+    __slots__ = ("automaton", "budget", "charged", "spilled")
+
+    def __init__(self, automaton: _TreeAutomaton, budget: _Budget) -> None:
+        self.automaton, self.budget, self.charged = automaton, budget, 0
+        self.spilled: list[_Stack] = []
+
+    def take(
+        self, threads: _Threads, cls: int, offset: int
+    ) -> tuple[_TreeRow, _Origins]:
+        while True:
+            step = threads.slow_steps.get(cls) or self.automaton.learn(threads, cls)
+            if step.after:
+                break
+            outer = self.spilled.pop()
+            threads = threads.restored.get(outer) or self.automaton.restored(
+                threads, outer
+            )
+        if step.charge:
+            self.budget.spend(step.charge)
+            self.charged += step.charge
+            if self.charged > _SEARCH_STEPS * (offset + 1000):
+                raise _NeedsSearch
+        if step.spilled:
+            self.spilled.append(step.spilled)
+        return step.after.row, step.origins
 
 
 def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
@@ -3821,266 +3871,706 @@ def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
 
 
 # --------------------------------------------------------------------------------------
-# The survey: a dry run of the generate_* functions, to learn where each choice leads.
+# The choices in a grammar, as a graph of choice points and their branches.
+
+_Calls = Iterator[object]  # the _generate_* functions of the rules that a rule calls
+_Specs = tuple[str, ...]  # characters, each given as "a" or as "a-z"
+
+_MAX_COST = 1 << 64  # nested counts multiply, and nothing longer can be generated
 
 
-class _Way:
-    """One outcome of a choice, and what follows up to the end of its rule or loop."""
-
-    def __init__(self, site: _Site, number: int, times: int = 1) -> None:
-        self.site, self.number, self.times = site, number, times
-        self.length = 0  # the least; until `_settle`, only its own characters
-        self.extra = 0  # how much longer that is than the site's shortest way
-        self.parts: list[_Site] = []
-        self.obstacle = ""
-        self.nests = True  # whether it can lead into recursion
-
-
-class _Site:
-    """A rule, or a point in one where the generator makes a choice."""
-
-    def __init__(self, is_unit: bool = False) -> None:
-        self.is_unit = is_unit  # whether its ways count for coverage
-        self.ways: list[_Way] = []
-        self.usable: list[_Way] = []  # the witness first: following it always ends
-        self.nesting: list[_Way] = []
-        self.length = 0
-        self.each: int | None = None  # the least length of a round, if one can be had
-        self.inner: dict[int, _Site] = {}  # a rule's choices, by number
-
-
-@cache
-def _pool(specs: tuple[str, ...], top: int) -> list[tuple[int, int]]:
-    """(First, count) ranges of scalar values to draw from, favouring the ends."""
-    pool = []
-    for spec in specs:
-        for low, high in (0, min(top, 0xD7FF)), (0xE000, top):
-            low, high = max(low, ord(spec[0])), min(high, ord(spec[-1]))
-            if (size := high - low + 1) > 0:
-                pool += [(low, 1), (high, 1), (low, size), (low, size)]
-                pool += [(low, min(size, most)) for most in (32, 32, 96, 4096)]
-    return pool
-
-
-class _Survey:
-    """Stands in for `_Draw`, and runs a rule's function once for each of its branches."""
-
-    def __init__(self, rule: _Rule, plan: dict[_Rule, _Site], top: int) -> None:
-        self.rule, self.top, self.sites = rule, top, plan[rule].inner
-        self.todo: list[tuple[dict[int, int], _Way]] = [({}, plan[rule].ways[0])]
-        self.spare = _Way(plan[rule], 0)  # takes what is already on record
-        while self.todo:
-            self.script, self.fresh = self.todo.pop()
-            self.way = self.spare if self.script else self.fresh
-            produce: Any = rule.produce
-            for callee in produce(self) or ():
-                self.way.parts.append(plan[_GRAMMAR.by_function[callee]])
-
-    def _site(self, number: int, is_unit: bool) -> tuple[_Site, bool]:
-        is_new = number not in self.sites
-        site = self.sites.setdefault(number, _Site(is_unit))
-        self.way.parts.append(site)
-        return site, is_new
+class _Chooser(Protocol):
+    """What a _generate_* function asks of its `draw`. It numbers its own choices."""
 
     def branch(self, number: int, of: int) -> int:
-        site, is_new = self._site(number, True)
-        if is_new:
-            site.ways = [_Way(site, n) for n in range(of)]
-            self.todo += [({**self.script, number: w.number}, w) for w in site.ways[1:]]
-        way = site.ways[self.script.get(number, 0)]
-        self.way = way if is_new or way is self.fresh else self.spare
-        return way.number
+        """Which alternative to take."""
 
     def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
-        self.text(texts[self.branch(number, len(texts))])
+        """Write one of these strings."""
 
     def option(self, number: int) -> bool:
-        return self.branch(number, 2) == 1
+        """Whether to take an optional part."""
 
-    def repeat(self, number: int, low: int, high: int | None) -> Iterator[int]:
-        site, is_new = self._site(number, False)
-        if is_new:
-            site.ways = [_Way(site, 0)] * (low == 0) + [_Way(site, 1, max(low, 1))]
-        outer, self.way = self.way, site.ways[-1] if is_new else self.spare
-        yield 0
-        self.way = outer
+    def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
+        """An item for each round that the function is to make."""
 
     def text(self, text: str, any_case: bool = False) -> None:
-        self.way.length += len(text)
+        """Write this string."""
+
+    def char(self, *specs: str) -> None:
+        """Write one of these characters."""
+
+    def unknown(self, what: str) -> None:
+        """Text that the grammar leaves open belongs here."""
+
+
+class _ChoicePoint:
+    """An alternation, an option or a loop; or the entry to a rule, with one branch.
+
+    An option's branches are to skip it and to take it. A loop's are to make no round,
+    if it may, and to make the fewest rounds above none.
+    """
+
+    def __init__(
+        self,
+        kind: Literal["entry", "alternation", "option", "loop"],
+        rule: _Rule,
+        number: int = -1,
+    ) -> None:
+        self.kind, self.rule, self.number = kind, rule, number
+        self.branches: list[_Branch] = []
+        # Those that lead to a string, shortest first. Always taking the first one ends.
+        self.usable: list[_Branch] = []
+        self.recursive: list[_Branch] = []  # the usable ones that can lead to recursion
+        self.length = 0  # of its shortest text
+
+        # Of an entry:
+        self.produce = cast("Callable[[_Chooser], _Calls | None]", rule.produce)
+        self.points: dict[int, _ChoicePoint] = {}  # the rule's choices, by number
+        # Of a loop:
+        self.low = 0
+        self.high: int | None = None
+        self.round_length: int | None = None  # the least, if a round can be made
+        self.strings: _ChoicePoint | None = None  # the choice that is all of a round
+
+
+class _Branch:
+    """One outcome of a choice, and all that follows it up to the next choice.
+
+    A loop is part of the branch that it stands in, and the loop's round ends a branch.
+    """
+
+    def __init__(self, point: _ChoicePoint, number: int, rounds: int = 1) -> None:
+        self.point, self.number, self.rounds = point, number, rounds
+        self.texts: list[str] = []
+        self.chars: list[_Specs] = []
+        self.parts: list[_ChoicePoint] = []  # the rules and choices that it leads to
+        self.varies_case = False
+        self.obstacle = ""  # why it cannot be taken, in words
+        self.length = 0  # of its shortest text
+        self.extra = 0  # how much longer that is than the point's shortest text
+        self.weight = 1.0  # from the `weights` option
+
+
+class _Costs(NamedTuple):
+    """The least cost of a text from each branch and point that leads to one."""
+
+    # Cheapest first. Each branch comes after some branch of every one of its parts.
+    of_branch: dict[_Branch, int]
+    of_point: dict[_ChoicePoint, int]
+
+    def extra(self, branch: _Branch) -> int:
+        """How much more the branch costs than the cheapest one of its point."""
+        return self.of_branch[branch] - self.of_point[branch.point]
+
+
+def _least_costs(branches: list[_Branch], own_cost: Callable[[_Branch], int]) -> _Costs:
+    """Knuth's form of Dijkstra's algorithm. `own_cost` leaves out a branch's parts."""
+    costs = _Costs({}, {})
+    users = _users(branches)
+    sums = [own_cost(branch) for branch in branches]
+    waiting = [len(branch.parts) for branch in branches]
+    ready: list[tuple[int, int]] = []
+
+    def queue(index: int) -> None:
+        if not waiting[index]:
+            cost = min(sums[index] * branches[index].rounds, _MAX_COST)
+            heappush(ready, (cost, index))
+
+    for index in range(len(branches)):
+        queue(index)
+    while ready:
+        cost, index = heappop(ready)
+        point = branches[index].point
+        costs.of_branch[branches[index]] = cost
+        if point not in costs.of_point:
+            costs.of_point[point] = cost
+            for user in users.get(point, ()):
+                sums[user] += cost
+                waiting[user] -= 1
+                queue(user)
+    return costs
+
+
+def _users(branches: list[_Branch]) -> dict[_ChoicePoint, list[int]]:
+    """For each point, the indexes of the branches that lead to it, once for each use."""
+    users: dict[_ChoicePoint, list[int]] = {}
+    for index, branch in enumerate(branches):
+        for part in branch.parts:
+            users.setdefault(part, []).append(index)
+    return users
+
+
+# --------------------------------------------------------------------------------------
+# Coverage: which branches no string has taken yet, and the way to the nearest one.
+
+
+class _Approach(NamedTuple):
+    """A branch, and the branches that lead to it from the start rule."""
+
+    branch: _Branch
+    before: _Approach | None
+
+
+class _Coverage:
+    """What is known of the latest start rule is kept, so a loop over it is linear.
+
+    Routes prefer branches of at most `max_length`. With `own_only`, the branches of the
+    rules that a rule calls do not count for it.
+    """
+
+    def __init__(self, max_length: int, own_only: bool = False) -> None:
+        self.max_length, self.own_only = max_length, own_only
+        self.taken: set[_Branch] = set()
+        self._finished: set[_ChoicePoint] = set()  # all that they reach is taken
+        self._start: _ChoicePoint | None = None
+        self._routes: Iterator[_Approach] = iter(())
+        self._nearest: _Approach | None = None
+        self._untaken: set[_Branch] | None = None
+
+    def record(self, branches: set[_Branch]) -> None:
+        self.taken |= branches
+        if self._untaken:
+            self._untaken -= branches
+
+    def untaken(self, start: _ChoicePoint) -> int:
+        self._turn_to(start)
+        if self._untaken is None:
+            reached = (route.branch for route in self._reach(start))
+            self._untaken = set(filter(self._is_wanted, reached))
+        if not self._untaken:
+            self._finish(start)
+        return len(self._untaken)
+
+    def route(self, start: _ChoicePoint) -> dict[_ChoicePoint, _Branch]:
+        """The choices that lead to the nearest untaken branch, if there is one."""
+        self._turn_to(start)
+        if not (self._nearest and self._is_wanted(self._nearest.branch)):
+            wanted = (route for route in self._routes if self._is_wanted(route.branch))
+            self._nearest = next(wanted, None)
+        if not self._nearest:
+            self._finish(start)
+        choices, route = {}, self._nearest
+        while route:
+            choices[route.branch.point] = route.branch
+            route = route.before
+        return choices
+
+    def _is_wanted(self, branch: _Branch) -> bool:
+        counts = branch.point.kind in ("alternation", "option")
+        return counts and branch not in self.taken
+
+    def _turn_to(self, start: _ChoicePoint) -> None:
+        if start is not self._start:
+            self._start, self._nearest, self._untaken = start, None, None
+            self._routes = chain(
+                self._reach(start, self.max_length), self._reach(start)
+            )
+
+    def _finish(self, start: _ChoicePoint) -> None:
+        self._finished.update([route.branch.point for route in self._reach(start)])
+
+    def _reach(
+        self, start: _ChoicePoint, longest: int = _MAX_COST
+    ) -> Iterator[_Approach]:
+        """The usable branches outside finished points, nearest first."""
+        todo: list[tuple[_ChoicePoint, _Approach | None]] = [(start, None)]
+        seen = {start}
+        for point, before in todo:
+            is_foreign = self.own_only and point.rule is not start.rule
+            if is_foreign or point in self._finished:
+                continue
+            for branch in point.usable:
+                if branch.length <= longest:
+                    yield (route := _Approach(branch, before))
+                    todo += [(p, route) for p in branch.parts if p not in seen]
+                    seen.update(branch.parts)
+
+
+# --------------------------------------------------------------------------------------
+# The survey: dry runs of the _generate_* functions, which find the graph of choices.
+
+# The entry to each rule, by its _generate_* function.
+_RuleEntries = dict[object, _ChoicePoint]
+
+
+def _scalar_ranges(specs: _Specs, top: int) -> list[range]:
+    """The code points up to `top`, without surrogates."""
+    ranges = (
+        range(max(low, ord(spec[0])), min(high, top, ord(spec[-1])) + 1)
+        for spec in specs
+        for low, high in ((0, 0xD7FF), (0xE000, 0x10FFFF))
+    )
+    return [each for each in ranges if each]
+
+
+def _survey(entry: _ChoicePoint, entries: _RuleEntries, top: int) -> None:
+    """Fill in a rule's choice points, by running its function once for each branch."""
+    runs = [_DryRun(entry, {}, entry.branches[0], top)]
+    while runs:
+        run = runs.pop()
+        for callee in entry.produce(run) or ():
+            run.current.parts.append(entries[callee])
+        runs += run.later_runs
+
+
+class _DryRun:
+    """A `_Chooser` that follows a script to one branch, and records what is new from there.
+
+    Beyond the script it takes first branches, and plans a later run for each other one.
+    """
+
+    def __init__(
+        self, entry: _ChoicePoint, script: dict[int, int], goal: _Branch, top: int
+    ) -> None:
+        self.entry, self.script, self.goal, self.top = entry, script, goal, top
+        self.later_runs: list[_DryRun] = []
+        self.discard = _Branch(entry, 0)  # takes what is already on record
+        self.current = self.discard if script else goal
+
+    def _meet(
+        self, kind: Literal["alternation", "option", "loop"], number: int
+    ) -> _ChoicePoint:
+        """The point with this number. A new one has no branches yet."""
+        if number not in self.entry.points:
+            self.entry.points[number] = _ChoicePoint(kind, self.entry.rule, number)
+        self.current.parts.append(point := self.entry.points[number])
+        return point
+
+    def _take(self, point: _ChoicePoint, of: int) -> int:
+        is_new = not point.branches
+        if is_new:
+            point.branches = [_Branch(point, number) for number in range(of)]
+            for other in point.branches[1:]:
+                script = {**self.script, point.number: other.number}
+                self.later_runs.append(_DryRun(self.entry, script, other, self.top))
+        branch = point.branches[self.script.get(point.number, 0)]
+        self.current = branch if is_new or branch is self.goal else self.discard
+        return branch.number
+
+    def branch(self, number: int, of: int) -> int:
+        return self._take(self._meet("alternation", number), of)
+
+    def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
+        self.text(texts[self.branch(number, len(texts))], any_case)
+
+    def option(self, number: int) -> bool:
+        return self._take(self._meet("option", number), 2) == 1
+
+    def repeat(self, number: int, low: int, high: int | None) -> Iterator[None]:
+        loop, outer = self._meet("loop", number), self.current
+        self.current = self.discard
+        if not loop.branches:
+            loop.low, loop.high = low, high
+            self.current = _Branch(loop, 1, rounds=max(low, 1))
+            loop.branches = [self.current] if low else [_Branch(loop, 0), self.current]
+        yield None
+        self.current = outer
+
+    def text(self, text: str, any_case: bool = False) -> None:
+        self.current.texts.append(text)
+        self.current.varies_case |= any_case
         if ord(max(text)) > self.top:
             self.unknown("a character that is not an octet")
 
     def char(self, *specs: str) -> None:
-        self.text(chr(_pool(specs, 0x10FFFF)[0][0]))
+        self.current.chars.append(specs)
+        if not _scalar_ranges(specs, self.top):
+            self.unknown("a character that is not an octet")
 
     def unknown(self, what: str) -> None:
-        self.way.obstacle = f"{what} in rule {self.rule.name}"
+        self.current.obstacle = f"{what} in rule {self.entry.rule.name}"
 
 
-def _settle(sites: list[_Site]) -> None:
-    """Find least lengths, shortest first, so that no witness leads back to itself."""
-    ways = [way for site in sites for way in site.ways if not way.obstacle]
-    users: dict[_Site, list[int]] = {site: [] for site in sites}
-    for index, way in enumerate(ways):
-        for part in way.parts:
-            users[part].append(index)
-    missing = [len(way.parts) for way in ways]
-    ready = sorted((w.length * w.times, i) for i, w in enumerate(ways) if not w.parts)
-    while ready:
-        length, index = heappop(ready)
-        way, site = ways[index], ways[index].site
-        way.length = length
-        site.usable.append(way)
-        way.extra = length - site.usable[0].length
-        site.each = length // way.times if way.number else site.each
-        if len(site.usable) == 1:
-            site.length = length
-            for index in users[site]:
-                missing[index] -= 1
-                ways[index].length += length
-                if not missing[index]:
-                    total = ways[index].length * ways[index].times
-                    heappush(ready, (min(total, 1 << 64), index))
-    # Peel off whatever cannot lead into recursion.
-    missing, flat = [len(way.parts) for way in ways], [w for w in ways if not w.parts]
-    left = {site: len(site.usable) for site in sites}
-    for way in flat:
-        way.nests, left[way.site] = False, left[way.site] - 1
-        for index in () if left[way.site] else users[way.site]:
-            missing[index] -= 1
-            flat += [ways[index]] * (not missing[index])
-    for site in sites:
-        site.nesting = [way for way in site.usable if way.nests]
+# --------------------------------------------------------------------------------------
+# The plan: a grammar's choices under some options, and which of them lead to a string.
+
+
+class _Restrictions(NamedTuple):
+    """The options that a plan depends on."""
+
+    avoid: tuple[str, ...] = ()  # globs
+    weights: tuple[tuple[str, float], ...] = ()  # by glob
+    overridden: frozenset[_Rule] = frozenset()
+    top: int = 0x10FFFF  # the highest code point
+
+
+class _Plan:
+    def __init__(self, entries: _RuleEntries, overridden: frozenset[_Rule]) -> None:
+        self.entries, self.overridden = entries, overridden
+        self.points = [
+            point
+            for entry in entries.values()
+            for point in (entry, *entry.points.values())
+        ]
+
+    def open_branches(self) -> list[_Branch]:
+        """Those with no obstacle of their own. They may yet lead to one."""
+        return [b for point in self.points for b in point.branches if not b.obstacle]
+
+
+@lru_cache(maxsize=256)
+def _rules_like(grammar: _Grammar, glob: str) -> frozenset[_Rule]:
+    pattern = glob.lower()
+    return frozenset(
+        rule
+        for rule in grammar.rules
+        if fnmatchcase(rule.key, pattern) or fnmatchcase(rule.name.lower(), pattern)
+    )
 
 
 @lru_cache(maxsize=16)
-def _plan(
-    avoid: tuple[str, ...], given: frozenset[_Rule], top: int
-) -> dict[_Rule, _Site]:
-    plan = {rule: _Site() for rule in _GRAMMAR.rules}
-    for rule, site in plan.items():
-        site.ways = [_Way(site, 0)]
-        names = rule.key, rule.name.lower()
-        if any(fnmatchcase(name, glob.lower()) for glob in avoid for name in names):
-            site.ways[0].obstacle = f"the avoided rule {rule.name}"
-        elif rule not in given:
-            _Survey(rule, plan, top)
-    _settle(
-        [site for entry in plan.values() for site in (entry, *entry.inner.values())]
-    )
+def _plan_for(grammar: _Grammar, restrictions: _Restrictions) -> _Plan:
+    avoided = {r for glob in restrictions.avoid for r in _rules_like(grammar, glob)}
+    entries: _RuleEntries = {r.produce: _ChoicePoint("entry", r) for r in grammar.rules}
+    for entry in entries.values():
+        entry.branches = [_Branch(entry, 0)]
+        if entry.rule in avoided:
+            entry.branches[0].obstacle = f"the avoided rule {entry.rule.name}"
+        elif entry.rule not in restrictions.overridden:
+            _survey(entry, entries, restrictions.top)
+    plan = _Plan(entries, restrictions.overridden)
+    weights = {
+        rule: (glob, weight)
+        for glob, weight in restrictions.weights
+        for rule in _rules_like(grammar, glob)
+    }
+    # Where globs overlap, the last one counts.
+    for given in dict.fromkeys(restrictions.weights):
+        _weigh(plan, {rule for rule in weights if weights[rule] == given}, given[1])
+    _measure(plan)
+    _find_recursion(plan)
+    for point in plan.points:
+        if point.kind == "loop":
+            point.strings = _only_strings(point.branches[-1])
     return plan
 
 
-def _reach(entry: _Site, longest: float = 1 << 64) -> Iterator[tuple[_Way, Any]]:
-    """The usable ways from a rule, nearest first, each with a linked list of its route."""
-    todo: list[tuple[_Site, Any]] = [(entry, None)]
-    seen = {entry}
-    for site, route in todo:
-        for way in site.usable:
-            if way.length <= longest:
-                yield way, (onward := (way, route))
-                todo += [(part, onward) for part in way.parts if part not in seen]
-                seen.update(way.parts)
+def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
+    """Weigh each branch that needs more of these rules than another of its point does.
+
+    So every point keeps a branch, even if the weight is 0.
+    """
+    calls = _least_costs(
+        plan.open_branches(),
+        lambda branch: branch.point.kind == "entry" and branch.point.rule in rules,
+    )
+    for branch in calls.of_branch:
+        if calls.extra(branch):
+            branch.weight *= weight
+            if not weight:
+                branch.obstacle = "a rule with the weight 0"
 
 
-def _obstacle(entry: _Site) -> str:
-    """Why a rule has no usable way."""
+def _measure(plan: _Plan) -> None:
+    lengths = _least_costs(
+        plan.open_branches(), lambda b: sum(map(len, b.texts)) + len(b.chars)
+    )
+    for branch, length in lengths.of_branch.items():
+        point = branch.point
+        point.usable.append(branch)
+        point.length = lengths.of_point[point]
+        branch.length, branch.extra = length, lengths.extra(branch)
+        if point.kind == "loop" and branch.number == 1:
+            point.round_length = length // branch.rounds
+
+
+def _find_recursion(plan: _Plan) -> None:
+    """Peel off the branches and points that always end. What is left can recurse."""
+    branches = [branch for point in plan.points for branch in point.usable]
+    users = _users(branches)
+    parts_left = [len(branch.parts) for branch in branches]
+    branches_left = {point: len(point.usable) for point in plan.points}
+    peeled = [branch for branch in branches if not branch.parts]
+    for branch in peeled:
+        branches_left[branch.point] -= 1
+        if not branches_left[branch.point]:
+            for user in users.get(branch.point, ()):
+                parts_left[user] -= 1
+                if not parts_left[user]:
+                    peeled.append(branches[user])
+    for branch, left in zip(branches, parts_left, strict=True):
+        if left:
+            branch.point.recursive.append(branch)
+
+
+def _only_strings(round_: _Branch) -> _ChoicePoint | None:
+    """The choice between fixed strings of one length, if a round is nothing else."""
+    if round_.texts or round_.chars or len(round_.parts) != 1:
+        return None
+    choice = round_.parts[0]
+    is_simple = choice.kind == "alternation" and all(
+        len(b.texts) == 1 and not (b.chars or b.parts or b.varies_case or b.extra)
+        for b in choice.usable
+    )
+    return choice if is_simple else None
+
+
+def _why_unusable(entry: _ChoicePoint) -> str:
     todo, seen = [entry], {entry}
-    for site in todo:
-        for way in site.ways:
-            if way.obstacle:
-                return f"it needs {way.obstacle}"
-            todo += [part for part in way.parts if not part.usable and part not in seen]
-            seen.update(way.parts)
+    for point in todo:
+        for branch in point.branches:
+            if branch.obstacle:
+                return f"it needs {branch.obstacle}"
+            todo += [p for p in branch.parts if not p.usable and p not in seen]
+            seen.update(branch.parts)
     return "it matches nothing"
 
 
 # --------------------------------------------------------------------------------------
-# Drawing: the choices that the generate_* functions ask for.
+# Styles: how each decision is made, out of those that the limits leave open.
 
-_Calls = Iterator[Callable[..., Any]]
+_T = TypeVar("_T")
+
+_STRETCHES = 64
+_STRETCH_STEP = 1.25
+
+
+@cache
+def _edge_pool(specs: _Specs, top: int) -> list[tuple[int, float]]:
+    """Ranges, as (first, size), that favour the ends and the low code points."""
+    pool = []
+    for codes in _scalar_ranges(specs, top):
+        pool += [codes[:1], codes[-1:], codes, codes]
+        pool += [codes[:32], codes[:32], codes[:96], codes[:4096]]
+    return [(codes.start, float(len(codes))) for codes in pool]
+
+
+class _Style:
+    """The wild style: even odds for branches, and the ends of ranges and counts.
+
+    Styles use only `Random.random`, whose sequence is the same on every Python, and take
+    a smaller number for a simpler choice.
+    """
+
+    def __init__(self, random: Random, top: int) -> None:
+        self.random, self.top = random.random, top
+        # For a style that has work to do around each rule's function, or in its place.
+        self.expand: Callable[[_ChoicePoint, _Chooser], _Calls | None] | None = None
+
+    def pick(self, items: Sequence[_T]) -> _T:
+        return items[floor(self.random() * len(items))]
+
+    def pick_by(self, odds: Sequence[float], items: Sequence[_T]) -> _T:
+        rest = self.random() * sum(odds)
+        for share, item in zip(odds, items, strict=True):
+            rest -= share
+            if rest < 0:
+                return item
+        return items[-1]
+
+    def weighed(self, loop: _ChoicePoint, rounds: int) -> int:
+        """So many rounds times their weight, rounded up or down by chance."""
+        weight = loop.branches[-1].weight
+        return rounds if weight == 1 else floor(rounds * weight + self.random())
+
+    def stretches(self, last: float) -> Iterable[float]:
+        """Those to try for a string of a given size. The last one that worked is known."""
+        stretch = max(last / _STRETCH_STEP, 1)
+        for _ in range(_STRETCHES):
+            yield stretch
+            stretch *= _STRETCH_STEP
+
+    def branch(self, branches: list[_Branch]) -> _Branch:
+        return branches[floor(self.random() * len(branches))]
+
+    def shortest(self, point: _ChoicePoint) -> _Branch:
+        """The branch for a string that has to end soon."""
+        return point.usable[0]
+
+    def extra_rounds(self, loop: _ChoicePoint, spread: int, most: int) -> int:
+        """How many rounds to make beyond the minimum. There is room for `most`."""
+        extra = floor(self.random() * (spread + 1.5))
+        if extra <= spread:
+            return extra
+        # That last half of a share is for the maximum, if there is one within reach.
+        if spread and loop.high is not None and loop.high - loop.low <= most:
+            return most
+        return spread
+
+    def char(self, specs: _Specs) -> str:
+        pool, random = _edge_pool(specs, self.top), self.random
+        first, size = pool[floor(random() * len(pool))]
+        return chr(first + floor(random() * size))
+
+    def spelling(self, text: str) -> str:
+        """Of a string that may be in any case: as written, mixed, or all swapped."""
+        how = self.random()
+        if how <= 0.4:
+            return text
+        odds = 1 if how > 0.8 else 0.5
+        return "".join([c.swapcase() if self.random() < odds else c for c in text])
+
+
+class _WeightedStyle(_Style):
+    """The wild style, with the `weights` option."""
+
+    def odds(self, branch: _Branch) -> float:
+        return branch.weight
+
+    def branch(self, branches: list[_Branch]) -> _Branch:
+        return self.pick_by([self.odds(branch) for branch in branches], branches)
+
+    def extra_rounds(self, loop: _ChoicePoint, spread: int, most: int) -> int:
+        return self.weighed(loop, super().extra_rounds(loop, spread, most))
+
+
+# --------------------------------------------------------------------------------------
+# A draw: one string in the making, kept within its limits.
+
+
+class _Shortcut:
+    """What a rule's function does past the depth limit."""
+
+    def __init__(
+        self, script: list[str | _Specs | None], taken: set[_Branch], steps: int
+    ) -> None:
+        self.script = script  # strings, characters to draw, and None for each branch
+        self.taken, self.steps = taken, steps
+
+
+class _Settings(NamedTuple):
+    """What the draws of one `Generator` have in common. Its docstring has the options."""
+
+    entries: _RuleEntries
+    style: _Style
+    overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
+    coverage: _Coverage | None  # if draws are to prefer untaken branches
+    shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
+    depth: int
+    spread: int
+    size: int | None
+    vary_case: bool
+    target_length: int  # choices that would go beyond this are not made
+    max_length: int
+    max_steps: int
 
 
 class _Draw:
-    """One string in the making. A smaller random number makes a simpler choice.
+    """A `_Chooser` that leaves each choice to the style, until the string has to end.
 
-    `room` is how much longer the string may get than the least that is already certain.
-    A choice that does not fit, or is made too deep, falls to the witness.
+    It has to end when rules nest too deeply, when a choice does not fit in the room that
+    is left, or after many steps. Then it takes shortest branches and fewest rounds.
+
+    A `stretch` above 1 makes for longer strings. `route` has choices made in advance.
     """
 
-    def __init__(self, owner: Any, rule: _Rule, boost: float = 1) -> None:
-        self.owner, self.rule, self.random = owner, rule, owner._random.random
+    def __init__(
+        self,
+        settings: _Settings,
+        start: _ChoicePoint,
+        stretch: float = 1,
+        route: Mapping[_ChoicePoint, _Branch] | None = None,
+    ) -> None:
+        self.settings, self.start = settings, start
+        self.style, self.coverage = settings.style, settings.coverage
+        self.expand, self.shortcuts = self.style.expand, settings.shortcuts
+        self.route = dict(route) if route else {}
         self.out: list[str] = []
-        self.taken: set[_Way] = set()
-        self.route: dict[_Site, _Way] = {}  # choices that coverage has made in advance
-        self.sites = owner._plan[rule].inner
-        self.room = owner._aim - (least := owner._plan[rule].length)
-        self.depth, self.steps = int(owner._depth * boost), 0
+        self.taken: set[_Branch] = set()
+        self.points = start.points  # of the rule that is being drawn
+        # How much may be added to the shortest string that the choices so far allow.
+        self.room = settings.target_length - start.length
+        self.depth_left = int(settings.depth * stretch)
+        self.spread = int(settings.spread * stretch)
+        self.recursion_odds = 1 - 1 / stretch
         # Without this, a rule that calls itself often would always fill all the room.
-        scale = owner._size or owner._depth + owner._spread + least // 8
-        self.patience = min(1024 + 64 * scale, owner._max_steps // 4)
-        self.covered = owner._covered if owner._coverage else None
-        self.spread = int(owner._spread * boost)
-        self.eagerness = 1 - 1 / boost  # how often to prefer a branch that nests
+        scale = settings.size or settings.depth + settings.spread + start.length // 8
+        self.steps, self.enough_steps = 0, min(
+            1024 + 64 * scale, settings.max_steps // 4
+        )
 
-    def run(self, enter: Callable[[_Rule], Iterator[Any]] | None = None) -> str:
-        entries, given = self.owner._plan, self.owner._overrides
-        stack: list[tuple[Iterator[Any], dict[int, _Site]]] = []
-        calls: Iterator[Any] = iter([self.rule.produce])
-        self.spend(0, 0)
+    def run(self) -> str:
+        """Rules yield their callees to this loop, so deep nesting needs no recursion."""
+        entries, overrides = self.settings.entries, self.settings.overrides
+        callers: list[tuple[_Calls, dict[int, _ChoicePoint]]] = []
+        calls: _Calls = iter([self.start.produce])
+        points, expand, shortcuts = self.points, self.expand, self.shortcuts
+        self.check_limits()
         while True:
             for callee in calls:
-                rule = _GRAMMAR.by_function[callee]
-                sites, self.sites = self.sites, entries[rule].inner
-                self.depth, self.steps = self.depth - 1, self.steps + 1
-                if given and rule in given:
-                    self.out.append(given[rule]())
-                    self.spend(0, len(self.out[-1]))
-                elif inner := (
-                    enter(rule) if enter else rule.produce and rule.produce(self)
-                ):
-                    stack.append((calls, sites))
-                    calls = inner
-                    if self.steps > self.patience:
-                        self.spend(0, 0)
+                self.steps += 1
+                if callee in overrides:
+                    self.insert(overrides[callee](), entries[callee])
+                    continue
+                entry = entries[callee]
+                if self.depth_left <= 0 and shortcuts is not None:
+                    shortcut = shortcuts[entry]
+                    if shortcut and self.steps + shortcut.steps <= self.enough_steps:
+                        self.replay(shortcut)
+                        continue
+                self.points = entry.points
+                self.depth_left -= 1
+                if inner := expand(entry, self) if expand else entry.produce(self):
+                    callers.append((calls, points))
+                    calls, points = inner, entry.points
+                    if self.steps > self.enough_steps:
+                        self.check_limits()
                     break
-                self.sites, self.depth = sites, self.depth + 1
+                self.points = points
+                self.depth_left += 1
             else:
-                if not stack:
-                    self.spend(0, 0)
+                if not callers:
+                    self.check_limits()
                     return "".join(self.out)
-                (calls, self.sites), self.depth = stack.pop(), self.depth + 1
+                calls, points = callers.pop()
+                self.points = points
+                self.depth_left += 1
 
-    def spend(self, steps: int, length: int) -> None:
-        owner = self.owner
-        self.steps, self.room = self.steps + steps, self.room - length
-        if owner._aim - self.room > owner._max_length:
-            limit = f"max_output_len = {owner._max_length:,} characters"
-        elif self.steps > owner._max_steps:
-            limit = f"max_steps = {owner._max_steps:,} steps"
+    def replay(self, shortcut: _Shortcut) -> None:
+        """Leave all as the rule's function would, the sequence of random numbers too."""
+        style = self.style
+        for item in shortcut.script:
+            if item is None:
+                style.random()
+            else:
+                self.out.append(item if isinstance(item, str) else style.char(item))
+        if shortcut.taken:
+            self.taken |= shortcut.taken
+        self.steps += shortcut.steps
+
+    def insert(self, text: str, entry: _ChoicePoint) -> None:
+        """Write the whole text of a rule, in place of running its function."""
+        self.out.append(text)
+        self.room -= len(text) - entry.length
+        self.check_limits()
+
+    def check_limits(self) -> None:
+        settings = self.settings
+        if settings.target_length - self.room > settings.max_length:
+            limit = f"max_output_len = {settings.max_length:,} characters"
+        elif self.steps > settings.max_steps:
+            limit = f"max_steps = {settings.max_steps:,} steps"
         else:
-            if self.steps > self.patience:  # much work for little text: wind up
-                self.depth = -1 << 62
+            if self.steps > self.enough_steps:
+                self.depth_left = -_NO_LIMIT
             return
-        raise CannotGenerate(f"cannot generate {self.rule.name} within {limit}")
+        raise CannotGenerate(f"cannot generate {self.start.rule.name} within {limit}")
 
     def branch(self, number: int, of: int) -> int:
-        site = self.sites[number]
-        ways = site.usable
-        if self.eagerness and site.nesting and self.random() < self.eagerness:
-            ways = site.nesting
-        way = ways[floor(self.random() * len(ways))]
-        if self.depth < 0 or way.extra > self.room:
-            way = site.usable[0]
-        if self.covered is not None:
-            new = (
-                w for w in site.usable if w not in self.covered and w not in self.taken
-            )
-            fitting = next((w for w in new if w.extra <= self.room), way)
-            way = self.route.pop(site, fitting)
-        self.taken.add(way)
-        self.room -= way.extra
-        return int(way.number)
+        point, style = self.points[number], self.style
+        branches = point.usable
+        if (
+            self.recursion_odds
+            and point.recursive
+            and style.random() < self.recursion_odds
+        ):
+            branches = point.recursive
+        branch = style.branch(branches)
+        if self.depth_left < 0 or branch.extra > self.room:
+            branch = style.shortest(point)
+        if self.coverage:
+            branch = self.route.pop(point, self._untaken(point) or branch)
+        self.taken.add(branch)
+        self.room -= branch.extra
+        return branch.number
+
+    def _untaken(self, point: _ChoicePoint) -> _Branch | None:
+        assert self.coverage
+        for branch in point.usable:
+            if branch not in self.coverage.taken and branch not in self.taken:
+                return branch if branch.extra <= self.room else None
+        return None
 
     def choose(self, number: int, *texts: str, any_case: bool = False) -> None:
         self.text(texts[self.branch(number, len(texts))], any_case)
@@ -4088,145 +4578,469 @@ class _Draw:
     def option(self, number: int) -> bool:
         return self.branch(number, 2) == 1
 
-    def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
-        site, more = self.sites[number], 0
-        each = site.each
-        if each is not None and self.depth >= 0 and self.room > 0:
-            spread, most = self.spread, self.room // (each or 1)
-            more = floor(self.random() * (spread + 1.5))  # the half is for `high`
-            if high is not None and high - low <= most:
-                most = high - low
-                more = most if more > spread > 0 else more if more <= spread else 0
-            elif more > spread:
-                more = spread
-            more = min(more, most)
-        if self.route and self.route.pop(site, None) is site.ways[-1]:
-            more = max(more, 1 - low)
-        self.room -= more * (each or 0)
-        self.steps += low + more
-        if self.steps > self.patience:
-            self.spend(0, 0)
-        return range(low + more)
+    def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
+        loop = self.points[number]
+        count = self.rounds(loop)
+        is_free = self.depth_left >= 0 and self.room >= 0
+        if loop.strings and is_free and self.shortcuts is not None:
+            self.fill(loop.strings.usable, count)
+            return ()
+        return range(count)
+
+    def fill(self, branches: list[_Branch], count: int) -> None:
+        """`choose` so many times, at a fifth of the cost. White space is much of a text."""
+        random, size = self.style.random, float(len(branches))
+        out, taken = self.out, self.taken
+        for _ in range(count):
+            branch = branches[floor(random() * size)]
+            out += branch.texts
+            taken.add(branch)
+
+    def rounds(self, loop: _ChoicePoint) -> int:
+        extra, length = 0, loop.round_length
+        if length is not None and self.depth_left >= 0 and self.room > 0:
+            most = self.room // (length or 1)
+            if loop.high is not None and loop.high - loop.low < most:
+                most = loop.high - loop.low
+            extra = self.style.extra_rounds(loop, self.spread, most)
+            extra = min(extra, most)
+        if self.route and self.route.pop(loop, None) is loop.branches[-1]:
+            extra = max(extra, 1 - loop.low)
+        self.room -= extra * (length or 0)
+        self.steps += loop.low + extra
+        if self.steps > self.enough_steps:
+            self.check_limits()
+        return loop.low + extra
 
     def text(self, text: str, any_case: bool = False) -> None:
-        if any_case and not self.owner._preserve_case and (how := self.random()) > 0.4:
-            odds = 1 if how > 0.8 else 0.5
-            text = "".join([c.swapcase() if self.random() < odds else c for c in text])
+        if any_case and self.settings.vary_case:
+            text = self.style.spelling(text)
         self.out.append(text)
 
     def char(self, *specs: str) -> None:
-        pool = _pool(specs, self.owner._top)
-        first, count = pool[floor(self.random() * len(pool))]
-        self.out.append(chr(first + floor(self.random() * count)))
+        self.out.append(self.style.char(specs))
 
     def unknown(self, what: str) -> None:
         raise CannotGenerate(f"cannot generate {what}")
 
 
 # --------------------------------------------------------------------------------------
-# Near misses: a string is drawn with notes on how it could go slightly wrong.
+# Near misses: a valid string is drawn with notes on its parts, then given one slip.
 
-_T = TypeVar("_T")
 # Unicode's digit tests or case folding take these for ASCII, or a reader would.
 _LOOK_ALIKES = dict(
     zip("1skiaeo-", "\xb9\u017f\u212a\u0131\u0430\u0435\u03bf\u2212", strict=True)
 )
+_MAX_ADDED_ROUNDS = 2000
 
 
-class _Slip(_Draw):
-    def __init__(self, owner: Any, rule: _Rule) -> None:
-        super().__init__(owner, rule)
-        # By kind of slip: replace out[start:stop] with one of these.
-        self.edits: dict[str, list[tuple[int, int, Sequence[str]]]] = {}
-        self.elements: list[tuple[int, int]] = []
+class _Slip(NamedTuple):
+    """Replace `out[start:stop]` of a draw with one of some strings."""
 
-    def pick(self, choices: Sequence[_T]) -> _T:
-        return choices[int(self.random() * len(choices))]
+    start: int
+    stop: int
+    replacements: Sequence[str]
 
-    def note(self, kind: str, start: int, choices: Sequence[str]) -> None:
-        self.edits.setdefault(kind, []).append((start, len(self.out), choices))
 
-    def calls(self, rule: _Rule) -> Iterator[Any]:
+class _NotedDraw(_Draw):
+    """It adds the strings that it writes to `literals`, which outlives it."""
+
+    def __init__(
+        self, settings: _Settings, start: _ChoicePoint, literals: dict[str, None]
+    ) -> None:
+        super().__init__(settings, start)
+        self.expand = self._expand
+        self.shortcuts = None  # they would leave no notes
+        self.literals = literals
+        self.rule_spans: list[range] = []  # in `out`
+        self.slips: dict[str, list[_Slip]] = (
+            {}
+        )  # those that the grammar suggests, by kind
+
+    def _note(self, kind: str, start: int, replacements: Sequence[str]) -> None:
+        slip = _Slip(start, len(self.out), replacements or [""])
+        self.slips.setdefault(kind, []).append(slip)
+
+    def _expand(self, entry: _ChoicePoint, draw: _Chooser) -> _Calls:
         start = len(self.out)
-        yield from rule.produce and rule.produce(self) or ()
-        self.elements.append((start, len(self.out)))
+        expand = self.style.expand
+        yield from (expand(entry, draw) if expand else entry.produce(draw)) or ()
+        self.rule_spans.append(range(start, len(self.out)))
 
-    def repeat(self, number: int, low: int, high: int | None) -> Iterable[int]:
+    def repeat(self, number: int, low: int, high: int | None) -> Iterator[None]:
         starts = []
-        for count in super().repeat(number, low, high):
+        for _ in range(self.rounds(self.points[number])):
             starts.append(len(self.out))
-            yield count
+            yield None
         if low:
-            self.note("too few", starts[low - 1], [""])
-        if starts and high and high - len(starts) < 2000:
+            self._note("too few", starts[low - 1], [""])
+        if starts and high and high - len(starts) < _MAX_ADDED_ROUNDS:
             last = "".join(self.out[starts[-1] :])
-            self.note("too many", starts[-1], [last * (high - len(starts) + 2)])
+            self._note("too many", starts[-1], [last * (high - len(starts) + 2)])
 
     def text(self, text: str, any_case: bool = False) -> None:
         super().text(text, any_case)
-        self.owner._literals[text] = None
+        self.literals[text] = None
         if not any_case and text != text.swapcase():
-            self.note("case", len(self.out) - 1, [text.swapcase(), text.title()])
+            self._note("case", len(self.out) - 1, [text.swapcase(), text.title()])
 
     def char(self, *specs: str) -> None:
         super().char(*specs)
-        ends = [code for s in specs for code in (ord(s[0]) - 1, ord(s[-1]) + 1)]
-        self.note(
-            "range", len(self.out) - 1, [chr(c) for c in ends if 0 <= c < 0x110000]
-        )
+        beyond = [code for s in specs for code in (ord(s[0]) - 1, ord(s[-1]) + 1)]
+        chars = [chr(code) for code in beyond if 0 <= code <= 0x10FFFF]
+        self._note("range", len(self.out) - 1, chars)
 
-    def variants(self) -> Iterator[str]:
-        """Endless strings that are one slip away from a valid one."""
-        text, out = self.run(self.calls), self.out
-        self.elements += [(index, index + 1) for index in range(len(out))]
-        literals = [*self.owner._literals, *_GRAMMAR.alphabet.samples]
-        while True:
-            start, stop = self.pick(self.elements or [(0, 0)])
-            after = self.pick([b for a, b in self.elements if a == stop] or [stop])
-            element, following = "".join(out[start:stop]), "".join(out[stop:after])
-            cut = int(self.random() * len(text))
-            char = text[cut : cut + 1]
-            twins = [_LOOK_ALIKES.get(char.lower(), char)]
-            twins += [chr(ord(char) + 0xFEE0)] if "!" <= char <= "~" else []
-            twins += [chr(0x660 + int(char))] if "0" <= char <= "9" else []
-            kinds: list[list[tuple[int, int, Sequence[str]]]] = [
-                [(start, stop, [""])],
-                [(start, stop, [element * 2])],
-                [(start, after, [following + element])],
-                [
-                    (start, stop, literals),
-                    (start, start, literals),
-                    (stop, stop, literals),
-                ],
-                [(0, len(out), [text[:cut], text[:-1]])],
-                [(0, len(out), [text + "\n", text + "\n", text + " ", " " + text])],
-                [
-                    (
-                        0,
-                        len(out),
-                        [text[:cut] + twin + text[cut + 1 :] for twin in twins],
-                    )
-                ],
-                *self.edits.values(),
-            ]
-            start, stop, choices = self.pick(self.pick(kinds))
-            yield "".join([*out[:start], self.pick(choices or [""]), *out[stop:]])
+
+def _slipped(draw: _NotedDraw, other_literals: Sequence[str]) -> Iterator[str]:
+    """Run the draw, then give endless strings that are one slip away from its string."""
+    text, out, pick = draw.run(), draw.out, draw.style.pick
+    spans = draw.rule_spans + [range(n, n + 1) for n in range(len(out))]
+    literals = [*draw.literals, *other_literals]
+    while True:
+        span = pick(spans or [range(0)])
+        end_of_next = pick(
+            [s.stop for s in spans if s.start == span.stop] or [span.stop]
+        )
+        offset = floor(draw.style.random() * len(text))
+        kinds = [
+            *_slips_of_element(out, span, end_of_next, literals),
+            *([_Slip(0, len(out), texts)] for texts in _slips_of_text(text, offset)),
+            *draw.slips.values(),
+        ]
+        slip = pick(pick(kinds))
+        yield "".join([*out[: slip.start], pick(slip.replacements), *out[slip.stop :]])
+
+
+def _slips_of_element(
+    out: list[str], span: range, end_of_next: int, literals: list[str]
+) -> list[list[_Slip]]:
+    start, stop = span.start, span.stop
+    element, following = "".join(out[start:stop]), "".join(out[stop:end_of_next])
+    missing = [_Slip(start, stop, [""])]
+    doubled = [_Slip(start, stop, [element * 2])]
+    swapped = [_Slip(start, end_of_next, [following + element])]
+    misplaced = [
+        _Slip(start, stop, literals),
+        _Slip(start, start, literals),
+        _Slip(stop, stop, literals),
+    ]
+    return [missing, doubled, swapped, misplaced]
+
+
+def _slips_of_text(text: str, offset: int) -> list[list[str]]:
+    before, char, after = text[:offset], text[offset : offset + 1], text[offset + 1 :]
+    truncated = [before, text[:-1]]
+    padded = [text + "\n", text + "\n", text + " ", " " + text]
+    disguised = [before + twin + after for twin in _twins(char)]
+    return [truncated, padded, disguised]
+
+
+def _twins(char: str) -> list[str]:
+    """Its look-alike, its full-width form, and the Arabic-Indic digit."""
+    twins = [_LOOK_ALIKES.get(char.lower(), char)]
+    if "!" <= char <= "~":
+        twins.append(chr(ord(char) + 0xFEE0))
+    if "0" <= char <= "9":
+        twins.append(chr(0x660 + int(char)))
+    return twins
 
 
 # --------------------------------------------------------------------------------------
-# The generator.
+# The plain style: what people write, as far as a grammar can tell.
+
+_OBSOLETE = "obs-*", "obsolete-*"
+
+# Of a branch, by how many more marks of punctuation it needs than another.
+_ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
+_PADDING_ODDS = 0.04  # of optional white space
+_FIRST_BRANCH_ODDS = 5  # authors tend to put the usual form first
+_KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
+_LETTER_ODDS = 30  # of a lower-case letter, against all that could stand in its place
+
+# Costs that tell a branch which can be a single letter from any other.
+_LOWER = 2
+_UPPER = 3
+_NOT_A_LETTER = 100
+
+
+def _marks(char: str) -> int:
+    """How unusual a character is, in marks of punctuation."""
+    if " " <= char <= "~":
+        return 0 if char.isalnum() else 1
+    return 2 if char in "\r\n" else 8
+
+
+def _frequency(char: str) -> float:
+    """Low digits make numbers that are likelier to be a real month, hour or port."""
+    if char.islower() or char in " 012":
+        return 100
+    return 25 if char.isdigit() else 4 if char.isupper() else 1
+
+
+@cache
+def _ascii_in(specs: _Specs) -> str:
+    codes = (range(ord(spec[0]), min(ord(spec[-1]) + 1, 0x80)) for spec in specs)
+    return "".join(chr(code) for each in codes for code in each)
+
+
+@cache
+def _printable_in(specs: _Specs) -> dict[str, float]:
+    return {char: _frequency(char) for char in _ascii_in(specs) if char.isprintable()}
+
+
+def _cost_by_char(cost: Callable[[str], int]) -> Callable[[_Branch], int]:
+    """A branch's own cost, if each range gives its cheapest character."""
+
+    def own_cost(branch: _Branch) -> int:
+        ranges = (_ascii_in(specs) or specs[0][0] for specs in branch.chars)
+        fixed = sum(map(cost, "".join(branch.texts)))
+        return fixed + sum(min(map(cost, chars)) for chars in ranges)
+
+    return own_cost
+
+
+def _letter_cost(branch: _Branch) -> int:
+    is_round = branch.point.kind == "loop" and branch.number == 1
+    cost = _NOT_A_LETTER * (len(branch.texts) + is_round)
+    for chars in map(_ascii_in, branch.chars):
+        cost += _LOWER if "e" in chars else _UPPER if "E" in chars else _NOT_A_LETTER
+    return cost
+
+
+def _is_keyword(branch: _Branch) -> bool:
+    """Whether it has only strings, and rules that have only strings."""
+    inner = [b for part in branch.parts for b in part.branches]
+    return not branch.chars and not any(
+        b.point.kind != "entry" or b.parts or b.chars for b in inner
+    )
+
+
+class _Looks:
+    """What the cheapest text of each branch looks like."""
+
+    def __init__(self, plan: _Plan) -> None:
+        branches = plan.open_branches()
+        self.marks = _least_costs(branches, _cost_by_char(_marks))
+        self.ink = _least_costs(branches, _cost_by_char(lambda c: c not in " \t"))
+        self.letters = _least_costs(branches, _letter_cost)
+        self.odds = {
+            branch: odds
+            for point in plan.points
+            for branch, odds in self._odds_at(point).items()
+        }
+
+    def is_padding(self, branch: _Branch) -> bool:
+        """Whether it is an option or a round that can be spaces alone."""
+        if branch.point.kind == "loop":
+            return branch.length > 0 and not self.ink.of_branch[branch]
+        is_option = branch.point.kind == "option"
+        return is_option and branch.extra > 0 and not self.ink.extra(branch)
+
+    def is_word(self, loop: _ChoicePoint) -> bool:
+        """Whether each round can be one letter."""
+        round_ = loop.branches[-1]
+        cost = self.letters.of_branch[round_] // round_.rounds
+        return cost - _NOT_A_LETTER in (_LOWER, _UPPER)
+
+    def _odds_at(self, point: _ChoicePoint) -> dict[_Branch, float]:
+        most = len(_ODDS_BY_MARKS) - 1
+        odds = {b: _ODDS_BY_MARKS[min(self.marks.extra(b), most)] for b in point.usable}
+        costs = self.letters.of_branch
+        letters = [b for b in odds if costs[b] in (_LOWER, _UPPER)]
+        if point.kind == "alternation" and letters:
+            others = sum(odds[b] for b in odds if b not in letters) or 1
+            for branch in letters:
+                odds[branch] = others * (_LETTER_ODDS if costs[branch] == _LOWER else 1)
+            return odds
+        for branch in odds:
+            if self.is_padding(branch):
+                odds[branch] = _PADDING_ODDS
+            elif point.kind == "alternation" and _is_keyword(branch):
+                odds[branch] *= _KEYWORD_ODDS
+            elif point.kind == "alternation" and branch.number == 0:
+                odds[branch] *= _FIRST_BRANCH_ODDS
+        return odds
+
+
+_looks_of = lru_cache(maxsize=16)(_Looks)
+
+
+class _PlainStyle(_WeightedStyle):
+    """Mostly letters and digits, in short words, with little optional white space."""
+
+    def __init__(self, random: Random, top: int, plan: _Plan) -> None:
+        super().__init__(random, top)
+        self.looks = _looks_of(plan)
+
+    def odds(self, branch: _Branch) -> float:
+        return branch.weight * self.looks.odds[branch]
+
+    def shortest(self, point: _ChoicePoint) -> _Branch:
+        ending = [b for b in point.usable if not b.extra and b not in point.recursive]
+        return self.branch(ending) if ending else point.usable[0]
+
+    def extra_rounds(self, loop: _ChoicePoint, spread: int, most: int) -> int:
+        chance = self.random()
+        if not spread:
+            rounds = 0
+        elif self.looks.is_word(loop):
+            rounds = 2 + floor(chance * (spread + 2))
+        elif self.looks.is_padding(loop.branches[-1]):
+            rounds = int(chance > 1 - _PADDING_ODDS)
+        else:
+            rounds = floor(chance * chance * (spread + 1) + 0.3)
+        return self.weighed(loop, rounds)
+
+    def char(self, specs: _Specs) -> str:
+        if frequencies := _printable_in(specs):
+            return self.pick_by([*frequencies.values()], [*frequencies])
+        return super().char(specs)
+
+    def spelling(self, text: str) -> str:
+        return text
+
+
+# --------------------------------------------------------------------------------------
+# Shortcuts: past the depth limit a rule always does the same, so that is recorded once.
+
+_MAX_SHORTCUT = 64  # characters, and steps
+
+
+class _Recording(_Draw):
+    """It gives up on whatever a `_Shortcut` cannot hold."""
+
+    def __init__(self, settings: _Settings, start: _ChoicePoint) -> None:
+        super().__init__(settings, start)
+        self.script: list[str | _Specs | None] = []
+
+    def branch(self, number: int, of: int) -> int:
+        self.script.append(None)
+        return super().branch(number, of)
+
+    def text(self, text: str, any_case: bool = False) -> None:
+        if any_case and self.settings.vary_case:
+            raise CannotGenerate
+        self.script.append(text)
+
+    def char(self, *specs: str) -> None:
+        self.script.append(specs)
+
+
+def _give_up() -> NoReturn:
+    raise CannotGenerate
+
+
+class _Shortcuts(dict[_ChoicePoint, "_Shortcut | None"]):
+    """By the entry to a rule. Each is recorded when it is first looked up."""
+
+    def __init__(self, plan: _Plan, vary_case: bool) -> None:
+        self.settings = _Settings(
+            entries=plan.entries,
+            style=_Style(Random(0), 0),
+            overrides={rule.produce: _give_up for rule in plan.overridden},
+            coverage=None,
+            shortcuts=None,
+            depth=0,
+            spread=0,
+            size=None,
+            vary_case=vary_case,
+            target_length=_MAX_SHORTCUT,
+            max_length=_MAX_SHORTCUT,
+            max_steps=_MAX_SHORTCUT,
+        )
+
+    def __missing__(self, entry: _ChoicePoint) -> _Shortcut | None:
+        draw = _Recording(self.settings, entry)
+        try:
+            draw.run()
+        except CannotGenerate:
+            self[entry] = None
+        else:
+            self[entry] = _Shortcut(draw.script, draw.taken, draw.steps - 1)
+        return self[entry]
+
+
+_shortcuts_for = lru_cache(maxsize=16)(_Shortcuts)
+
+
+# --------------------------------------------------------------------------------------
+# The generator: its options, and the draws that make one string or one near miss.
 
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 
+_USUAL_LENGTH = 4096  # what strings keep under, if there is no size
+_MAX_WEIGHT = 1_000_000
+_STRINGS_PER_MISS = 200
+_SLIPS_PER_STRING = 8
+
 
 class _GeneratorOptions(TypedDict, total=False):
+    """The keywords of `Generator`, for the generate_* functions."""
+
     coverage: bool
     depth: int
     spread: int
     size: int | None
+    style: Literal["wild", "plain"]
+    weights: Mapping[str, float] | None
     preserve_case: bool
     avoid: Iterable[str]
     overrides: Mapping[str, _Override] | None
     octets: bool
     max_output_len: int
     max_steps: int
+
+
+def _avoided(avoid: Iterable[str]) -> tuple[str, ...]:
+    globs = (avoid,) if isinstance(avoid, str) else tuple(avoid)
+    for glob in globs:
+        if not _rules_like(_GRAMMAR, glob):
+            # From this line, so that Python shows it once however many callers there are.
+            warn(f"nothing to avoid: {glob!r} matches no rule in use", stacklevel=1)
+    return globs
+
+
+def _weights(weights: Mapping[str, float] | None) -> list[tuple[str, float]]:
+    pairs = list((weights or {}).items())
+    for glob, weight in pairs:
+        if not _rules_like(_GRAMMAR, glob):
+            raise ValueError(f"nothing to weigh: {glob!r} matches no rule in use")
+        if not 0 <= weight <= _MAX_WEIGHT:
+            raise ValueError(f"the weight of {glob} must be from 0 to {_MAX_WEIGHT:,}")
+    return pairs
+
+
+def _override(
+    rule: _Rule, values: _Override, random: Random, top: int
+) -> Callable[[], str]:
+    """A source of the rule's strings, each of which is checked against the rule."""
+
+    def checked(value: object) -> str:
+        is_text = isinstance(value, str) and _is_text(value, top)
+        if is_text and _verdict(rule, str(value)) is not False:
+            return str(value)
+        raise ValueError(f"override {value!r} does not match rule {rule.name}")
+
+    if callable(values):
+        from inspect import signature  # slow to import, and seldom needed
+
+        function: Callable[..., str] = values
+        arguments = [random] if signature(function).parameters else []
+        return lambda: checked(function(*arguments))
+    if isinstance(values, (set, frozenset)):
+        values = sorted(values)  # a set's own order changes from run to run
+    strings = [checked(v) for v in ([values] if isinstance(values, str) else values)]
+    if not strings:
+        raise ValueError(f"the override of rule {rule.name} has no strings")
+    return lambda: strings[int(random.random() * len(strings))]
+
+
+def _is_text(text: str, top: int) -> bool:
+    return not any(ord(c) > top or "\ud800" <= c <= "\udfff" for c in text)
+
+
+def _verdict(rule: _Rule, text: str, max_steps: int = _MAX_STEPS) -> bool | None:
+    try:
+        return accepts(rule.key, text, max_steps=max_steps)
+    except Undecided:
+        return None
