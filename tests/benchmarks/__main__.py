@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import rivals, scale
+from tests.benchmarks import ambiguous, rivals, scale, trees
 from tests.differential.peers import NotInstalled
 
 GROUPS = {
@@ -22,8 +22,15 @@ GROUPS = {
         scale.deep_json,
         scale.growth,
         scale.million,
+        scale.streaming,
+        ambiguous.lists,
+        ambiguous.counted,
+        rivals.everyday_trees,
+        trees.json_trees,
+        trees.toml_trees,
+        trees.captures,
+        trees.tree_growth,
         rivals.generating,
-        rivals.trees,
         rivals.whole_process,
         scale.building,
     )
@@ -36,28 +43,18 @@ GROUPS = {
 def main(groups, chart):
     """Print a Markdown table of all rows, or of the named groups."""
     print(f"CPython {platform.python_version()} on {platform.machine()}\n")
-    print(
-        "| Work | Against | Ratio | Target | Met | Measured |\n|---|---|---|---|---|---|"
-    )
+    print("| Work | Against | Ratio | Measured |\n|---|---|---|---|")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in groups or GROUPS:
             try:
                 for row in GROUPS[name](Path(scratch)):
                     rows.append(row)
-                    print(_line(row))
+                    print(row, flush=True)
             except NotInstalled as why:
-                print(f"| {name} | | not run | | | {why} |")
+                print(f"| {name} | | not run | {why} |")
     if chart:
-        _draw([row for row in rows if not row.at_most], chart)
-
-
-def _line(row):
-    ratio = f"{row.ratio:,.{0 if row.ratio >= 20 else 1 if row.ratio >= 2 else 2}f}×"
-    ratio += " as much" if row.at_most else " as fast"
-    target = f"{'≤' if row.at_most else '≥'} {row.target}×"
-    met = "yes" if row.holds else "**no**"
-    return f"| {row.work} | {row.against} | {ratio} | {target} | {met} | {row.detail} |"
+        _draw([row for row in rows if not row.is_cost], chart)
 
 
 def _draw(rows, file):

@@ -4,7 +4,14 @@ import json
 import random
 import string
 
-from tests.shared_data import read_jsonl
+from tests.shared_data import DATA, read_jsonl
+
+# Grammars, each with a rule.
+JSON = "rfc8259", "JSON-text"
+TOML = DATA / "grammars/toml.abnf", "toml"
+DHALL = DATA / "grammars/dhall.abnf", "complete-dhall-file"
+ADDRESS_LIST = DATA / "grammars/email-rfc5322-nodeabnf.abnf", "address-list"
+FILTER = 'test = 1*ALPHA [" is " test] [" or " test]', "test"
 
 
 def _word(rng, longest=10):
@@ -88,6 +95,11 @@ def nested_json(size):
     return "[\n" + ",\n".join(_pieces(element, size)) + "\n]"
 
 
+def international_json(size):
+    """As `nested_json`, with one letter in thirteen beyond ASCII."""
+    return nested_json(size).replace("q", "\u00e9").replace("z", "\u8a9e")
+
+
 def flat_json(size):
     return "[" + ", ".join(_pieces(lambda rng, _: json.dumps(_scalar(rng)), size)) + "]"
 
@@ -109,6 +121,29 @@ def toml(size):
         return "\n".join(lines)
 
     return "\n\n".join(_pieces(table, size)) + "\n"
+
+
+def copyuid(count):
+    """An IMAP `response-tagged`."""
+    numbers = ",".join(map(str, range(1000, 1000 + count)))
+    return f"a OK [COPYUID 1 {numbers} 1:{count}] done\r\n"
+
+
+def filter_expression(count):
+    return "name is set or " * count + "other"
+
+
+def message(size):
+    """A mail whose first line of text is too long for all but the obsolete syntax."""
+    head = "From: a@b.example\r\nDate: 1 Jan 2020 00:00 +0000\r\n\r\n"
+    lines = _pieces(lambda rng, _: " ".join(_word(rng) for _ in range(9)), size)
+    return head + "\r\n".join(["x" * 1200, *lines, ""])
+
+
+def request(size):
+    """An HTTP request that is mostly one cookie."""
+    pairs = _pieces(lambda rng, _: f"{_word(rng)}={_word(rng, 20)}", size)
+    return f"GET / HTTP/1.1\r\nHost: a\r\nCookie: {'; '.join(pairs)}\r\n\r\n"
 
 
 def address_lists():

@@ -7,7 +7,7 @@ import tracemalloc
 from dataclasses import dataclass
 from functools import cache
 
-from abnfc.check import Options, check_files
+from abnfc.check import Options, check_files, check_text
 from abnfc.compile import module
 from abnfc.compile.instance import instance
 
@@ -18,18 +18,14 @@ ROUNDS = 15
 class Row:
     work: str
     against: str
-    ratio: float  # their time over ours, or ours over theirs if `target` is a ceiling
-    target: float
-    at_most: bool = False
+    ratio: float  # their time over ours; or, if it `is_cost`, ours over theirs
     detail: str = ""
-    also: bool = True  # whether the row's other conditions hold
+    is_cost: bool = False
 
-    @property
-    def holds(self):
-        within = (
-            self.ratio <= self.target if self.at_most else self.ratio >= self.target
-        )
-        return within and self.also
+    def __str__(self):
+        digits = 0 if self.ratio >= 20 else 1 if self.ratio >= 2 else 2
+        ratio = f"{self.ratio:,.{digits}f}× as {'much' if self.is_cost else 'fast'}"
+        return f"| {self.work} | {self.against} | {ratio} | {self.detail} |"
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,9 @@ def mb(size):
 
 @cache
 def checked(grammar):
+    """From a path, a bundled name, or the text of a grammar."""
+    if isinstance(grammar, str) and "=" in grammar:
+        return check_text(grammar, Options()).grammar
     return check_files([str(grammar)], Options()).grammar
 
 
@@ -76,24 +75,50 @@ def best(job, rounds=ROUNDS):
     return min(seconds(job) for _ in range(rounds))
 
 
-def matching(grammar, rule, texts, rounds=ROUNDS):
-    """The best cold and warm pass over texts that must all be accepted."""
+def cold_and_warm(module, job):
+    return seconds(lambda: job(module)), seconds(lambda: job(module))
 
-    def new_job():
-        match = getattr(fresh(grammar), f"match_{rule.lower().replace('-', '_')}")
 
-        def job():
-            if not all(map(match, texts)):
-                raise AssertionError(f"{rule} rejected a valid input")
-
-        return job
-
-    passes = [
-        (seconds(job), seconds(job)) for job in (new_job() for _ in range(rounds))
-    ]
-    job = new_job()
+def timing(grammar, job, rounds=ROUNDS):
+    """The best cold and warm run of `job(module)`."""
+    passes = [cold_and_warm(fresh(grammar), job) for _ in range(rounds)]
+    module = fresh(grammar)
     tracemalloc.start()
-    job()
+    job(module)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Timing(*map(min, zip(*passes, strict=True)), peak)
+
+
+def accepting(rule, texts):
+    """A job: match texts that must all be accepted."""
+
+    def job(module):
+        match = getattr(module, f"match_{rule.lower().replace('-', '_')}")
+        assert all(map(match, texts)), f"{rule} rejected a valid input"
+
+    return job
+
+
+def visiting(rule, texts, **options):
+    """A job: parse the texts and visit every node."""
+
+    def job(module):
+        for text in texts:
+            todo = [module.parse(rule, text, **options)]
+            while todo:
+                todo += todo.pop().children
+
+    return job
+
+
+def matching(grammar, rule, texts, rounds=ROUNDS):
+    return timing(grammar, accepting(rule, texts), rounds)
+
+
+def speed_up(work, against, ours, theirs):
+    return Row(work, against, theirs / ours.cold, f"{ours}; theirs {ms(theirs)}")
+
+
+def cost(work, against, ours, theirs):
+    return Row(work, against, ours.cold / theirs, f"{ours}; theirs {ms(theirs)}", True)

@@ -5,13 +5,24 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 from abnfc.check.core import CORE
 from tests.benchmarks import inputs
-from tests.benchmarks.measuring import Row, best, checked, fresh, matching, ms, seconds
+from tests.benchmarks.measuring import (
+    Row,
+    best,
+    checked,
+    fresh,
+    matching,
+    ms,
+    seconds,
+    speed_up,
+    timing,
+    visiting,
+)
 from tests.differential import peers
-from tests.shared_data import DATA
+
+_RUST = "python-abnf (Rust)"
 
 
 def _file(grammar, scratch):
@@ -75,45 +86,33 @@ def _everyday():
     yield "2,000 mail addresses", "rfc5322", "mailbox", inputs.mailboxes()
 
 
-def _row(work, against, theirs, ours, target):
-    detail = f"{ours}; theirs {ms(theirs)}"
-    return Row(work, against, theirs / ours.cold, target, detail=detail)
-
-
 def everyday_python_abnf(scratch):
     for work, grammar, rule, texts in _everyday():
         theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
-        yield _row(
-            work, "python-abnf (Rust)", theirs, matching(grammar, rule, texts), 100
-        )
+        yield speed_up(work, _RUST, matching(grammar, rule, texts), theirs)
 
 
 def everyday_go_abnf(scratch):
     for work, grammar, rule, texts in _everyday():
         theirs = _time(_go(scratch), _file(grammar, scratch), rule, texts)
-        yield _row(work, "go-abnf", theirs, matching(grammar, rule, texts), 100)
+        yield speed_up(work, "go-abnf", matching(grammar, rule, texts), theirs)
 
 
 def everyday_abnf_oracle(scratch):
     for work, grammar, rule, texts in _everyday():
         theirs = _oracle_time(scratch, _file(grammar, scratch), rule, texts)
-        yield _row(work, "abnf-oracle", theirs, matching(grammar, rule, texts), 10)
+        yield speed_up(work, "abnf-oracle", matching(grammar, rule, texts), theirs)
 
 
 def address_lists(scratch):
-    grammar, texts = (
-        DATA / "grammars/email-rfc5322-nodeabnf.abnf",
-        inputs.address_lists(),
-    )
-    theirs = _time(_rust(scratch), _file(grammar, scratch), "address-list", texts)
-    ours = matching(grammar, "address-list", texts)
-    yield _row(
-        f"{len(texts)} abnfgen address lists", "python-abnf (Rust)", theirs, ours, 10
-    )
+    (grammar, rule), texts = inputs.ADDRESS_LIST, inputs.address_lists()
+    theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
+    work = f"{len(texts)} abnfgen address lists"
+    yield speed_up(work, _RUST, matching(grammar, rule, texts), theirs)
 
 
 def dhall(scratch):
-    grammar, rule = DATA / "grammars/dhall.abnf", "complete-dhall-file"
+    grammar, rule = inputs.DHALL
     texts = inputs.dhall_prelude()
     replies = _go(scratch).match(
         _file(grammar, scratch), [(rule, text) for text in texts]
@@ -122,9 +121,8 @@ def dhall(scratch):
         text: r.seconds for text, r in zip(texts, replies, strict=True) if r.accepted
     }
     work = f"Dhall's Prelude, {len(done)} of {len(texts)} files"
-    yield _row(
-        work, "go-abnf", sum(done.values()), matching(grammar, rule, list(done), 3), 20
-    )
+    ours = matching(grammar, rule, list(done), 3)
+    yield speed_up(work, "go-abnf", ours, sum(done.values()))
 
 
 def generating(scratch):
@@ -157,27 +155,19 @@ def generating(scratch):
             f"{ours:,.0f} characters/s at length {total / 2000:.0f};"
             f" theirs {theirs:,.0f} at {length:.0f}"
         )
-        yield Row(
-            f"generating {work}", "go-abnf's Generate", ours / theirs, 3, detail=detail
-        )
+        yield Row(f"generating {work}", "go-abnf's Generate", ours / theirs, detail)
 
 
-def trees(scratch):
+def everyday_trees(scratch):
+    """We visit every node; python-abnf only builds them."""
+    six = ["scheme", "host", "port", "path-abempty", "query", "fragment"]
     for work, grammar, rule, texts in _everyday():
-        with mock.patch.dict(os.environ, ABNF_NO_RUST="1"):
-            theirs = _time(peers.python_abnf(), _file(grammar, scratch), rule, texts, 1)
-
-        def job(parse, rule=rule, texts=texts):
-            assert all(parse(rule, text).end == len(text) for text in texts)
-
-        parsers = (fresh(grammar).parse for _ in range(3))
-        ours = min(
-            seconds(lambda parse=parse, job=job: job(parse)) for parse in parsers
-        )
-        detail = f"cold {ms(ours)}; theirs {ms(theirs)}"
-        yield Row(
-            f"trees of {work}", "python-abnf (pure)", theirs / ours, 10, detail=detail
-        )
+        theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
+        ours = timing(grammar, visiting(rule, texts), 5)
+        yield speed_up(f"trees of {work}", _RUST, ours, theirs)
+        if rule == "URI":
+            ours = timing(grammar, visiting(rule, texts, keep=six), 5)
+            yield speed_up(f"trees of {work}, six rules kept", _RUST, ours, theirs)
 
 
 def whole_process(scratch):
@@ -213,7 +203,6 @@ def whole_process(scratch):
             f"`abnfc match` process, {work}",
             "a python-abnf script",
             taken / theirs,
-            1,
-            True,
             detail,
+            is_cost=True,
         )

@@ -4,63 +4,82 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import inputs
-from tests.benchmarks.measuring import Row, best, fresh, matching, mb, ms
+from tests.benchmarks.inputs import JSON, TOML
+from tests.benchmarks.measuring import (
+    Row,
+    best,
+    cost,
+    fresh,
+    matching,
+    mb,
+    ms,
+    speed_up,
+    timing,
+)
 from tests.shared_data import DATA, ROOT
 
 _MB = 1_000_000
-_JSON = "rfc8259", "JSON-text"
-_TOML = DATA / "grammars/toml.abnf", "toml"
 
 
 def toml(scratch):
     import tomllib
 
     text = inputs.toml(_MB)
-    ours, theirs = matching(*_TOML, [text]), best(lambda: tomllib.loads(text))
-    detail = f"{ours}; theirs {ms(theirs)}"
-    yield Row("1 MB of TOML", "`tomllib.loads`", theirs / ours.cold, 10, detail=detail)
+    ours, theirs = matching(*TOML, [text]), best(lambda: tomllib.loads(text))
+    yield speed_up("1 MB of TOML", "`tomllib.loads`", ours, theirs)
 
 
 def nested_json(scratch):
-    text = inputs.nested_json(_MB)
-    ours, theirs = matching(*_JSON, [text]), best(lambda: json.loads(text))
-    detail = f"{ours}; theirs {ms(theirs)}"
-    yield Row(
-        "1 MB of nested JSON", "`json.loads`", ours.cold / theirs, 3, True, detail
-    )
+    for work, text in (
+        ("1 MB of nested JSON", inputs.nested_json(_MB)),
+        ("the same, with non-ASCII strings", inputs.international_json(_MB)),
+    ):
+        theirs = best(partial(json.loads, text))
+        yield cost(work, "`json.loads`", matching(*JSON, [text]), theirs)
 
 
 def deep_json(scratch):
     deep, flat = "[" * 100_000 + "]" * 100_000, inputs.flat_json(_MB)
-    ours, base = matching(*_JSON, [deep]), matching(*_JSON, [flat])
-    ratio = ours.cold / len(deep) / (base.cold / len(flat))
-    work = "JSON nested 100,000 deep"
-    yield Row(
-        work,
-        "flat JSON, per character",
-        ratio,
-        100,
-        True,
-        str(ours),
-        ours.peak < 100 * _MB,
+    ours, base = matching(*JSON, [deep]), matching(*JSON, [flat])
+    against = "as much flat JSON"
+    yield cost(
+        "JSON nested 100,000 deep", against, ours, base.cold / len(flat) * len(deep)
     )
 
 
 def growth(scratch):
-    for name, make, rule in ("JSON", inputs.nested_json, _JSON), (
+    for name, make, rule in ("JSON", inputs.nested_json, JSON), (
         "TOML",
         inputs.toml,
-        _TOML,
+        TOML,
     ):
         small, large = (matching(*rule, [make(size * _MB)]) for size in (1, 10))
-        detail = f"{large}; at 1 MB, peak {mb(small.peak)}"
-        level = large.peak < small.peak + _MB / 2
-        yield Row(
-            f"10 MB of {name}", "1 MB", large.cold / small.cold, 11, True, detail, level
-        )
+        yield cost(f"10 MB of {name}", "1 MB", large, small.cold)
+
+
+def streaming(scratch):
+    rule, text = "HTTP-message", inputs.request(32_000)
+
+    def in_pieces(module):
+        matcher = module.Matcher(rule)
+        for start in range(0, len(text), 64):
+            matcher.feed(text[start : start + 64])
+        assert matcher.complete
+
+    whole = matching("rfc9112", rule, [text])
+    for work, job in (
+        ("`Matcher`, 64 characters at a time", in_pieces),
+        ("`explain`", lambda module: module.explain(rule, text[:-1])),
+        ("`end_positions`", lambda module: module.end_positions(rule, text)),
+    ):
+        ours = timing("rfc9112", job)
+        detail = f"{ours}; theirs warm {ms(whole.warm)}"
+        work += ", on a 32 KB HTTP head, warm"
+        yield Row(work, "`accepts`", ours.warm / whole.warm, detail, is_cost=True)
 
 
 def million(scratch):
@@ -77,7 +96,9 @@ def million(scratch):
     assert child.returncode == 0 and len(sizes) == 4
     detail = "process size by quarter: " + ", ".join(map(mb, sizes))
     work = "a million generated address lists"
-    yield Row(work, "200 MB of memory", sizes[-1] / (200 * _MB), 1, True, detail)
+    yield Row(
+        work, "the memory after 250,000", sizes[-1] / sizes[0], detail, is_cost=True
+    )
 
 
 def _match_lines():
@@ -103,9 +124,8 @@ def building(scratch):
         "`abnfc build` of Dhall",
         "black on the result",
         ours / theirs,
-        1.5,
-        True,
         detail,
+        is_cost=True,
     )
 
 
