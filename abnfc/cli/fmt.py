@@ -2,18 +2,28 @@ import errno
 import os
 import re
 import sys
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 from abnfc._files import replacing
 from abnfc._showing import printable
+from abnfc.check.loading import Loader
 from abnfc.cli.options import settings
 from abnfc.diagnostics import GrammarError, Span, refusal
-from abnfc.options import FLAGS
+from abnfc.options import FLAGS, Options
 from abnfc.syntax import files
-from abnfc.syntax.reading import file_text, read_text
+from abnfc.syntax.reading import read_text
 from abnfc.syntax.source import Source, numbered_lines
 from abnfc.tools.fmt import Style, formatted
+
+
+def _shared(name: str) -> Callable[[Any], Any]:
+    """One of the flags for reading a grammar."""
+    flag = FLAGS[name]
+    return click.option(flag.spelling, name, help=flag.help, **settings(name))
 
 
 @click.command("fmt")
@@ -32,45 +42,42 @@ from abnfc.tools.fmt import Style, formatted
 @click.option("--sort", is_flag=True, help="Put the rules in order of name.")
 @click.option("--expand-lists", is_flag=True, help="Write HTTP's # lists out.")
 @click.option("--lists", help="Which form --expand-lists writes.", **settings("lists"))
-@click.option(
-    "--section", "sections", help=FLAGS["sections"].help, **settings("sections")
-)
+@click.option("--follow", is_flag=True, help="Read what a document includes.")
+@_shared("sections")
+@_shared("rfc_dirs")
+@_shared("fetch")
 def command(
     paths: tuple[str, ...],
     check: bool,
     width: int,
     sort: bool,
     expand_lists: bool,
-    lists: str,
-    sections: tuple[str, ...],
+    **reading: Any,
 ) -> None:
-    """Lay grammar files out afresh, keeping their comments.
+    """Format grammar files, keeping their comments.
 
-    A grammar file is rewritten in place. The rules of a document, of a bundled grammar
-    or of standard input (-) are printed.
+    A grammar file is rewritten in place. The rules of a document, of an RFC or of
+    standard input (-) are printed.
     """
-    style = Style(width, sort, expand_lists, recipient=lists == "recipient")
+    options = Options(**reading)
+    style = Style(width, sort, expand_lists, recipient=options.lists == "recipient")
     status = 0
     for path in dict.fromkeys(paths):
         try:
-            status = max(status, _format(path, style, sections, check))
+            status = max(status, _format(path, style, options, check))
         except GrammarError as error:
             click.echo(error, err=True)
             status = 2
     sys.exit(status)
 
 
-def _format(path: str, style: Style, sections: tuple[str, ...], check: bool) -> int:
-    name, before = files.name_of(path), file_text(path)
-    source = read_text(name, before, sections)
-    if sections and not source.is_document:
-        raise refusal(
-            Span(name), "--section needs a document, and this is a plain grammar"
-        )
-    if check and source.is_document:
-        raise refusal(
-            Span(name), "--check needs a grammar file, and this is a document"
-        )
+def _format(path: str, style: Style, options: Options, check: bool) -> int:
+    before, source = _read(path, options)
+    is_plain = not source.is_document and not _is_folded(before, source)
+    if check and not is_plain:
+        kind = "is a document" if source.is_document else "has folded lines"
+        message = f"--check needs a plain grammar file, and this {kind}"
+        raise refusal(Span(source.file), message)
     after, warnings = formatted(source, style)
     for warning in warnings:
         click.echo(warning, err=True)
@@ -78,30 +85,44 @@ def _format(path: str, style: Style, sections: tuple[str, ...], check: bool) -> 
         after = after.replace("\n", "\r\n")
     if check:
         if after != before:
-            click.echo(f"would reformat {printable(name)}")
+            click.echo(f"would reformat {printable(source.file)}")
         return int(after != before)
-    if not _is_rewritable(path, before, source):
+    if not (is_plain and _is_unpacked_file(path)):
         # As bytes, because grammar files are UTF-8 whatever the locale is.
         click.echo(after.encode(), nl=False)
     elif after != before:
         _rewrite(path, after)
-        click.echo(f"reformatted {printable(name)}")
+        click.echo(f"reformatted {printable(source.file)}")
     return 0
 
 
-def _is_rewritable(path: str, text: str, source: Source) -> bool:
-    """Whether it is a file that holds the grammar as it was read: not packed or folded."""
-    if source.is_document or path == files.STDIN or path.lower().endswith(".gz"):
-        return False
-    lines = [line for block in source.blocks for line in block.lines]
-    return os.path.isfile(path) and len(lines) == len(numbered_lines(text))
+def _read(path: str, options: Options) -> tuple[str, Source]:
+    """All the text, and the grammar in it."""
+    document, sections = Loader(options, [path]).find(path)
+    name = path if document.is_bundled else files.name_of(document.path)
+    sections = sections or options.sections
+    source = read_text(name, document.text, sections, options.follow)
+    if sections and not source.is_document:
+        message = "--section needs a document, and this is a plain grammar"
+        raise refusal(Span(name), message)
+    return document.text, source
+
+
+def _is_folded(text: str, source: Source) -> bool:
+    return sum(len(block.lines) for block in source.blocks) < len(numbered_lines(text))
+
+
+def _is_unpacked_file(path: str) -> bool:
+    is_file = path != files.STDIN and os.path.isfile(path)
+    return is_file and not path.lower().endswith(".gz")
 
 
 def _rewrite(path: str, text: str) -> None:
     try:
         if not os.access(path, os.W_OK):
             raise OSError(errno.EACCES, "it is read-only")
-        with replacing(path, text, inputs=()):
+        has_mark = files.bytes_of(path).startswith(BOM_UTF8)
+        with replacing(path, "\ufeff" * has_mark + text, inputs=()):
             pass
     except OSError as error:
         raise refusal(Span(path), f"cannot write it: {error.strerror}") from None

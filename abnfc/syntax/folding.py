@@ -7,6 +7,7 @@ from abnfc.syntax.excerpts import Excerpt, excerpt
 
 # Drafts from before the RFC had its number cite it as "BCP XXX".
 _HEADER = re.compile(r"NOTE: '(\\\\?)' line wrapping per (?:RFC|BCP)")
+_CONTENT = re.compile(r'[\w")\]]')
 
 
 def unfolded(
@@ -24,7 +25,8 @@ def unfolded(
         index += 1
         if header := _HEADER.search(text):
             mark = header[1]
-            if "<" not in text:  # else the line is markup too
+            # The header's line goes, unless it has markup or a part of a rule too.
+            if "<" not in text and not _CONTENT.search(text, 0, header.start()):
                 index += index < len(lines) and not lines[index][1].strip()
                 continue
         elif mark and ends(first):

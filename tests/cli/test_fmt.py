@@ -80,6 +80,37 @@ def test_a_folded_file_is_printed(run):
     folded = "; NOTE: '\\' line wrapping per RFC 8792\n\na = lo\\\n  ng\n"
     write("g.abnf", folded)
     assert (run("fmt", "g.abnf").stdout, read("g.abnf")) == ("a = long\n", folded)
+    assert "has folded lines" in run("fmt", "g.abnf", "--check").stderr
+
+
+def test_a_rule_beside_the_header_of_folding_stays(run):
+    text = "a = b  ; NOTE: '\\' line wrapping per RFC 8792\nb = c\n"
+    assert run("fmt", "-", input=text).stdout == text
+
+
+def test_a_byte_order_mark_stays(run):
+    write("g.abnf", "\ufeff" + UNTIDY)
+    assert (run("fmt", "g.abnf").exit_code, read("g.abnf")) == (0, "\ufeff" + TIDY)
+
+
+def test_a_read_only_file_is_left_alone(run, monkeypatch):
+    write("g.abnf", UNTIDY)
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anything
+    assert "it is read-only" in run("fmt", "g.abnf").stderr
+    assert read("g.abnf") == UNTIDY
+
+
+def test_includes_are_read_under_follow(run):
+    write("a.abnf", UNTIDY)
+    write("d.md", "```abnf\nz = a\n{::include a.abnf}\n```\n")
+    assert "was not read" in run("fmt", "d.md").stderr
+    result = run("fmt", "d.md", "--follow")
+    assert (result.output, read("a.abnf")) == ("z = a\n" + TIDY, UNTIDY)
+
+
+def test_a_section_of_an_rfc_by_its_number(run):
+    write("rfc9999.txt", "1.  One\n\n   a = 1*DIGIT\n\n2.  Two\n\n   b  =  1*ALPHA\n")
+    assert run("fmt", "rfc9999#2", "--rfc-dir", ".").output == "b = 1*ALPHA\n"
 
 
 def test_a_document_is_printed_with_each_rule_once(run):

@@ -11,6 +11,7 @@ date = "DAY:" 2DIGIT
        / ";valid: " DQUOTE
 
 ; valid: ";valid: \""
+
 other = 1*ALPHA ":" *(VCHAR / HTAB)
 """
 
@@ -111,7 +112,7 @@ def test_avoid_keeps_a_catch_all_from_passing_an_example(run):
     command = "test", "d.md", "--examples", "line=^DAY:.*"
     assert outcome(run(*command)) == (0, "2 passed, 0 failed")
     result = run(*command, "--avoid", "oth*")
-    assert result.stdout.startswith("d.md:13: failed: 'DAY:banana'")
+    assert result.stdout.startswith("d.md:14: failed: 'DAY:banana'")
     assert outcome(result) == (1, "1 passed, 1 failed")
 
 
@@ -205,3 +206,23 @@ def test_a_section_and_an_override(run):
 def test_an_include_that_is_not_followed_is_named(run):
     write("d.md", '~~~ abnf\na = "x" ; valid: "x"\n{::include more.abnf}\n~~~')
     assert "d.md:3: what this includes was not read" in run("test", "d.md").stderr
+
+
+@pytest.mark.parametrize(
+    "comments, counts",
+    [
+        ('; valid: "x",\n  ;  "y", "z"\n  ; "X" (capital)', "2 passed, 2 failed"),
+        ('; invalid:\n  ; "y"\n  ; "x" ; valid: "x"', "2 passed, 1 failed"),
+        ('; valid: "x"\n  ; "y" is reserved\n  ; "z"', "1 passed, 0 failed"),
+        ('; valid: "x"\n  / %x41 ; "A"', "1 passed, 0 failed"),
+        ('; valid "y"', "0 passed, 1 failed"),
+    ],
+)
+def test_examples_as_people_type_them(run, comments, counts):
+    result = run("test", write("g.abnf", f'a = "x" {comments}\n'))
+    assert (outcome(result)[1], result.stderr) == (counts, "")
+
+
+def test_an_example_above_a_rule_is_pointed_out(run):
+    result = run("test", write("g.abnf", 'a = "x"\n\n; invalid: "y"\nb = "y"\n'))
+    assert "g.abnf:3: this is tested against a; if it is for b," in result.stderr

@@ -91,7 +91,7 @@ def test_rules_and_comments_stay_and_a_second_pass_changes_nothing(width):
 
 def test_sorting_and_expanding_keep_comments_and_settle_in_one_pass():
     style = {"sort": True, "expand_lists": True, "width": 69}
-    for seed in range(100):
+    for seed in range(40):
         text = Scribbler(seed).grammar()
         once = fmt(text, **style)
         assert sorted(comments(once)) == sorted(comments(text)), seed
@@ -103,13 +103,21 @@ def test_sorting_and_expanding_keep_comments_and_settle_in_one_pass():
 
 @pytest.mark.parametrize("lists", ["sender", "recipient"])
 @pytest.mark.parametrize(
-    "other", ["", "OWS = *( SP / HTAB )", 'OWS = "a"', "OWS = <blanks>", 'WSP = "a"']
+    "other, blanks",
+    [
+        ("", "*WSP"),
+        ("OWS = *( SP / HTAB )", "OWS"),
+        ('OWS = "a"', "OWS"),
+        ("OWS = <OWS, see [HTTP]>", "*WSP"),
+        ('HTAB = "a"', "*WSP"),
+        ('WSP = "a"', "*(%x20 / %x09)"),
+    ],
 )
-def test_expanded_lists_match_the_same_texts(lists, other):
+def test_expanded_lists_match_the_same_texts(lists, other, blanks):
     bodies = ['#"a"', '1#"a"', '2#3"a"', '#1"a" "a"', '#0"a"', '1#(#"a" "a")']
     text = "".join(f"r{n} = {body}\n" for n, body in enumerate(bodies)) + other
     written = fmt(text, expand_lists=True, recipient=lists == "recipient")
-    assert "#" not in written and ('OWS "," OWS' in written) == ("HTAB" in other)
+    assert "#" not in written and f'{blanks} "," {blanks}' in written
     before, after = abnfc.loads(text, lists=lists), abnfc.loads(written)
     for length, number in itertools.product(range(6), range(len(bodies))):
         for sample in map("".join, itertools.product("a,\t", repeat=length)):

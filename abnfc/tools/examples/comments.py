@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.syntax.documents import looks
@@ -12,11 +13,19 @@ from abnfc.syntax.source import Block, Source
 from abnfc.syntax.tokens import rules, tokens
 from abnfc.tools.examples.model import Example
 
-_CLAIM = re.compile(r";\s*((?:in)?valid)\s*:\s*", re.IGNORECASE)
+# The colon may be missing before a string that ends the line.
+_CLAIM = re.compile(r';\s*((?:in)?valid)(?:\s*:\s*|\s+(?="[^"]*"\s*$))', re.IGNORECASE)
+_MORE = re.compile(r'\s*;\s*(?="(?:[^"\\]|\\.)*"\s*(?:[,;("]|$))')
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _SEPARATOR = re.compile(r'[\s,]*(?=")')
 _QUOTE = re.compile('["\u201c\u201d]')
 _OTHER_QUOTES = tuple("'`\u2018\u201c")
+
+
+class _Claim(NamedTuple):
+    span: Span
+    is_valid: bool
+    text: str | None  # None if no string follows the colon
 
 
 def in_comments(source: Source, follow: bool) -> Iterator[Example]:
@@ -24,12 +33,47 @@ def in_comments(source: Source, follow: bool) -> Iterator[Example]:
     rule = ""
     for block in source.blocks:
         heads = _heads(block, follow)
-        for row, (number, line) in enumerate(block.lines):
+        above = _above_rules(block, heads)
+        for row, claims in enumerate(_by_line(source.file, block)):
             rule = heads.get(row, rule)
-            for span, is_valid, text in _claims(source.file, number, line):
-                if not rule:
+            for span, is_valid, text in claims:
+                if text is None:
+                    _warn(span, "not tested: an example is a string in double quotes")
+                elif not rule:
                     raise refusal(span, "put this example in or under its rule")
-                yield Example(rule, text, is_valid, span.file, span.line)
+                else:
+                    yield Example(rule, text, is_valid, span.file, span.line)
+            if claims and row in above:
+                message = f"this is tested against {rule}; if it is for {above[row]}, put it under that rule"
+                _warn(claims[0].span, message)
+
+
+def _warn(span: Span, message: str) -> None:
+    warnings.warn(f"{span.file}:{span.line}: {message}", stacklevel=2)
+
+
+def _above_rules(block: Block, heads: dict[int, str]) -> dict[int, str]:
+    """The rows of comments that touch the rule below them and nothing above."""
+    found: dict[int, str] = {}
+    for head, name in heads.items():
+        first = head
+        while first and looks.is_comment(block.lines[first - 1][1]):
+            first -= 1
+        if not first or not block.lines[first - 1][1].strip():
+            found |= dict.fromkeys(range(first, head), name)
+    return found
+
+
+def _by_line(file: str, block: Block) -> list[list[_Claim]]:
+    """A comment line that opens with a string goes on with the claim above it."""
+    found: list[list[_Claim]] = []
+    for number, line in block.lines:
+        earlier = found[-1] if found else []
+        is_valid = earlier[-1].is_valid if earlier and _MORE.match(line) else None
+        if is_valid is not None and earlier[-1].text is None:
+            earlier.pop()
+        found.append(list(_claims(file, number, line, is_valid)))
+    return found
 
 
 def _heads(block: Block, follow: bool) -> dict[int, str]:
@@ -43,24 +87,29 @@ def _heads(block: Block, follow: bool) -> dict[int, str]:
     }
 
 
-def _claims(file: str, number: int, line: str) -> Iterator[tuple[Span, bool, str]]:
-    """A line may make several claims, each of several strings."""
+def _claims(
+    file: str, number: int, line: str, is_valid: bool | None
+) -> Iterator[_Claim]:
+    """A line may make several claims, each of several strings.
+
+    `is_valid` is given if the line goes on with an earlier claim.
+    """
 
     def span(at: int) -> Span:
         return located(Span(file, number, at + 1, 1, line))
 
     claim = _CLAIM.search(line, len(line.rstrip()) - len(looks.comment(line)))
+    claim = claim if is_valid is None else _MORE.match(line)
     while claim:
-        at, is_valid = claim.end(), claim[1].lower() == "valid"
+        at = claim.end()
+        is_valid = claim[1].lower() == "valid" if claim.lastindex else bool(is_valid)
         if not line.startswith(('"', *_OTHER_QUOTES), at):
-            place = span(at)
-            message = "not tested: an example is a string in double quotes"
-            warnings.warn(f"{place.file}:{place.line}: {message}", stacklevel=2)
+            yield _Claim(span(at), is_valid, None)
         elif line[at] != '"':
             raise refusal(span(at), 'write an example as a JSON string, in "..."')
         while gap := _SEPARATOR.match(line, at):
             text, at = _string(line, gap.end(), span(gap.end()))
-            yield span(gap.end()), is_valid, text
+            yield _Claim(span(gap.end()), is_valid, text)
         start, claim = claim.end(), _CLAIM.search(line, at)
         stray = _QUOTE.search(line, at, claim.start() if claim else len(line))
         if stray and at > start:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from abnfc.check import model
 from abnfc.check.lowering import lower
-from abnfc.syntax import printer, tree
+from abnfc.check.namespace import Namespace
+from abnfc.syntax import tree
 from abnfc.syntax.parser import parse
 from abnfc.syntax.source import plain
 from abnfc.tools.fmt.comments import Rule
 
 _ITEM, _BLANKS = model.Call("item"), model.Call("blanks")
-_USUAL_OWS = (["*wsp"], ["*(sp / htab)"], ["*(htab / sp)"])
 
 
 def expanded(rules: list[Rule], recipient: bool, may_borrow: bool) -> list[Rule]:
@@ -39,15 +39,12 @@ def expanded(rules: list[Rule], recipient: bool, may_borrow: bool) -> list[Rule]
 
 
 def _blanks(definitions: list[tree.Definition], may_borrow: bool) -> str:
-    """A list has spaces and tabs around its commas, whatever the grammar calls OWS."""
-    if any(each.name.lower() in ("sp", "htab", "wsp") for each in definitions):
-        return "*(%x20 / %x09)"
-    ows = [
-        b for each in definitions if each.name.lower() == "ows" for b in each.branches
-    ]
-    is_usual = [printer.element(branch).lower() for branch in ows] in _USUAL_OWS
-    is_borrowed = bool(ows) and all(isinstance(branch, tree.Prose) for branch in ows)
-    return "OWS" if is_usual or may_borrow and is_borrowed else "*WSP"
+    """Around its commas a list has the grammar's own OWS, or else spaces and tabs."""
+    space = Namespace()
+    space.add(definitions)
+    if (ows := space.entries.get("ows")) and (ows.is_defined or may_borrow):
+        return "OWS"
+    return "*(%x20 / %x09)" if "wsp" in space.entries else "*WSP"
 
 
 def _list(node: tree.Repeat, blanks: tree.Node, recipient: bool) -> tree.Node:
