@@ -8,6 +8,8 @@ from abnfc.check import Options, check_files
 from abnfc.cli.options import grammar_argument, grammar_options
 from abnfc.tools.diagram import page, picture
 
+_OTHER_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".eps", ".svgz")
+
 
 @click.command("diagram")
 @grammar_argument
@@ -39,6 +41,8 @@ def command(
     """Draw railroad diagrams, as one self-contained HTML page or an SVG picture."""
     if rules and start:
         raise click.UsageError("give only one of --rule and --start")
+    if PurePath(output).suffix.lower() in _OTHER_PICTURES:
+        raise click.UsageError("a picture is written only as SVG: name it FILE.svg")
     checked = check_files(paths, replace(options, start=rules or start))
     grammar = checked.narrowed
     shown = list(grammar.rules.values())

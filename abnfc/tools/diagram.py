@@ -130,6 +130,7 @@ def _examples(oracle: Module, key: str) -> list[str]:
     """A few short strings, as JSON. They depend only on the rules that this one reaches."""
     generator = oracle.Generator(
         0,
+        style="plain",
         depth=8,
         spread=2,
         preserve_case=True,

@@ -53,3 +53,8 @@ def test_an_svg_needs_no_style_sheet(run):
 def test_a_page_of_one_rule_has_what_it_links_to(run):
     result = run("diagram", "rfc3986", "--rule", "ls32", "-o", "g.html")
     assert result.stdout == "wrote g.html: 4 rules\n"
+
+
+def test_another_kind_of_picture_is_refused(run, tmp_path):
+    result = run("diagram", "rfc4647", "-o", "range.png")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])

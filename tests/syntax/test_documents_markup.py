@@ -209,3 +209,65 @@ def test_a_marked_block_is_all_grammar():
     with pytest.raises(abnfc.GrammarError) as caught:
         abnfc.loads("Text.\n\n```abnf\na = DIGIT\nb = 5\n```\n")
     assert [each.line for each in caught.value.diagnostics] == [5]
+
+
+FENCE = '```abnf\na = "x"\n```\n\n'
+PRE = '<pre class="abnf">a = "x"</pre>\n'
+LISTING = '[source,abnf]\n----\na = "x"\n----\n\n'
+
+
+@pytest.mark.parametrize(
+    "name, text, line",
+    [
+        ("d.md", FENCE + '!!! note\n\n    ```abnf\n    b = "y"\n    ```\n', 8),
+        ("d.md", FENCE + '=== "Tab"\n    ```abnf\n    b = "y"\n    ```\n', 7),
+        ("d.md", FENCE + 'term\n:   words\n\n    ~~~ abnf\n    b = "y"\n    ~~~\n', 9),
+        ("d.md", FENCE + '````{note}\n```abnf\nb = "y"\n```\n````\n', 7),
+        ("d.md", FENCE + '```{code-block} abnf\n:caption: B\n\nb = "y"\n```\n', 8),
+        ("d.md", FENCE + '<b>So</b> `<pre>` is text\n\n```abnf\nb = "y"\n```\n', 8),
+        ("d.md", '%%%\ntitle = "T"\n%%%\n' + FENCE + '```abnf\nb = "y"\n```\n', 9),
+        ("d.html", PRE + '<del><pre class=abnf>b = "z"</pre></del><pre class=abnf>b = "y"</pre>', 2),
+        ("d.html", '<pre class=abnf><div>a = "x"</div><div>b = "y" <s>"z"</s></div></pre>', 1),
+        ("d.adoc", ":v: y\n" + LISTING + '[source,abnf,subs=+attributes]\n----\nb = "{v}"\n----', 9),
+    ],
+)  # fmt: skip
+def test_rules_are_read_as_the_page_shows_them(name, text, line):
+    definitions, found = parse(read_text(name, text))
+    assert definitions == parse(read_text("g.abnf", 'a = "x"\nb = "y"')).definitions
+    assert (definitions[1].span.line, found) == (line, [])
+
+
+@pytest.mark.parametrize(
+    "name, text, line",
+    [
+        ("d.md", FENCE + '```json\n{}\n\n```abnf\nb = "y"\n```\n', 8),
+        ("d.md", FENCE + "```abfn\nb = 1*a\n```\n", 6),
+        ("d.md", FENCE + "{{more.md}}\n", 5),
+        ("d.md", FENCE + '```abnf\n--8<-- "more.abnf"\n```\n', 6),
+        ("d.md", FENCE + "```{literalinclude} more.abnf\n```\n", 5),
+        ("d.md", FENCE + "```{eval-rst}\n.. code:: abnf\n\n    b = 1*a\n```\n", 8),
+        ("d.html", PRE + '<pre class=abnf>b = "<!--" a "-->"</pre>', 2),
+        ("d.rst", '.. code:: abnf\n\n   a = "x"\n\n.. code::abnf\n\n   b = "y"\n', 5),
+        ("d.adoc", LISTING + "////\n\n" + LISTING, 6),
+    ],
+)
+def test_what_is_left_out_gets_a_warning(name, text, line):
+    assert warned(name, text) == [line]
+
+
+def test_a_prose_value_that_ends_like_an_empty_tag():
+    text = '<pre class=abnf>a = <a id="x"/>"x" <see RFC 3986/></pre>'
+    (block,) = read_text("d.html", text).blocks
+    assert block.lines == [(1, 'a = "x" <see RFC 3986/>')]
+
+
+def test_the_divisions_of_mmark():
+    text = "# Note\n" + "{mainmatter}\n# One\n" + FENCE + "{backmatter}\n# More\n"
+    text = "{frontmatter}\n" + text + "```abnf\nb = a\n```"
+    assert places("d.md", text) == {"a": ("1", 6), "b": ("A", 12)}
+
+
+def test_limits_of_directives_and_attributes():
+    assert "nest too deep" in refusal("d.md", "```{note}\n" * 100 + "abnf")
+    listing = "[source,abnf,subs=attributes]\n----\n" + "{v}" * 9000
+    assert "too large" in refusal("d.adoc", f":v: {'x' * 1000}\n{listing}")

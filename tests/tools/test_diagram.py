@@ -62,8 +62,8 @@ def test_grammar_text_stays_text():
 
 
 def test_a_standard_is_self_contained_and_its_examples_match():
-    grammar, module = check_files(["rfc9110"], Options()).grammar, abnfc.load("rfc9110")
-    found = Page(page(grammar, "HTTP"))
+    grammar, module = check_files(["rfc9112"], Options()).grammar, abnfc.load("rfc9112")
+    found = Page(page(grammar, "HTTP/1.1"))
     targets = {href for hrefs in found.links.values() for href in hrefs}
     assert targets == {f"#{key}" for key in grammar.rules}
     assert not found.tags & {"script", "link", "img"} and "src" not in found.attributes
@@ -81,3 +81,9 @@ def test_rules_without_examples_are_still_drawn():
 def test_the_deepest_nesting():
     found = drawn("r = " + '*("a" / "b" ' * 64 + ")" * 64)
     assert len(found.texts["r", "text"]) == 128
+
+
+def test_examples_are_plain():
+    found = drawn('r = 1*(%x00-10FFFF) / obs-r\nobs-r = "old"')
+    examples = [json.loads(each) for each in found.texts["r", "code"]]
+    assert len(examples) == 3 and all(e.isascii() and e.isprintable() for e in examples)

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import NamedTuple
 
+from abnfc.syntax import files
 from abnfc.syntax.documents import looks
 from abnfc.syntax.documents.includes import line_ranges
 from abnfc.syntax.documents.pages import Line
@@ -30,6 +31,7 @@ _STYLE = re.compile(r"(?:(?:\|.{0,200}?)?[\d.+*<^>]{0,9}a?\| *)?\[(.*)\]")
 _BLOCK_TITLE = re.compile(r"\.[^\s.].*|\[\[.*\]\]")
 _CALLOUTS = re.compile(r"(?:(?://|#|;;|--) ?)?(?:<(?:\d{1,3}|\.)> ?){1,9}$")
 _TAG = re.compile(r"\b(tag|end)::([^\s\[]{1,100})\[\]")
+_SUBSTITUTES = re.compile(r"(?<![\w-])(?:attributes|a|normal)\b")
 _CODE_STYLES = ("source", "listing", "literal")
 _UNNUMBERED = ("preface", "abstract", "colophon", "dedication", "bibliography", "index")
 
@@ -61,6 +63,7 @@ class _Style(NamedTuple):
     name: str = ""
     language: str = ""
     is_numbered: bool = True
+    substitutes: bool = False  # attributes, as in {name}
 
 
 def parts(file: File) -> Iterator[Part]:
@@ -72,6 +75,7 @@ class _Reader:
     attributes: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     level_offset: int = 0  # added to the level of each heading
+    expansion: int = 0  # characters that attributes have stood for
 
     def parts(self, file: File) -> Iterator[Part]:
         rows, style = _Rows(self.shown(file)), _Style()
@@ -117,10 +121,17 @@ class _Reader:
 
     def delimited(
         self, file: File, first: _Row, rows: _Rows, style: _Style
-    ) -> Iterator[Code]:
+    ) -> Iterator[Part]:
         is_fence = first.text.startswith("`")
         closer = "```" if is_fence else first.text
-        content = list(takewhile(lambda row: row.text != closer, rows))
+        content = []
+        for row in rows:
+            if row.text == closer:
+                break
+            content.append(row)
+        else:
+            message = "this block is never closed, so it takes the rest of the file"
+            yield Doubt(file.row_span(first.number), message)
         if is_fence:
             style = _Style("source", first.text[3:].strip() or style.language)
         if closer[0] not in "/+" and style.name not in ("comment", "pass"):
@@ -145,19 +156,35 @@ class _Reader:
             yield Paragraph(text, [file.row(r.number) for r in shown if "=" in text])
 
     def code(self, file: File, content: list[_Row], style: _Style) -> Code:
-        lines = [self.include(file, row) or _code_line(file, row) for row in content]
+        lines = [
+            self.include(file, row) or self.code_line(file, row, style)
+            for row in content
+        ]
         default = self.attributes.get("source-language", "")
         if style.name not in ("", *_CODE_STYLES):  # a diagram, or [abnf]
             return Code(lines, style.language or style.name)
         return Code(lines, style.language or default * (style.name == "source"))
 
+    def code_line(self, file: File, row: _Row, style: _Style) -> Line:
+        """Without callouts, which would be read as prose values."""
+        callouts = _CALLOUTS.search(row.text)
+        text = row.text[: callouts.start() if callouts else None]
+        text = self.substituted(file, text) if style.substitutes else text
+        return file.within_row(row.number, text)
+
+    def substituted(self, file: File, text: str) -> str:
+        def value(reference: re.Match[str]) -> str:
+            found = self.attributes.get(reference[1], reference[0])
+            self.expansion += len(found)
+            files.check_size(file.name, self.expansion)
+            return found
+
+        return re.sub(r"(?<!\\)\{([\w-]+)\}", value, text)
+
     def include(self, file: File, row: _Row) -> Include | None:
         if not (found := _INCLUDE.fullmatch(row.text)):
             return None
-        target = re.sub(
-            r"\{([\w-]+)\}", lambda m: self.attributes.get(m[1], m[0]), found[1][:1000]
-        )
-        include = Include(target, file.row_span(row.number))
+        include = Include(self.substituted(file, found[1]), file.row_span(row.number))
         settings = _settings(found[2])
         if "lines" in settings:
             return include._replace(selection=line_ranges(settings["lines"]))
@@ -247,6 +274,7 @@ def _restyled(style: _Style, text: str) -> _Style:
         name or style.name or "source" * bool(language),
         language or style.language,
         style.is_numbered and "unnumbered" not in text,
+        style.substitutes or bool(_SUBSTITUTES.search(_settings(text).get("subs", ""))),
     )
 
 
@@ -255,14 +283,6 @@ def _heading(level: int, title: str, style: _Style) -> Iterator[Heading]:
     if level > 0 and style.name not in ("discrete", "float"):
         is_numbered = style.is_numbered and style.name not in _UNNUMBERED
         yield Heading(level, title, is_numbered, style.name == "appendix")
-
-
-def _code_line(file: File, row: _Row) -> Line:
-    """Without callouts, which would be read as prose values."""
-    callouts = _CALLOUTS.search(row.text)
-    return file.within_row(
-        row.number, row.text[: callouts.start() if callouts else None]
-    )
 
 
 def _tagged(wanted: list[str], rows: list[str]) -> Iterator[int]:

@@ -17,11 +17,12 @@ from abnfc.syntax.documents.parts import (
     Part,
     SectionEnd,
 )
+from abnfc.syntax.documents.sections import Doubt
 from abnfc.syntax.documents.tags import Event
 
 _USES_MARKDOWN = re.compile(r"""format["']?\s*[:=]\s*["']?markdown""")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_UNSHOWN = ("script", "style", "template", "textarea")
+_UNSHOWN = ("script", "style", "template", "textarea", "del")
 _UNNUMBERED = {"no-num", "introductory", "notoc", "no-toc"}
 _FRONT = ("abstract", "sotd", "toc", "status")
 _EXAMPLE = Paragraph("For example:")  # what the class of that name says
@@ -38,7 +39,7 @@ def embedded(file: File, start: int, end: int) -> Iterator[Part]:
     """The code in a stretch of HTML or RFC XML, within another kind of document."""
     events = tags.events(file, file.text[start:end], start)
     found = Reader().walk(file, events, [])
-    return (part for part in found if isinstance(part, Code))
+    return (part for part in found if isinstance(part, (Code, Doubt)))
 
 
 @dataclass
@@ -78,7 +79,10 @@ class Reader:
                 yield from self.end(event)
             elif event.name in preformatted.ELEMENTS:
                 yield from [_EXAMPLE] if event.start in examples else _paragraph(words)
-                yield self.code(file, [event, *_content(file, event, stream)], in_abnf)
+                element = [event, *_content(file, event, stream)]
+                yield (code := self.code(file, element, in_abnf))
+                if isinstance(code, Code) and languages.is_abnf(code.language):
+                    yield from preformatted.hidden_strings(file, element)
                 words, in_abnf = [], False
             elif event.name == "code" and preformatted.is_marked(event):
                 yield from self.inline(file, [event, *_content(file, event, stream)])

@@ -3,10 +3,10 @@
 import re
 
 _ABNF = re.compile(r"(?:text/|application/)?(?:x-)?abnf(?:[-_]?(?:rfc)?\d+)?")
-# Marks that authors also put on ABNF, such as `abnf-example` or `nohighlight`.
+# Marks that authors also put on ABNF, such as `abnf-example`, `nohighlight` or a typo.
 _VAGUE = re.compile(
     r"|abnf[^a-z].*|(?:text/)?plain|plaintext|text|txt|none|no-?highlight|default|raw"
-    r"|inline|ascii-art|drawing|code|e?bnf|grammar|syntax"
+    r"|inline|ascii-art|drawing|code|e?bnf|grammar|syntax|abfn|anbf|banf"
 )
 
 

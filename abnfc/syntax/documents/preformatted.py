@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from abnfc.syntax.documents import languages, tags
 from abnfc.syntax.documents.parts import Code, File, Include, Listing
+from abnfc.syntax.documents.sections import Doubt
 from abnfc.syntax.documents.tags import Event
 from abnfc.syntax.excerpts import Run
 
@@ -17,6 +18,8 @@ _LANGUAGE_ATTRIBUTES = (
     "data-language",
     "type",
 )
+_STRUCK = ("del", "s", "strike")
+_QUOTED_MARKUP = re.compile(r'"<(?:[^"<>]*>|[!?/][\w\[-]*)"')
 _LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight(?:-source)?)-(.+)")
 # Classes that name another language, or data for Bikeshed.
 _OTHER_CLASS = re.compile(
@@ -48,6 +51,21 @@ def code(file: File, events: Sequence[Event], shorthands: bool) -> Code:
     return Code(listing.lines(), language)
 
 
+def hidden_strings(file: File, events: Sequence[Event]) -> Iterator[Doubt]:
+    """Quoted strings that are lost as markup, as in `"<b>" x "</b>"`."""
+    paired = _paired(events[1:])
+    for event in events[1:]:
+        is_hidden = event.kind == "other" or event.start in paired
+        if is_hidden and _QUOTED_MARKUP.match(file.text, event.start - 1):
+            message = "this was read as markup, as a browser would: write &lt; for <"
+            yield Doubt(file.span_at(event.start), message)
+
+
+def _has_bare_words(event: Event) -> bool:
+    """Unlike <a id="x"/>, <see RFC 3986/> is a prose value."""
+    return bool(event.attributes) and not any(event.attributes.values())
+
+
 def _marks(event: Event) -> Iterator[str]:
     yield from filter(None, map(event.attributes.get, _LANGUAGE_ATTRIBUTES))
     for name in [*event.classes, event.attributes.get("lang", "")]:
@@ -64,7 +82,9 @@ def _runs(
     paired, deleted = _paired(content), 0
     for event in content:
         if event.start in paired:
-            deleted += (event.name == "del") * (1 if event.kind == "start" else -1)
+            deleted += (event.name in _STRUCK) * (1 if event.kind == "start" else -1)
+            if event.kind == "end" and event.name in ("div", "p"):
+                yield Run("\n", file.span_at(event.start))
         elif deleted or event.kind == "other" or event.name == "wbr":
             continue
         elif event.name == "br":
@@ -75,7 +95,7 @@ def _runs(
             )
         elif is_raw:
             yield from tags.verbatim(file, event.start, event.end)
-        elif event.kind != "empty":
+        elif event.kind != "empty" or _has_bare_words(event):
             yield from tags.decoded(file, event.start, event.end, shorthands)
 
 

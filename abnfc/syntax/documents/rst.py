@@ -6,7 +6,6 @@ docutils finds the blocks. It runs no directive, so it opens no file and no URL.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -15,8 +14,7 @@ from docutils.parsers.rst import Parser, states
 from docutils.statemachine import StringList
 
 from abnfc.diagnostics import Span, refusal
-from abnfc.syntax.documents import looks
-from abnfc.syntax.documents.includes import line_ranges
+from abnfc.syntax.documents import directives, looks
 from abnfc.syntax.documents.pages import Line
 from abnfc.syntax.documents.parts import Code, File, Heading, Include, Paragraph, Part
 from abnfc.syntax.documents.sections import Doubt
@@ -24,10 +22,8 @@ from abnfc.syntax.documents.sections import Doubt
 MAX_DEPTH = 40
 MAX_LINES = 100_000  # docutils copies the rest of the file at each list and directive
 _DIRECTIVE = re.compile(r"\.\. +(\S+?) ?::(.*)")
-_OPTION = re.compile(r"\s*:([\w-]+):(?:\s|$)(.*)")
-_CODE = ("code", "code-block", "sourcecode", "parsed-literal")
 _OPAQUE = ("raw", "math", "csv-table", "productionlist", "toctree", "graphviz")
-_MISTYPED = re.compile(r"\s*\.\. *(?:code|code-block|sourcecode) *:? *abnf", re.I)
+_MISTYPED = re.compile(r"\s*\.\. *(?:code|code-block|sourcecode)[ :]*abnf", re.I)
 
 
 class _Title(NamedTuple):
@@ -75,54 +71,22 @@ class _Reader:
                 case _Directive(name="highlight"):
                     self.language = found.argument
                 case _Directive(name="include" | "literalinclude"):
-                    yield from self.include(found)
+                    # Those in <> are names of characters, which come with docutils.
+                    if not found.argument.startswith("<"):
+                        yield directives.included(
+                            found.name,
+                            found.argument,
+                            found.options,
+                            found.span,
+                            self.parts,
+                            self.language,
+                        )
                 case _Directive():
                     classes = found.options.get("class", "").split()
                     default = "abnf" if "abnf" in classes else self.language
                     yield Code(found.lines, found.argument or default)
                 case _:
                     yield found
-
-    def include(self, directive: _Directive) -> Iterator[Part]:
-        options = directive.options
-        if directive.argument.startswith("<"):
-            return  # names of characters, which come with docutils
-        include = Include(
-            directive.argument, directive.span, selection=partial(_selected, options)
-        )
-        for name in options.keys() & {
-            "pyobject",
-            "diff",
-            "prepend",
-            "append",
-            "parser",
-        }:
-            include = include._replace(obstacle=f":{name}: is not supported")
-        if directive.name == "include" and options.keys().isdisjoint(
-            ["code", "literal"]
-        ):
-            yield include._replace(reader=self.parts)
-        else:
-            language = options.get("code") or options.get("language") or self.language
-            yield Code([include], language)
-
-
-def _selected(options: dict[str, str], rows: list[str]) -> list[int]:
-    """The rows that an include's options ask for; none if they name a missing one."""
-    kept = list(range(len(rows)))
-    try:
-        low, high = (options.get(name) for name in ("start-line", "end-line"))
-        kept = kept[int(low) if low else None : int(high) if high else None]
-        for name in "start-after", "start-at", "end-before", "end-at":
-            if name in options:
-                at = [options[name] in rows[index] for index in kept].index(True)
-                at += name in ("start-after", "end-at")
-                kept = kept[at:] if name.startswith("start") else kept[:at]
-    except ValueError:
-        return []
-    if "lines" in options:
-        return [kept[i] for i in line_ranges(options["lines"])([""] * len(kept))]
-    return kept
 
 
 def _is_deeper(row: str, than: str) -> bool:
@@ -200,7 +164,7 @@ class _Noting:
 
     def comment(self, match: re.Match[str]) -> Any:
         if _MISTYPED.match(match.string):
-            message = "this is a comment, and was left out: a directive has '::'"
+            message = "this is a comment, and was left out: a directive has ':: '"
             self.findings.found.append(Doubt(self.span, message))
         return self.base.comment(match)
 
@@ -214,12 +178,12 @@ class _Noting:
         )
         name, argument = (head[1].lower(), head[2].strip()) if head else ("raw", "")
         options, start = {}, 1
-        while start < len(rows) and (option := _OPTION.match(rows[start])):
+        while start < len(rows) and (option := directives.OPTION.match(rows[start])):
             options[option[1]] = option[2].strip()
             start += 1
             while start < len(rows) and _is_deeper(rows[start], than=option[0]):
                 start += 1  # the rest of a long caption
-        if name in (*_CODE, "highlight", "include", "literalinclude"):
+        if name in (*directives.CODE, "highlight", "include", "literalinclude"):
             lines = self.lines(offset + start + 1, rows[start:])
             self.findings.found.append(
                 _Directive(name, argument, options, span, [*lines])

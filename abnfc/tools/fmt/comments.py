@@ -62,7 +62,8 @@ def commented(source: Source) -> Commented:
     if errors := [each for each in found if each.severity == "error"]:
         raise GrammarError(sorted(errors, key=lambda each: each.line))
     parsed = iter(definitions)
-    result, loose = [], []
+    result: list[Rule] = []
+    loose: list[str] = []
     for block in source.blocks:
         block_rules, foot = _block(source.file, block, parsed)
         if block_rules:
