@@ -71,7 +71,8 @@ def command(
                 files, options, every_fault=True, allow_empty=allow_empty
             )
         except GrammarError as failure:
-            found += failure.diagnostics
+            is_excused = allow_empty and len(files) == 1  # else others went unchecked
+            found += [_excused(d) if is_excused else d for d in failure.diagnostics]
             continue
         found += checked.warnings
         found += _pedantic(checked, ignore) if pedantic else []
@@ -84,6 +85,11 @@ def command(
     outcome.diagnostics = found if pedantic else folded(found)
     FORMATS[form](outcome)
     sys.exit(2 if outcome.errors else 1 if fail_on_warning and found else 0)
+
+
+def _excused(fault: Diagnostic) -> Diagnostic:
+    """A document whose rules, if it has any, are all in includes that were not read."""
+    return replace(fault, severity="warning") if fault.code == "not-included" else fault
 
 
 def _pedantic(checked: Checked, ignore: tuple[str, ...]) -> list[Diagnostic]:

@@ -131,6 +131,15 @@ def test_allow_empty(run, flags):
     assert run("check", "missing.md", *flags, "--allow-empty").exit_code == 2
 
 
+def test_a_document_that_only_includes_may_be_empty(run):
+    Path("index.rst").write_text(".. include:: ../README.rst\n")
+    Path("g.abnf").write_text("r = missing\n")
+    result = run("check", "index.rst", "--allow-empty")
+    assert result.exit_code == 0 and "[not-included]" in result.stdout
+    assert run("check", "index.rst").exit_code == 2
+    assert run("check", "index.rst", "g.abnf", "--allow-empty").exit_code == 2
+
+
 def test_each_file_by_itself(run):
     for name, body in ("a", '"a"'), ("b", '"b"'), ("c", "x"), ("d", "y"):
         Path(name).write_text(f"r = {body}\n")

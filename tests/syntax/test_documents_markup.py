@@ -271,3 +271,13 @@ def test_limits_of_directives_and_attributes():
     assert "nest too deep" in refusal("d.md", "```{note}\n" * 100 + "abnf")
     listing = "[source,abnf,subs=attributes]\n----\n" + "{v}" * 9000
     assert "too large" in refusal("d.adoc", f":v: {'x' * 1000}\n{listing}")
+
+
+def test_a_tag_may_take_several_lines():
+    badge = '<p><!-- badges -->\n<a href="x"><img\n   alt="y"></a>\n</p>\n\n'
+    assert places("d.md", badge + FENCE) == {"a": ("", 7)}
+
+
+def test_settings_are_not_rules():
+    text = "Defaults::\n\n    [tool]\n    node = 'latest'\n    with_npm = False\n"
+    assert "no ABNF rules" in refusal("d.rst", text)

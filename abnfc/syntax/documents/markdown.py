@@ -52,6 +52,8 @@ _OPAQUE = re.compile(
     r"(?<!`)<(?:!--|(sourcecode|artwork|pre|xmp|script|style)(?=[\s>]|$)(?![^<>]*/>))",
     re.IGNORECASE,
 )
+_MAY_HOLD_CODE = re.compile(r"<(?:!--|pre|xmp|code|sourcecode|artwork)", re.IGNORECASE)
+_OPEN_TAG = re.compile(r"<[a-z][^<>]*$")
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*(?:[\s/>].*)?(?<=>)\s*$")
 _LINE_KINDS = [
     ("matter", _MATTER),
@@ -111,7 +113,8 @@ class _Reader:
                     yield include._replace(reader=self.parts)
                 case "raw":
                     start, end = file.row_offsets[first - 1], file.row_offsets[last]
-                    yield from html.embedded(file, start, end - 1)
+                    if _MAY_HOLD_CODE.search(file.text, start, end):
+                        yield from html.embedded(file, start, end - 1)
                 case "inline" if tokens[index - 1].type == "paragraph_open":
                     lines = (
                         _lines(file, first, token.content)
@@ -303,6 +306,8 @@ def _raw_markup(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return True
     index, closer = start, ""
     while index < end and (closer or _row(state, index).startswith("<")):
+        if closer == ">" and state.isEmpty(index):
+            break
         closer = _still_open(_row(state, index), closer)
         index += 1
     _push(state, "raw", start, index)
@@ -310,10 +315,10 @@ def _raw_markup(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _still_open(row: str, closer: str) -> str:
-    """What has to come to end the comment or element that is open after this row."""
+    """What has to come to end the comment, element or tag that is open after this row."""
     row, at = row.lower(), 0
     while (at := row.find(closer, at)) >= 0:
         if not (opener := _OPAQUE.search(row, at + len(closer))):
-            return ""
+            return ">" if _OPEN_TAG.search(row, at) else ""
         closer, at = f"</{opener[1]}" if opener[1] else "-->", opener.end()
     return closer

@@ -16,7 +16,8 @@ from abnfc.syntax.documents.plaintext import CodeBlock
 from abnfc.syntax.documents.sections import Doubt, Found
 from abnfc.syntax.source import FOOTER, Block
 
-_BRACE_OR_CALL = re.compile(r"[{}]$|^[\w.]+\(")
+# A brace, a call, or one of Python's constants.
+_PROGRAM = re.compile(r"[{}]$|^[\w.]+\(|= *(?:True|False|None)$")
 
 
 def rules_in(
@@ -68,7 +69,7 @@ def _is_program(lines: list[Line]) -> bool:
     if _has_pages(lines) or any(looks.has_abnf(code) for code, _ in codes):
         return False
     statements = sum(bool(code) and comment == ";" for code, comment in codes)
-    return statements > 1 or any(_BRACE_OR_CALL.search(code) for code, _ in codes)
+    return statements > 1 or any(_PROGRAM.search(code) for code, _ in codes)
 
 
 def _add_marked(found: Found, lines: list[Line]) -> None:
