@@ -1,5 +1,6 @@
 """Render a plan as Python source."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -14,6 +15,8 @@ from abnfc.compile.header import Header
 from abnfc.compile.parts import Parts
 from abnfc.compile.plan import Plan, plan
 from abnfc.compile.runtime_files import Import
+
+_WIDTH = 88
 
 _PUBLIC_RULES = "For each rule, the functions to call."
 _INTERFACE = "The rest of the interface, which is the same for every grammar."
@@ -96,12 +99,8 @@ def source(
     )
     public = _public_functions(planned, parts)
     pieces = [*public, *_rule_functions(planned, parts)]
-    head, table, *functions = _formatted(
-        progress(
-            [_head(planned, parts, about), _table(planned, parts), *pieces],
-            "Formatting",
-        )
-    )
+    functions = _formatted(progress(pieces, "Formatting"))
+    head, table = _black(_head(planned, parts, about)), _black(_table(planned, parts))
     private_rules = _PRIVATE_RULES + _PRIVATE_GENERATORS * ("generate" in parts)
     sections = [
         head,
@@ -118,8 +117,24 @@ def source(
 
 
 def _formatted(pieces: Iterable[str]) -> list[str]:
-    """A piece at a time gives the same bytes as the whole, sooner and in less memory."""
+    """A function at a time, as black is slow and most leave it nothing to do."""
+    return [
+        "\n\n".join(
+            function if _is_tidy(function) else _black(function)
+            for function in re.split(r"(?<=\n)\n\n(?=def )", piece)
+        )
+        for piece in pieces
+    ]
+
+
+def _is_tidy(function: str) -> bool:
+    """The templates write as black does, but break no lines and space no inner `def`."""
+    is_narrow = all(len(line) <= _WIDTH for line in function.split("\n"))
+    return is_narrow and "    def " not in function
+
+
+def _black(source: str) -> str:
     import black
 
-    mode = black.Mode(target_versions={black.mode.TargetVersion.PY310})
-    return [black.format_str(piece, mode=mode) for piece in pieces]
+    mode = black.Mode({black.mode.TargetVersion.PY310}, line_length=_WIDTH)
+    return black.format_str(source, mode=mode)

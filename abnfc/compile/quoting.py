@@ -6,7 +6,10 @@ from abnfc.check.model import Ranges
 
 
 def string(text: str) -> str:
-    return ascii(text)
+    """In double quotes, unless that takes more escapes: as black would have it."""
+    quote = "'" if text.count('"') > text.count("'") else '"'
+    escaped = text.encode("unicode_escape").decode().replace(quote, "\\" + quote)
+    return f"{quote}{escaped}{quote}"
 
 
 def wrapped_string(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from abnfc._progress import Progress
 from abnfc.check.analysis import min_lengths
 from abnfc.check.model import Grammar
 from abnfc.compile import module as in_memory
+from abnfc.compile import stand_ins
 from abnfc.compile.plan import python_names
 from abnfc.compile.report import BuildError
 from abnfc.protocols import Generator
@@ -45,6 +46,9 @@ def round_trip(
         exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
         # A module without generators is tried on the strings of one that has them.
         maker = module if hasattr(module, "Generator") else in_memory.load(grammar)
+        if replaced := stand_ins.needed(grammar):
+            for each in {module, maker}:
+                stand_ins.install(each, grammar, replaced)
         # Coverage reaches every branch at any depth, so the rest can be kept short.
         generator = maker.Generator(
             coverage=True,
