@@ -78,7 +78,7 @@ def _check(
     found += [each for reading in own + mends for each in reading.diagnostics]
     # An import's warnings are its own author's business.
     found += [d for r in imports for d in r.diagnostics if d.severity == "error"]
-    found += [*linker.diagnostics, *_idle_options(linker, own)]
+    found += [*linker.report.diagnostics, *_idle_options(linker, own)]
     given = [*own, *imports, *mends]
     return Checked(linker.grammar(), main, linker, given, found, every_fault)
 
@@ -118,10 +118,12 @@ def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
     if every_fault or not linker.options.start:
         linker.link_rest()
     elif not linker.loader.is_following:  # else the rest could need more RFCs
-        reached = len(linker.diagnostics)
+        reached = len(linker.report.diagnostics)
         linker.link_rest()
-        rest = linker.diagnostics[reached:]
-        linker.diagnostics[reached:] = [d for d in rest if d.severity == "warning"]
+        rest = linker.report.diagnostics[reached:]
+        linker.report.diagnostics[reached:] = [
+            d for d in rest if d.severity == "warning"
+        ]
     return linker
 
 

@@ -4,19 +4,21 @@ A wrong choice makes an oracle that is silently wrong, so where rules that diffe
 equal support, none is chosen.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from abnfc._showing import some
 from abnfc.check.core import CORE
+from abnfc.check.evidence import Evidence, Lead, rfcs
 from abnfc.check.loading import Loader
 from abnfc.check.namespace import Entry
 from abnfc.check.reading import Reading
-from abnfc.rfcs.citations import NOTATION
-from abnfc.rfcs.claims import Claim, Kind, is_distinctive
+from abnfc.rfcs.claims import Kind, is_distinctive
 from abnfc.syntax import bundled, tree
 from abnfc.syntax.spacing import colon_end
+
+_DIFFER = "the cited RFCs define it differently"
+
+_Candidates = list[tuple[Lead, Entry]]
 
 
 class Choice(NamedTuple):
@@ -30,34 +32,11 @@ class Choice(NamedTuple):
     needs_missing: bool = False  # there is no doubt that one of those has it
 
 
-class Lead(NamedTuple):
-    """One piece of evidence: the name comes from one of these RFCs."""
-
-    numbers: Sequence[int]
-    reason: str
-    line: int = 0
-    is_firm: bool = False  # so that nothing weaker counts while its RFCs are missing
-
-
 class Names(Protocol):
     """What weighing needs from the resolver."""
 
     def agree(self, first: Entry, other: Entry) -> bool: ...
     def borrowed_by(self, reading: Reading, name: str) -> Entry | None: ...
-
-
-_DIFFER = "the cited RFCs define it differently"
-_WORDING = {
-    Kind.NAMED: "{} names it and cites {}",
-    Kind.REMARK: "{} on the rule cites {}",
-    Kind.BLANKET: "{} takes the undefined names from {}",
-    Kind.MENTION: "{} mentions it along with {}",
-    Kind.GENERAL: "{} about the grammar cites {}",
-}
-
-
-def rfcs(numbers: Iterable[int]) -> str:
-    return some([f"rfc{number}" for number in numbers]) or "a document that is no RFC"
 
 
 class Binder:
@@ -66,23 +45,24 @@ class Binder:
     def __init__(self, reading: Reading, loader: Loader, names: Names) -> None:
         self.reading, self.loader, self.names = reading, loader, names
         self.document, self.citations = reading.document, reading.citations
-        self.claims: dict[tuple[Kind, str], list[Claim]] = {}
-        for claim in reading.claims:
-            self.claims.setdefault((claim.kind, claim.name), []).append(claim)
-        # What a document replaces is not where its names come from.
-        unfit = {reading.number, *NOTATION, *self.document.obsoletes}
-        cited = dict.fromkeys([*self.document.updates, *self.citations.cited()])
-        self.cited = [number for number in cited if number not in unfit]
+        self.evidence = Evidence(reading)
+        self.cited = self.evidence.cited
         self._suppliers: list[tuple[int, tree.Name]] | None = None
 
     def bind(self, use: tree.Name) -> Choice:
-        stated = self.stated(use)
-        if stated and stated.reason != _DIFFER:
-            return stated
-        if not stated and (line := self.unread_definition(use.name)):
-            reason = "the document seems to define it here, but not in ABNF"
-            return Choice(None, reason, line)
-        return self.weigh(use, self.hints(use), stated or Choice())
+        if stated := self.stated(use):
+            if stated.reason == _DIFFER:
+                return self.weigh(use, stated)
+            # Words about something else can look like a claim, and then it is false.
+            is_false = stated.rivals and not stated.missing
+            return is_false and self.said_at_large(use) or stated
+        line, is_among_rules = self.evidence.unread_definition(use.name)
+        if not line:
+            return self.weigh(use, Choice())
+        reason = "the document seems to define it here, but not in ABNF"
+        return (
+            not is_among_rules and self.said_at_large(use) or Choice(None, reason, line)
+        )
 
     def pointed_at(self, use: tree.Name, prose: str) -> Choice:
         """The rule of that name in the RFC that a prose value cites."""
@@ -97,11 +77,11 @@ class Binder:
 
     def instead_of(self, own: Entry, use: tree.Name) -> Choice | None:
         """Another RFC's rule, if a comment at this use says that `own` is not meant."""
-        key, ours = use.name.lower(), {*self.document.updates, *self.document.obsoletes}
+        ours = {*self.document.updates, *self.document.obsoletes}
         if self.reading.rule_line(own.head.span) == self.reading.rule_line(use.span):
             return None
-        for lead in self.by_distance(Kind.NAMED, key, use)[0]:
-            found = [(lead, entry) for entry in self.defining(lead.numbers, use)]
+        for lead in self.evidence.leads(Kind.NAMED, use).in_rule:
+            found = self.supported(use, [lead])
             if found and ours.isdisjoint(lead.numbers):
                 choice = self.settle(use, found)
                 if choice.entry and not self.names.agree(own, choice.entry):
@@ -110,24 +90,28 @@ class Binder:
 
     def stated(self, use: tree.Name) -> Choice | None:
         """By the comments and sentences that name it, if there are any."""
-        key = use.name.lower()
-        tiers = [tier for tier in self.by_distance(Kind.NAMED, key, use) if tier]
+        tiers = [tier for tier in self.evidence.leads(Kind.NAMED, use) if tier]
         for leads in tiers:
-            found = [
-                (lead, entry) for lead in leads for entry in self.given(lead, use.name)
-            ]
+            found = [(ld, entry) for ld in leads for entry in self.given(ld, use.name)]
             if found:
                 return self.settle(use, found)
-            numbers = [number for lead in leads for number in lead.numbers]
-            if missing := self.missing(numbers):
-                lead = leads[0]
-                return Choice(None, lead.reason, lead.line, (), missing, True)
+            if missing := self.missing(n for lead in leads for n in lead.numbers):
+                return Choice(None, leads[0].reason, leads[0].line, (), missing, True)
         if not tiers:
             return None
         lead = tiers[0][0]
         reason = lead.reason + ", which does not define it" * bool(lead.numbers)
         rivals = tuple(self.defining(self.cited, use)) if lead.numbers else ()
         return Choice(None, reason, lead.line, rivals)
+
+    def said_at_large(self, use: tree.Name) -> Choice | None:
+        """By what is said of all the undefined names, if that decides."""
+        blanket = self.evidence.leads(Kind.BLANKET, use)
+        for leads in blanket.near, blanket.far, self.evidence.updated:
+            if found := self.supported(use, leads):
+                choice = self.settle(use, found)
+                return choice if choice.entry else None
+        return None
 
     def given(self, lead: Lead, name: str) -> list[Entry]:
         """What the RFCs define by that name, or else what they borrow by it."""
@@ -144,48 +128,25 @@ class Binder:
     def is_own(self, entry: Entry) -> bool:
         return entry.home is self.reading.space and not entry.is_defined
 
-    def by_distance(self, kind: Kind, key: str, use: tree.Name) -> list[list[Lead]]:
-        """The claims in the rule, in its section, and elsewhere."""
-        rule_line, section = self.reading.rule_line(use.span), self.reading.section(
-            use.span
-        )
-        tiers: list[list[Lead]] = [[], [], []]
-        for claim in self.claims.get((kind, key), ()):
-            in_rule = rule_line and claim.rule_line == rule_line
-            who = "a comment" if claim.is_comment else "a sentence"
-            reason = _WORDING[kind].format(who, rfcs(claim.numbers))
-            tier = tiers[0 if in_rule else 1 if claim.section == section else 2]
-            is_firm = kind in (Kind.REMARK, Kind.BLANKET)
-            tier.append(Lead(claim.numbers, reason, claim.line, is_firm))
-        return tiers
-
     def hints(self, use: tree.Name) -> Iterator[list[Lead]]:
         """The weaker evidence, best first."""
+        blanket = self.evidence.leads(Kind.BLANKET, use)
+        mentions = self.evidence.leads(Kind.MENTION, use)
+        yield self.evidence.leads(Kind.REMARK, use).in_rule
+        yield blanket.near
+        yield mentions.near
+        yield blanket.far
         key, section = use.name.lower(), self.reading.section(use.span)
-        yield self.by_distance(Kind.REMARK, "", use)[0]
-        blanket = self.by_distance(Kind.BLANKET, "", use)
-        mentions = self.by_distance(Kind.MENTION, key, use)
-        general = self.by_distance(Kind.GENERAL, "", use)
-        yield blanket[0] + blanket[1]
-        yield mentions[0] + mentions[1]
-        yield blanket[2]
-        suppliers = [
-            (n, other) for n, other in self.suppliers() if other.name.lower() != key
-        ]
+        suppliers = [s for s in self.suppliers() if s[1].name.lower() != key]
         near = [s for s in suppliers if self.reading.section(s[1].span) == section]
         yield _supplying(near)
-        yield general[1]
-        updated = self.document.updates
-        yield [
-            Lead([n], f"the document updates rfc{n}", 0, True) for n in updated
-        ] + _supplying(suppliers)
-        yield mentions[2]
+        yield self.evidence.leads(Kind.GENERAL, use).in_section
+        yield self.evidence.updated + _supplying(suppliers)
+        yield mentions.far
 
-    def weigh(
-        self, use: tree.Name, tiers: Iterable[list[Lead]], best: Choice
-    ) -> Choice:
+    def weigh(self, use: tree.Name, best: Choice) -> Choice:
         """Each tier narrows the rivals that the better ones left."""
-        for leads in tiers:
+        for leads in self.hints(use):
             found = self.supported(use, leads, best.rivals)
             if found and (best := self.settle(use, found)).entry:
                 return best
@@ -196,8 +157,8 @@ class Binder:
         return self.by_references(use, best)
 
     def supported(
-        self, use: tree.Name, leads: list[Lead], among: tuple[Entry, ...]
-    ) -> list[tuple[Lead, Entry]]:
+        self, use: tree.Name, leads: list[Lead], among: tuple[Entry, ...] = ()
+    ) -> _Candidates:
         return [
             (lead, entry)
             for lead in leads
@@ -211,51 +172,51 @@ class Binder:
         if missing and not any(map(self.loader.library.rfc, self.cited)):
             reason = "the RFCs that it may come from are not at hand"
             return Choice(None, reason, 0, best.rivals, missing, True)
-        normative = [n for n in self.cited if n not in self.citations.informative]
-        alone = (
-            "of the {} RFCs"
-            + " at hand" * bool(missing)
-            + ", no other defines it otherwise"
-        )
-        leads = [Lead(normative, alone.format("normatively cited"))]
-        if best.rivals or is_distinctive(use.name):
-            leads.append(Lead(self.cited, alone.format("cited")))
-        if normative == self.cited:
-            leads = [Lead(self.cited, alone.format("cited"))]
-        for lead in leads:
+        at_hand = " at hand" * bool(missing)
+        for found in self.last_candidates(use, at_hand, bool(best.rivals)):
             found = [
-                pair
-                for pair in self.supported(use, [lead], best.rivals)
-                if _is_spelled_alike(use.name, pair[1].head.name)
+                pair for pair in found if not best.rivals or pair[1] in best.rivals
             ]
             if found and (best := self.settle(use, found)).entry:
                 return best
         if best.rivals:
             return best
-        found = list(self.second_hop(use, normative))
-        if found and (best := self.settle(use, found)).entry:
-            return best
-        if rivals := best.rivals or tuple(self.defining(self.cited, use)):
+        if rivals := tuple(self.defining(self.cited, use)):
             return Choice(None, "nothing says where it comes from", rivals=rivals)
-        return Choice(None, "no cited RFC" + " at hand" * bool(missing) + " defines it")
+        return Choice(None, f"no cited RFC{at_hand} defines it")
 
-    def second_hop(
-        self, use: tree.Name, normative: list[int]
-    ) -> Iterator[tuple[Lead, Entry]]:
-        """A cited RFC may use the name too, and know where it comes from."""
-        key = use.name.lower()
+    def last_candidates(
+        self, use: tree.Name, at_hand: str, has_rivals: bool
+    ) -> Iterator[_Candidates]:
+        """Best first. A plain word, such as `token`, needs more than a rare name does."""
         close = {*self.document.updates, *(number for number, _ in self.suppliers())}
-        close.update(
-            n for c in self.claims.get((Kind.BLANKET, ""), ()) for n in c.numbers
-        )
-        for number in self.cited:
-            is_fit = number in close or number in normative and is_distinctive(use.name)
-            if is_fit and self.loader.may_mention(number, key):
-                reading = self.loader.cited(number)
-                if reading and (entry := self.names.borrowed_by(reading, key)):
-                    yield Lead(
-                        [number], f"the cited rfc{number} takes it from there"
-                    ), entry
+        close.update(self.evidence.numbers(Kind.BLANKET))
+        for kind in Kind.MENTION, Kind.GENERAL:
+            near = self.evidence.leads(kind, use).near
+            close.update(number for lead in near for number in lead.numbers)
+        yield self.second_hop(use, [n for n in self.cited if n in close])
+        is_rare, normative = is_distinctive(use.name), self.evidence.normative
+        scopes = {"normatively cited": normative}
+        if is_rare or has_rivals:
+            scopes["cited"] = self.cited
+        elif any(g.numbers for g in self.evidence.leads(Kind.GENERAL, use).in_section):
+            return  # its section is about another grammar, so a namesake is by chance
+        for which, numbers in scopes.items():
+            reason = f"of the {which} RFCs{at_hand}, no other defines it otherwise"
+            found = self.supported(use, [Lead(numbers, reason)])
+            yield [f for f in found if _is_spelled_alike(use.name, f[1].head.name)]
+        if is_rare:
+            yield self.second_hop(use, normative)
+
+    def second_hop(self, use: tree.Name, numbers: list[int]) -> _Candidates:
+        """A cited RFC may use the name too, and know where it comes from."""
+        key, found = use.name.lower(), []
+        for number in numbers:
+            reading = self.loader.may_mention(number, key) and self.loader.cited(number)
+            if reading and (entry := self.names.borrowed_by(reading, key)):
+                lead = Lead([number], f"the cited rfc{number} takes it from there")
+                found.append((lead, entry))
+        return found
 
     def suppliers(self) -> list[tuple[int, tree.Name]]:
         """The RFCs that other names surely come from, each with a use of such a name."""
@@ -278,8 +239,7 @@ class Binder:
         for key, uses in self.reading.uses.items():
             if key in defined or key in CORE:
                 continue
-            claims = self.claims.get((Kind.NAMED, key), ())
-            numbers = {number for claim in claims for number in claim.numbers}
+            numbers = self.evidence.numbers(Kind.NAMED, key)
             if numbers or is_distinctive(uses[0].name):
                 definers = [
                     n for n in numbers or self.cited if self.loader.may_define(n, key)
@@ -302,7 +262,7 @@ class Binder:
                     found.append(entry)
         return list(dict.fromkeys(found))
 
-    def settle(self, use: tree.Name, found: list[tuple[Lead, Entry]]) -> Choice:
+    def settle(self, use: tree.Name, found: _Candidates) -> Choice:
         """The rule that is meant, if the candidates come to one."""
         leads = {entry: lead for lead, entry in reversed(found)}
         entries = [
@@ -329,15 +289,6 @@ class Binder:
 
     def is_blind(self, numbers: Sequence[int]) -> bool:
         return bool(numbers) and len(self.missing(numbers)) == len(numbers)
-
-    def unread_definition(self, name: str) -> int:
-        """The line, if the document has a definition of its own that was not read."""
-        head = re.compile(rf"\s*<?{re.escape(name)}>?\s+:{{0,2}}=(?:\s|$)")
-        read = {n for block in self.reading.whole.source.blocks for n, _ in block.lines}
-        lines = (each for each in self.citations.lines if name in each.text)
-        return next(
-            (n for n, text, *_ in lines if n not in read and head.match(text)), 0
-        )
 
 
 def _rule(reading: Reading, name: str) -> Entry | None:

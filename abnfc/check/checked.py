@@ -6,10 +6,11 @@ from functools import cached_property
 
 from abnfc.check.analysis import reachable, reaching_unknowns
 from abnfc.check.corrections import Correction
-from abnfc.check.linking import Linker, Origin
+from abnfc.check.linking import Linker
 from abnfc.check.model import Grammar, Rule
 from abnfc.check.namespace import Namespace
 from abnfc.check.reading import Reading
+from abnfc.check.reporting import Origin
 from abnfc.diagnostics import Diagnostic, Span, in_order, warning
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax.reading import file_text
@@ -51,6 +52,12 @@ class Checked:
         return reachable(self.grammar, keys) if keys else self.grammar
 
     @property
+    def extended_rules(self) -> list[str]:
+        """Those of other RFCs that the grammar's `=/` bears on; each can be a start rule."""
+        affected = dict.fromkeys(self._linker.extensions.affected())
+        return [key for key in affected if key not in self.main.entries]
+
+    @property
     def unknowns_sentence(self) -> str:
         """How many of the rules that are kept depend on an unknown; "" if none does."""
         count = len(reaching_unknowns(self.narrowed))
@@ -81,7 +88,7 @@ class Checked:
 
     @property
     def origins(self) -> list[Origin]:
-        return list(self._linker.origins.values())
+        return list(self._linker.report.origins.values())
 
     @cached_property
     def errata(self) -> dict[Reading, list[Correction]]:

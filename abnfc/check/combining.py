@@ -7,6 +7,7 @@ from abnfc.check.namespace import Entry, Namespace, restates
 from abnfc.check.reading import Reading
 from abnfc.check.references import placeholder
 from abnfc.check.resolving import Resolver
+from abnfc.check.variants import separate
 from abnfc.diagnostics import Diagnostic, warning
 from abnfc.syntax import printer, tree
 
@@ -86,6 +87,18 @@ class Extensions:
             self._loaded(reading)
         self.loader.on_load.append(self._loaded)
 
+    def affected(self) -> Iterator[str]:
+        """The rules of the extended RFCs that an extension changes, or changes a part of."""
+        for reading in self.extended:
+            entries, users = reading.space.entries, dict[str, list[str]]()
+            for each in reading.definitions:
+                for name in tree.names_in(each):
+                    users.setdefault(name.lower(), []).append(each.name.lower())
+            keys = [key for key, e in entries.items() if e.replacement or e.extends]
+            for key in keys:  # which grows
+                keys += [k for k in dict.fromkeys(users.pop(key, ())) if k not in keys]
+            yield from (key for key in entries if key in keys)
+
     def _extending(self, reading: Reading) -> list[Entry]:
         keys = dict.fromkeys(
             d.name.lower() for d in reading.definitions if d.incremental
@@ -123,6 +136,10 @@ class Extensions:
             base.replace_by(entry)
 
     def _loaded(self, reading: Reading) -> None:
+        if reading.is_published:
+            separate(
+                reading, self.resolver.overrides.keys() | self.resolver.bound.keys()
+            )
         for key, entry in reading.space.entries.items():
             if key in self.resolver.overrides and reading.space.origin:
                 entry.replace_by(self.resolver.overrides[key])

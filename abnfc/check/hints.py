@@ -21,7 +21,7 @@ def why_unbound(name: str, found: Resolution, resolver: Resolver) -> str:
     """Under --follow: what the evidence came to, and what would settle it."""
     text = found.reason + f" (line {found.line})" * bool(found.line)
     if found.missing:
-        from abnfc.check.binding import rfcs
+        from abnfc.check.evidence import rfcs
 
         text += f"; for {rfcs(found.missing)}, {resolver.loader.library.cure()}"
     if found.rivals:
@@ -41,18 +41,17 @@ def where_defined(use: tree.Name, resolver: Resolver) -> str:
 
     reading = resolver.loader.reading_at(use.span)
     standards = bundled.defining(use.name)
-    binder = resolver.binder(reading)
-    for kind, key in (Kind.NAMED, use.name.lower()), (Kind.BLANKET, ""):
-        for lead in (
-            lead for tier in binder.by_distance(kind, key, use) for lead in tier
-        ):
+    evidence = resolver.binder(reading).evidence
+    for kind in Kind.NAMED, Kind.BLANKET:
+        leads = evidence.leads(kind, use)
+        for lead in leads.near + leads.far:
             if names := [f"rfc{number}" for number in lead.numbers]:
                 imports = [
                     f"--import {name} or " for name in names if name in standards
                 ]
                 flags = "".join(imports[:1] if len(names) == 1 else []) + "--follow"
                 return f"; {lead.reason} (line {lead.line}): pass {flags}"
-    if binder.cited and reading.source.is_document:
+    if evidence.cited and reading.source.is_document:
         return "; pass --follow to look for it in the RFCs that are cited"
     if not standards:
         return ""

@@ -1,7 +1,6 @@
-"""Build the rules that are needed, and report what is wrong with them."""
+"""Build the rules that are needed, from whichever grammars they lie in."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from abnfc.check import hints
 from abnfc.check.combining import Extensions
@@ -10,25 +9,12 @@ from abnfc.check.lowering import either, lower
 from abnfc.check.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.check.namespace import Entry, Namespace, problems
 from abnfc.check.reading import Reading
-from abnfc.check.references import Reference
+from abnfc.check.reporting import Report
 from abnfc.check.resolving import Resolution
 from abnfc.check.shapes import shape
 from abnfc.check.starting import borrowed_start
-from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
+from abnfc.diagnostics import GrammarError, Span, error, warning
 from abnfc.syntax import printer, tree
-
-# Looking for a near name takes time in proportion to the whole grammar.
-_MAX_SUGGESTIONS = 50
-
-
-class Origin(NamedTuple):
-    """What a name or a prose value was taken for, and why."""
-
-    span: Span
-    subject: str  # the name, or the prose in its brackets
-    target: str  # such as rfc7230.token; "" if it stays unknown
-    reason: str
-    line: int = 0  # of the evidence
 
 
 class Linker:
@@ -36,16 +22,13 @@ class Linker:
         self.extensions, self.resolver = extensions, extensions.resolver
         self.main, self.loader = self.resolver.main, self.resolver.loader
         self.options = self.loader.options
-        self.diagnostics: list[Diagnostic] = []
-        self.origins: dict[tuple[str, str, str], Origin] = {}
-        self.used: dict[Reading, set[str]] = (
-            {}
-        )  # the names of the rules taken from each
+        self.report = Report(self.resolver)
+        # The names of the rules that are taken from each file.
+        self.used: dict[Reading, set[str]] = {}
         self.rules: dict[str, Rule] = {}
         self._keys: dict[Entry, str] = {}
         self._needed: dict[str, Entry] = {}
         self._todo: list[str] = []
-        self._undefined: set[tuple[Namespace, str]] = set()
 
     def link_start(self, file: str) -> None:
         """Link the start rules and all that they reach."""
@@ -59,7 +42,7 @@ class Linker:
                 own = self.main.entries.get(key)
                 entries[key] = own or borrowed_start(name, Span(file), self.extensions)
             except GrammarError as failure:
-                self.diagnostics += failure.diagnostics
+                self.report.diagnostics += failure.diagnostics
         self._keys = {entry.current: key for key, entry in self.main.entries.items()}
         for key, entry in entries.items():
             if self.loader.is_following:  # so that no rule of another RFC can hide it
@@ -73,7 +56,8 @@ class Linker:
     def link_rest(self) -> None:
         """Link all of the grammar's own rules."""
         for entry in self.main.entries.values():
-            self.call(entry)
+            if entry.variants is None:  # else they stand for it
+                self.call(entry)
         self._link_needed()
 
     def grammar(self) -> Grammar:
@@ -119,15 +103,15 @@ class Linker:
             found = self.resolver.alias(entry) if entry.bases else None
             if entry.extends:
                 use = tree.Name(entry.head.span, entry.head.name)
-                self.record(use, found or self.resolver.foreign(use, entry.home))
+                self.report.record(use, found or self.resolver.foreign(use, entry.home))
                 entry, is_base = entry.extends, True
             elif (
                 found
                 and found.entry
                 and (not entry.increments or not found.is_imported)
             ):
-                self.record(tree.Name(entry.head.span, entry.head.name), found)
-                self.doubt_import(entry.head.branches[0], found, entry.home)
+                self.report.record(tree.Name(entry.head.span, entry.head.name), found)
+                self.report.doubt_import(entry.head.branches[0], found, entry.home)
                 # Below an extension, the rule is meant as it was without it.
                 is_base = is_base or found.entry.current in layers
                 entry = found.entry if is_base else found.entry.current
@@ -145,14 +129,16 @@ class Linker:
             reading = self.loader.reading_at(definition.span)
             self.used.setdefault(reading, set()).add(definition.name.lower())
             if reading.follow:
-                self.diagnostics += definition.warnings
+                self.report.diagnostics += definition.warnings
         for each in found:
             if each.code == "two-definitions" and self.is_one_rfcs(entry):
-                self.diagnostics.append(replace(each, severity="warning"))
+                self.report.diagnostics.append(replace(each, severity="warning"))
                 reason = "the document defines it in two ways"
-                self.note(entry.head.span, entry.head.name, "", reason, each.line)
+                self.report.note(
+                    entry.head.span, entry.head.name, "", reason, each.line
+                )
             elif each.severity == "error" or is_own:
-                self.diagnostics.append(each)
+                self.report.diagnostics.append(each)
         return not any(
             each.severity == "error" and each.code != "defined-again" for each in found
         )
@@ -174,9 +160,7 @@ class Linker:
     def branches(self, entry: Entry) -> list[Expr]:
         nodes = entry.branches
         found = None if entry.increments else self.resolver.alias(entry)
-        if (
-            found and found.entry
-        ):  # pointers in a circle, which never reach a definition
+        if found and found.entry:  # pointers in a circle, which reach no definition
             return [Unknown(printer.element(nodes[0]))]
         base = [] if entry.bases else [self.missing_base(entry)]
         return base + [self.lowered(node, entry) for node in nodes]
@@ -214,7 +198,7 @@ class Linker:
         if not meaning or not isinstance(meaning.node, tree.Number):
             return None
         abnf, reason = printer.element(meaning.node), "it is a character's name"
-        self.note(use.span, use.name, abnf, reason)
+        self.report.note(use.span, use.name, abnf, reason)
         return self.lowered(meaning.node, entry)
 
     def white_space(self, home: Namespace) -> Expr:
@@ -244,7 +228,9 @@ class Linker:
                     f"'=/' adds to {use.name}, which has no base definition: define it"
                     " with '=', or give the grammar that does along with this one"
                 )
-                self.fault(use.span, message + self.cure(use, found, entry.home))
+                self.report.fault(
+                    use.span, message + self.report.cure(use, found, entry.home)
+                )
             return Unknown(use.name)
         if found.is_found and not entry.home.origin and not reading.is_published:
             what = "a core rule extends this grammar's copy only"
@@ -253,17 +239,17 @@ class Linker:
                     f"an imported rule extends this grammar's copy only; for {found.entry.home.origin}'s"
                     " own rules to see it, give both grammars together instead of importing"
                 )
-            report = error if self.options.strict else warning
+            severity = error if self.options.strict else warning
             message = f"not standard ABNF: '=/' on {what}"
-            self.diagnostics.append(report(use.span, message, code="non-standard"))
+            self.report.diagnostics.append(
+                severity(use.span, message, code="non-standard")
+            )
         return self.name(use, found, entry.home)
 
     def name(self, use: tree.Name, found: Resolution, home: Namespace) -> Expr:
         if target := self.target(use, found):
             return target
-        if (home, use.name.lower()) not in self._undefined:
-            self._undefined.add((home, use.name.lower()))
-            self.report_undefined(use, found, home)
+        self.report.undefined(use, found, home)
         if found.rivals and not found.is_imported:
             binds = hints.binds(use.name, found, self.resolver)
             return Unknown(f"{use.name} (choose with {binds})")
@@ -271,115 +257,25 @@ class Linker:
 
     def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
         if found.is_found:
-            self.record(node, found)
+            self.report.record(node, found)
             return self.call(found.entry) if found.entry else CORE[found.core].body
         return None
-
-    def report_undefined(
-        self, use: tree.Name, found: Resolution, home: Namespace
-    ) -> None:
-        if found.is_imported:
-            self.report_rival_imports(use.name, use.span, found)
-            return
-        why = hints.why_unbound(use.name, found, self.resolver)
-        self.note(use.span, use.name, "", why or "it is not defined")
-        # An RFC that is missing, unlike a gap in an RFC, is for the user to put right.
-        is_gap = self.resolver.is_published(use.span) and not found.needs_missing
-        if self.options.allow_undefined or is_gap:
-            message = f"undefined rule {use.name} is taken as an unknown"
-            message += f": {why}" if why else ""
-            self.diagnostics.append(_unknown(use.span, message, found))
-        else:
-            cure = self.cure(use, found, home)
-            cure = cure or "; define it, or pass --import or --allow-undefined"
-            self.fault(use.span, f"undefined rule {use.name}{cure}")
-
-    def cure(self, use: tree.Name, found: Resolution, home: Namespace) -> str:
-        if len(self._undefined) > _MAX_SUGGESTIONS:
-            return ""
-        near = hints.near(use.name, *home.imports, home)
-        if not found.reason:
-            return hints.where_defined(use, self.resolver) + near
-        why = hints.why_unbound(use.name, found, self.resolver)
-        return f": {why}" + ("" if found.missing else near)
-
-    def report_rival_imports(self, name: str, span: Span, found: Resolution) -> None:
-        origins = " and ".join(str(entry.home.origin) for entry in found.rivals)
-        cure = f"say which with a rule such as {name} = <{name}, see [{found.rivals[0].home.origin}]>"
-        notes = [(entry.head.span, "defined here") for entry in found.rivals]
-        message = f"{name} could come from {origins}: {cure}"
-        self.diagnostics.append(error(span, message, *notes))
 
     def prose(self, node: tree.Prose, entry: Entry, whole_of: str | None) -> Expr:
         wanted, found = self.resolver.reference(node, whole_of), Resolution()
         if wanted:
             found = self.resolver.pointed_at(wanted, node, entry.home)
-            self.doubt_import(node, found, entry.home)
+            self.report.doubt_import(node, found, entry.home)
             is_circle = found.entry and found.entry.current is entry.current
             if not (is_circle and whole_of) and (target := self.target(node, found)):
                 return target
         label = printer.element(node)
         if meaning := self.resolver.understood(node, entry):
             abnf = printer.element(meaning.node)
-            self.note(node.span, label, abnf, meaning.evidence, node.span.line)
+            self.report.note(node.span, label, abnf, meaning.evidence, node.span.line)
             return self.lowered(meaning.node, entry)
         if wanted:
-            self.report_pointer(node, wanted, found, entry.home)
+            self.report.pointer(node, wanted, found, entry.home)
         why = hints.why_unbound(wanted.name, found, self.resolver) if wanted else ""
-        self.note(node.span, label, "", why or "it is prose")
+        self.report.note(node.span, label, "", why or "it is prose")
         return Unknown(label)
-
-    def report_pointer(
-        self, node: tree.Prose, wanted: Reference, found: Resolution, home: Namespace
-    ) -> None:
-        """Say why prose that points at a rule leads nowhere."""
-        cited = [space for space in home.imports if space.labels & wanted.cites]
-        if found.is_imported and found.rivals:
-            self.report_rival_imports(wanted.name, node.span, found)
-            return
-        if found.reason and not found.entry:
-            why = hints.why_unbound(wanted.name, found, self.resolver)
-        elif cited and not home.origin:
-            why = f"it cites {cited[0].origin}, which does not define {wanted.name}"
-            why += hints.near(wanted.name, cited[0])
-        else:
-            return
-        message = f"this prose is taken as an unknown: {why}"
-        self.diagnostics.append(_unknown(node.span, message, found))
-
-    def doubt_import(self, node: tree.Node, found: Resolution, home: Namespace) -> None:
-        if not (isinstance(node, tree.Prose) and found.is_imported and found.entry):
-            return
-        wanted, space = self.resolver.reference(node, "own"), found.entry.home
-        if not wanted or home.origin or space.labels & wanted.cites:
-            return
-        if all(any(map(str.isdigit, each)) for each in (wanted.cites, space.labels)):
-            name = found.entry.head.name
-            message = (
-                f"{name} is taken from {space.origin}, which is not the RFC cited here"
-            )
-            self.diagnostics.append(warning(node.span, message, code="other-rfc"))
-
-    def record(self, node: tree.Name | tree.Prose, found: Resolution) -> None:
-        if not (found.reason and found.is_found):
-            return
-        target = CORE[found.core].name if found.core else ""
-        if entry := found.entry:
-            source = entry.home.origin or self.loader.reading_at(entry.head.span).label
-            target = f"{source}.{entry.head.name}"
-        self.note(node.span, printer.element(node), target, found.reason, found.line)
-
-    def note(
-        self, span: Span, subject: str, target: str, reason: str, line: int = 0
-    ) -> None:
-        origin = Origin(span, subject, target, reason, line)
-        self.origins.setdefault((span.file, subject.lower(), target), origin)
-
-    def fault(self, span: Span, message: str) -> None:
-        self.diagnostics.append(error(span, message))
-
-
-def _unknown(span: Span, message: str, found: Resolution) -> Diagnostic:
-    if found.missing:
-        return warning(span, message, code="missing-rfc")
-    return warning(span, message, code="undefined")

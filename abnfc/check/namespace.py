@@ -19,6 +19,8 @@ class Entry:
     definitions: list[tree.Definition] = field(default_factory=list)
     extends: "Entry | None" = None  # another grammar's rule, which its `=/` adds to
     replacement: "Entry | None" = None  # the override or extension that stands for it
+    # If its definitions differ and were named apart: the one that each section means.
+    variants: "dict[str, Entry] | None" = None
 
     @property
     def current(self) -> "Entry":
@@ -27,6 +29,9 @@ class Entry:
         while entry.replacement:
             entry = entry.replacement
         return entry
+
+    def meant_in(self, section: str) -> "Entry":
+        return self if self.replacement else (self.variants or {}).get(section, self)
 
     def replace_by(self, other: "Entry") -> None:
         if self.current is not other.current:

@@ -26,9 +26,7 @@ _MAX_HOPS = 8
 class Resolution(NamedTuple):
     entry: Entry | None = None
     core: str = ""  # the key of a core rule, instead
-    reason: str = (
-        ""  # the evidence, or why there is no answer; "" for a rule of its own
-    )
+    reason: str = ""  # the evidence, or why there is no answer; "" for an own rule
     line: int = 0  # of the evidence
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
     missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
@@ -73,9 +71,14 @@ class Resolver:
 
     def name(self, use: tree.Name, home: Namespace) -> Resolution:
         key = use.name.lower()
-        if key in home.entries:
-            return self._said_to_be_foreign(use, home) or Resolution(home.entries[key])
-        return self.foreign(use, home)
+        if not (own := home.entries.get(key)):
+            return self.foreign(use, home)
+        if own.variants and use.span.file == own.head.span.file:
+            meant = own.meant_in(use.span.section)
+            if meant is not own:
+                reason = "its section defines it in its own way"
+                return Resolution(meant, reason=reason, line=meant.head.span.line)
+        return self._said_to_be_foreign(use, home) or Resolution(own)
 
     def foreign(self, use: tree.Name, home: Namespace) -> Resolution:
         """The rule of that name in another grammar."""

@@ -43,6 +43,12 @@ def _pinned(paths: tuple[str, ...], options: Options) -> tuple[str, list[Diagnos
     checked = check_files(paths, options)
     command = shlex.join(["abnfc", "extract", *file_names(paths), *as_flags(options)])
     warnings = [each for each in checked.warnings if each.code != "unreferenced"]
+    if checked.extended_rules and not options.start:
+        # What an extension is for, such as IMAP's `command`, lies in the RFC that it
+        # extends. A fault there is an unknown: it is not in what was asked for.
+        own = [key for key, rule in checked.grammar.rules.items() if not rule.origin]
+        start = *own, *checked.extended_rules
+        checked = check_files(paths, replace(options, start=start), may_be_faulty=True)
     return pinned(checked, command), folded(warnings)
 
 

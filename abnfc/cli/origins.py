@@ -4,7 +4,7 @@ import click
 
 from abnfc._showing import masked
 from abnfc.check import Checked, Options, check_files
-from abnfc.check.linking import Origin
+from abnfc.check.reporting import Origin
 from abnfc.cli.options import grammar_argument, grammar_options
 from abnfc.options import file_names
 

@@ -43,7 +43,7 @@ _UNDEFINED = re.compile(
     r"\b(?:not (?:\w+ ){0,2}(?:defined|specified|given|listed)|undefined)\b", re.I
 )
 _BORROWED = re.compile(
-    r"\b(?:(?:remaining|other|additional|basic|all|some|following|uses(?: the)?)"
+    r"\b(?:(?:remaining|other|additional|basic|all|some|the following|uses(?: the)?)"
     r"(?: [\w-]+){0,2} (?:rules|productions|non-?terminals|terms|tokens|elements"
     r"|definitions|constructs)|import(?:s|ed)|borrow(?:s|ed)|re-?use[sd])\b",
     re.IGNORECASE,
@@ -69,6 +69,10 @@ _CUE = re.compile(
 )
 _DENIES = re.compile(
     r"\b(?:not|unlike|similar|differs?|than|instead|derived|based|like|except)\b", re.I
+)
+# As in "more values can come from updates to RFC 3279".
+_ABOUT_THE_FUTURE = re.compile(
+    r"\b(?:updates to|future|regist(?:ry|ered)|IANA)\b", re.I
 )
 # What may stand in a list of names, and between it and its citation.
 _FILLER = _words(
@@ -180,7 +184,8 @@ class _Reader:
         if self.is_blanket(flat, passage):
             yield claim(Kind.BLANKET, numbers, 0)
         elif passage.rule_line and not has_named and not _DENIES.search(text):
-            yield claim(Kind.REMARK, numbers, 0)
+            if not _ABOUT_THE_FUTURE.search(flat):
+                yield claim(Kind.REMARK, numbers, 0)
         elif passage.is_comment or _ABOUT_GRAMMAR.search(text):
             yield claim(Kind.GENERAL, numbers, 0)
 

@@ -93,9 +93,7 @@ class Library:
         from abnfc.rfcs.fetching import download
 
         folder = cache_folder()
-        if (
-            not folder
-        ):  # nothing is to be kept, so the files last as long as this object
+        if not folder:  # nothing is kept, so the files last as long as this object
             self._scratch = self._scratch or tempfile.TemporaryDirectory()
             folder = Path(self._scratch.name)
         target = folder / "rfcs" / resource.rpartition("/")[2]

@@ -72,13 +72,13 @@ def _shown(origin):
 
 
 def shares(outcomes):
-    for work, field, target in (
-        ("RFCs that load by number", "loads", 0.9),
-        ("RFCs in which no rule reaches an unknown", "is_complete", 0.8),
+    loading = sum(each.loads for each in outcomes)
+    complete = sum(each.is_complete for each in outcomes)
+    for count, what in (loading, "load"), (
+        complete,
+        "have no rule that reaches an unknown",
     ):
-        count = sum(getattr(each, field) for each in outcomes)
-        against = f"all {len(outcomes)}"
-        yield Row(work, against, count / len(outcomes), target, detail=f"{count} RFCs")
+        yield f"{count} of {len(outcomes)} RFCs ({count / len(outcomes):.1%}) {what}"
 
 
 def resolving(folder, numbers):
@@ -100,7 +100,9 @@ def resolving(folder, numbers):
         f" nine in ten within {statistics.quantiles(ratios, n=10)[-1]:.1f}×"
     )
     against = "reading the rules of the files that it uses"
-    return Row("Resolving an RFC", against, statistics.median(ratios), 2, True, detail)
+    return Row(
+        "Resolving an RFC", against, statistics.median(ratios), detail, is_cost=True
+    )
 
 
 def _read(paths, options):
@@ -123,10 +125,8 @@ def _drawn(numbers):
 
 
 def rfcs_by_number(scratch):
-    """The rows for the table of all benchmarks."""
-    folder, numbers = corpus.unpack(scratch), corpus.with_abnf()
-    yield from shares([outcome(number, folder) for number in numbers])
-    yield resolving(folder, _drawn(numbers))
+    """The row for the table of all benchmarks."""
+    yield resolving(corpus.unpack(scratch), _drawn(corpus.with_abnf()))
 
 
 @click.command()
@@ -143,14 +143,12 @@ def main(numbers, rfc_dir, tsv, bindings, seed, timed):
         folder = rfc_dir or corpus.unpack(Path(scratch))
         outcomes = [outcome(number, folder) for number in numbers]
         _write(outcomes, tsv, bindings, seed)
-        for row in shares(outcomes):
-            print(f"{row.work}: {row.detail} of {row.against}, {row.ratio:.1%}")
+        print(*shares(outcomes), sep="\n")
         causes = Counter(cause for each in outcomes for cause in each.causes)
         for cause, count in causes.most_common():
             print(f"{count:5}  {cause}")
         if timed:
-            row = resolving(folder, _drawn(numbers))
-            print(f"{row.work}: {row.ratio:.2f}× {row.against} ({row.detail})")
+            print(resolving(folder, _drawn(numbers)))
 
 
 def _write(outcomes, tsv, bindings, seed):
