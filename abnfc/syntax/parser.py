@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
-from abnfc.syntax import foreign, notations, repairs, terminals
+from abnfc.syntax import foreign, repairs, terminals
 from abnfc.syntax.excerpts import located
-from abnfc.syntax.namesakes import told_apart
+from abnfc.syntax.older import notations
+from abnfc.syntax.older.namesakes import told_apart
+from abnfc.syntax.older.spacing import SPACE_RULES
 from abnfc.syntax.source import Block, Source, plain
-from abnfc.syntax.spacing import SPACE_RULES
 from abnfc.syntax.tokens import PROSE_COMMENT, Token, rules, tokens
 from abnfc.syntax.tree import (
     Choice,

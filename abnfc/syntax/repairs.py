@@ -249,12 +249,13 @@ def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
         return
     outer, depth = "", 0
     for token in rule[2:-1]:
-        if not depth and token.kind != "repeat":
-            outer += "/" if token.kind == "/" else "e"
+        if not depth:
+            outer += {"/": "/", "repeat": "*"}.get(token.kind, "e")
         depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
         if depth < 0:
             return
-    if not depth and re.fullmatch("e(/e)*|e+", outer):
+    # In `*a b)` it matters: the `(` may have stood after the `*`.
+    if not depth and re.fullmatch(r"(?:(?:e/)*|e*)\*?e", outer):
         what = "the ')' that closes nothing is left out"
         yield _Edit(len(rule) - 1, len(rule), [], what)
 

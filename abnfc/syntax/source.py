@@ -23,6 +23,8 @@ class Conventions(NamedTuple):
     implies_space: bool = False  # it says that all its rules imply white space
     # The words of the sentences in this section that forbid white space somewhere.
     ban: frozenset[str] = frozenset()
+    all_bans: tuple[frozenset[str], ...] = ()  # those of each section
+    own_ban: str = ""  # such a sentence in the comments of this rule
 
 
 class Block(NamedTuple):

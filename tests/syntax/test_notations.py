@@ -10,6 +10,15 @@ HTTP = """\
 Accept  = "Accept" ":" #( type "/" type *( ";" param ) )
 Via     = "Via" ":" 1#2( token token [ comment ] )
 Server  = "Server" ":" 1*( token | comment )
+Agent   = "Agent" ":" 1*( product | comment )
+product = token [ "/" token ]
+Relay   = "Relay" ":" token ( host | token )
+Auth    = "Auth" ":" "Digest" params
+params  = #param
+Move    = "Move" ":" ref
+ref     = token [ "?" query ]
+query   = 1*ALPHA
+host    = token
 Age     = "Age" ":" 1*DIGIT [ "." 1*DIGIT ]
 Time    = "Time" ":" 2DIGIT ":" 2DIGIT
 Tag     = "Tag" ":" [ "W/" ] <"> 1*ALPHA *( "-" 1*ALPHA ) <">
@@ -29,6 +38,8 @@ stamp   := "Stamp" ":" date time CRLF
 date    := 1*2DIGIT "May" 2DIGIT
 time    := 2DIGIT ":" 2DIGIT
 octet-code := "=" 2DIGIT *TAB
+copies  := "To" ":" token / "cc" ":" token
+codes   := 1*DIGIT *("," 1*DIGIT)
 other   := token "=" token
 token   := 1*ALPHA
 """
@@ -67,6 +78,13 @@ def mime():
         ("Via", "Via: ,", False),
         ("Via", "Via: a b, c d, e f", False),
         ("Server", "Server: a (b) c", True),
+        ("Agent", "Agent: a/bc d/e(f)(g) h i", True),
+        ("Agent", "Agent: (f)a/b", True),
+        ("Agent", "Agent: a/bc/d", False),
+        ("Relay", "Relay: ab", False),
+        ("Auth", "Auth: Digest a=b", True),
+        ("Auth", "Auth: Digesta=b", False),
+        ("Move", "Move: a ? b", False),
         ("Age", "Age: 12.5", True),
         ("Age", "Age: 1 2", False),
         ("Age", "Age: 1 .5", False),
@@ -98,6 +116,8 @@ def test_rfc_2616_implies_white_space_between_words(http, rule, text, expected):
         ("stamp", "Stamp: 1 May 2 0 08:12\r\n", False),
         ("octet-code", "=20\t", True),
         ("octet-code", "= 20", False),
+        ("copies", "cc: a (A)", True),
+        ("codes", "1, 2", None),
         ("other", "a=b", True),
         ("other", "a = b", None),  # no header field uses it
     ],
@@ -148,6 +168,38 @@ def test_a_section_that_forbids_white_space(ban, expected):
     module = abnfc.loads(document(f"{rules}\n\n{ban}"), follow=True)
     assert module.accepts("Kind", "Kind: aa/bb; aa")
     assert verdict(module, "Kind", "Kind: aa / bb") is expected
+
+
+def test_a_ban_casts_doubt_on_the_parts_that_it_names_in_another_section():
+    rules = 'Kind = "Kind" ":" name "=" value\nname = "aa" | "bb"\nvalue = name'
+    ban = "LWS MUST NOT be used between a name and its value."
+    text = f"{document(rules)}\n\n2.  More\n\n   list = 1#name\n\n   {ban}\n"
+    assert verdict(abnfc.loads(text, follow=True), "Kind", "Kind: aa = bb") is None
+
+
+@pytest.mark.parametrize(
+    "comment, expected",
+    [
+        ("White-space characters and comments are NOT allowed within a tag", False),
+        ('No LWS allowed between "[", name and "]"', False),
+        ("LWS is welcome", True),
+    ],
+)
+def test_a_comment_forbids_white_space_in_its_own_rule(comment, expected):
+    rules = f"""Tags = "Tags" ":" 1#(tag | list)
+tag = "[" name "]"
+; {comment}
+list = "(" name ")"
+name = "aa" | "bb"
+"""
+    module = abnfc.loads(document(rules), follow=True)
+    assert verdict(module, "Tags", "Tags: [aa], ( bb )") is True
+    assert verdict(module, "Tags", "Tags: [ aa ]") is expected
+
+
+def test_a_borrowed_host_is_a_token():
+    text = 'Via = "Via" ":" 1#("aa" (host | "bb"))\nHost = "Host" ":" host'
+    assert verdict(abnfc.loads(text, follow=True), "Via", "Via: aabb") is False
 
 
 def test_a_list_in_bnf_stays_undecided():
@@ -229,6 +281,8 @@ def test_a_list_of_marks_that_lost_a_slash():
         'a = "A".."Z"',
         "a = b c / d)",
         "a = *(b c",
+        "a = *b c)",
+        "a = 1*b / c)",
         "a = b , c",
         'a = "x" /',
         'a = "x" <y\n  / "z"',

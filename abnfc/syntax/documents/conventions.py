@@ -1,10 +1,11 @@
 """What the sentences of a document say about the notation of its rules."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from abnfc.syntax.documents import looks
 from abnfc.syntax.documents.pages import Line
-from abnfc.syntax.source import Conventions, Notation
+from abnfc.syntax.source import Block, Conventions, Notation
 
 _CITES_ABNF = re.compile(r"(?:RFC ?|\[)(?:5234|4234|2234)\b|Syntax Specifications")
 _CITES: dict[Notation, re.Pattern[str]] = {
@@ -15,34 +16,69 @@ _TAKES_HTTP_NOTATION = re.compile(
     r"implied (?:\*LWS|linear white)"
     r"|BNF\b[^.]{0,60}\b(?:in|of|as) \[?(?:RFC ?(?:2616|2068)|HTTP/1\.1)"
 )
+_SPACE = r"(?:LWS|[Ww]hite[- ]?space)"
 _FORBIDS_SPACE = re.compile(
-    r"(?:LWS\)?|[Ww]hite ?space) (?:MUST NOT|must not|is not allowed)"
-    r"|MUST NOT (?:\w+ ){0,3}(?:LWS|white ?space)"
+    rf"{_SPACE}\)?(?: characters)?(?: and comments)?"
+    r" (?i:must not|(?:is |are )?not (?:allowed|permitted))"
+    rf"|MUST NOT (?:\w+ ){{0,3}}{_SPACE}"
+    rf"|\b[Nn]o (?:linear )?{_SPACE}(?: \(LWS\))? (?:is )?(?:allowed|permitted)"
 )
+_MAX_BANS = 50
 
 
-def by_section(lines: list[Line], sections: Iterable[str]) -> dict[str, Conventions]:
-    """The conventions of each of these sections."""
-    text = _flowed(lines)
+def stated(lines: list[Line], rules: Sequence[Block]) -> list[Block]:
+    """Each rule's block, with the conventions that hold for it."""
+    text = _flowed(line.text for line in lines)
     basis: Notation | None = None
     if not _CITES_ABNF.search(text):
         basis = next((name for name in _CITES if _CITES[name].search(text)), None)
-    whole = Conventions(basis, bool(_TAKES_HTTP_NOTATION.search(text)))
-    own: dict[str, list[Line]] = {section: [] for section in sections}
+    bans = _bans_by_section(lines, rules)
+    all_bans = tuple(filter(None, bans.values()))[:_MAX_BANS]
+    whole = Conventions(
+        basis, bool(_TAKES_HTTP_NOTATION.search(text)), all_bans=all_bans
+    )
+    return [
+        rule._replace(conventions=whole._replace(ban=bans[rule.section], own_ban=own))
+        for rule, own in zip(rules, map(_ban, _comments(rules)), strict=True)
+    ]
+
+
+def _bans_by_section(
+    lines: list[Line], rules: Sequence[Block]
+) -> dict[str, frozenset[str]]:
+    """Of each section that has rules, from the text around them."""
+    in_rules = {number for rule in rules for number, _ in rule.lines}
+    texts: dict[str, list[str]] = {rule.section: [] for rule in rules}
     for line in lines:
-        if line.section in own:
-            own[line.section].append(line)
+        if line.section in texts and line.number not in in_rules:
+            texts[line.section].append(line.text)
     return {
-        section: whole._replace(ban=_ban(_flowed(part)))
-        for section, part in own.items()
+        section: frozenset(re.findall(r"[\w-]+", _ban(_flowed(text)).lower()))
+        for section, text in texts.items()
     }
 
 
-def _ban(text: str) -> frozenset[str]:
-    sentences = filter(_FORBIDS_SPACE.search, re.split(r"\. |\n", text))
-    return frozenset(re.findall(r"[\w-]+", " ".join(sentences).lower()))
+def _comments(rules: Sequence[Block]) -> list[str]:
+    """Those of each rule. One right below a rule is its own, though another follows."""
+    own: list[list[str]] = [[] for _ in rules]
+    last, owner = -1, 0
+    for index, rule in enumerate(rules):
+        for number, text in rule.lines:
+            if number != last + 1 or not looks.is_comment(text):
+                owner = index
+            if ";" in text:
+                own[owner].append(looks.comment(text).lstrip(";"))
+            last = number
+    return list(map(_flowed, own))
 
 
-def _flowed(lines: list[Line]) -> str:
+def _ban(text: str) -> str:
+    """The sentences that forbid white space."""
+    if "LWS" not in text and "space" not in text:
+        return ""
+    return " ".join(filter(_FORBIDS_SPACE.search, re.split(r"\. |\n", text)))
+
+
+def _flowed(lines: Iterable[str]) -> str:
     """Each paragraph on one line."""
-    return " ".join(line.text.strip() or "\n" for line in lines)
+    return " ".join(line.strip() or "\n" for line in lines)

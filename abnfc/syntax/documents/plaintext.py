@@ -83,8 +83,8 @@ def among_blocks(file: str, blocks: Sequence[CodeBlock], follow: bool = False) -
     rules = judging.rules_among(possible, known, follow)
     kept = {rule: rule.block for rule in rules}
     if follow and kept:
-        stated = conventions.by_section(lines, {b.section for b in kept.values()})
-        kept = {r: b._replace(conventions=stated[b.section]) for r, b in kept.items()}
+        stated = conventions.stated(lines, list(kept.values()))
+        kept = dict(zip(kept, stated, strict=True))
     return Found(
         list(kept.values()),
         [doubt for item in items for doubt in _doubts(file, item, kept, known, follow)],

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from abnfc.diagnostics import warning
-from abnfc.syntax import spacing
+from abnfc.syntax.older.fields import field_name
 from abnfc.syntax.tree import Definition, Name, Node, Prose, names_in, rebuilt
 
 
@@ -46,14 +46,14 @@ def _are_two(first: Definition, others: list[Definition], used: set[str]) -> boo
     """Both spellings are in use, which a mere restatement's would not be."""
     if len(others) != 1 or first.branches == others[0].branches:
         return False
-    is_field = any(map(spacing.field_name, first.branches))
+    is_field = any(map(field_name, first.branches))
     is_part = first.name in names_in(others[0]) or others[0].name in names_in(first)
     return (is_field or is_part) and others[0].name in used
 
 
 def _is_field_of(rule: Definition, value: str) -> bool:
     """`Host = "Host" ":" host`, which would have no end."""
-    is_field = len(rule.branches) == 1 and spacing.field_name(rule.branches[0])
+    is_field = len(rule.branches) == 1 and field_name(rule.branches[0])
     return bool(is_field) and value in names_in(rule)
 
 

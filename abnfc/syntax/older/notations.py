@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from abnfc.syntax import printer, spacing
+from abnfc.syntax import printer
+from abnfc.syntax.older import gaps, spacing
+from abnfc.syntax.older.edges import Edges
+from abnfc.syntax.older.fields import colon_end, field_name
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
     Definition,
@@ -44,7 +47,7 @@ def translated(rules: Sequence[Written]) -> Translated:
         return Translated(definitions, {})
     fields = _reach(filter(_has_words, definitions), definitions)
     urls = _reach(filter(_is_url, definitions), definitions)
-    edges = spacing.Edges(definitions)
+    edges = Edges(definitions)
     first_uses: dict[Notation, Definition] = {}
     for index, (rule, notation) in enumerate(zip(rules, notations, strict=True)):
         definition = definitions[index]
@@ -52,7 +55,7 @@ def translated(rules: Sequence[Written]) -> Translated:
         if not notation or name in urls or definition.errors:
             continue
         is_certain = rule.conventions.implies_space or name in fields
-        policy = spacing.Policy(notation, is_certain, rule.conventions.ban)
+        policy = gaps.policy(definition, notation, is_certain, rule.conventions)
         branches = spacing.spaced(definition, edges, policy)
         if branches != definition.branches:
             definitions[index] = replace(definition, branches=branches, rewritten=True)
@@ -87,8 +90,8 @@ def _notations(
 
 def _leaves_space_out(definitions: list[Definition]) -> bool:
     """Whether most header fields have no white space written after their colon."""
-    fields = [b for each in definitions for b in each.branches if spacing.colon_end(b)]
-    return 2 * sum(bool(spacing.field_name(each)) for each in fields) > len(fields)
+    fields = [b for each in definitions for b in each.branches if colon_end(b)]
+    return 2 * sum(bool(field_name(each)) for each in fields) > len(fields)
 
 
 def _has_list(definition: Definition) -> bool:
@@ -97,11 +100,14 @@ def _has_list(definition: Definition) -> bool:
 
 def _has_words(definition: Definition) -> bool:
     """A `#` list, or a header field whose name and colon are two words."""
-    return _has_list(definition) or 2 in map(spacing.field_name, definition.branches)
+    return _has_list(definition) or 2 in map(field_name, definition.branches)
 
 
 def _is_url(definition: Definition) -> bool:
-    return bool(_URL.fullmatch(definition.name)) and not _has_words(definition)
+    is_named = _URL.fullmatch(definition.name)
+    return bool(is_named or "query" in names_in(definition)) and not _has_words(
+        definition
+    )
 
 
 def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[str]:
