@@ -6,7 +6,7 @@ from abnfc.check.core import CORE
 from abnfc.check.namespace import Entry, Namespace, restates
 from abnfc.check.reading import Reading
 from abnfc.check.references import placeholder
-from abnfc.check.resolving import Resolver
+from abnfc.check.resolving import Resolution, Resolver
 from abnfc.check.variants import separate
 from abnfc.diagnostics import Diagnostic, warning
 from abnfc.syntax import printer, tree
@@ -77,6 +77,7 @@ class Extensions:
         self.resolver, self.loader = resolver, resolver.loader
         self.extended: list[Reading] = []
         self.active: list[Reading] = []  # the grammar's own files, and what they extend
+        self.redefined: dict[Entry, Resolution] = {}  # by the rule that gave way
 
     def apply(self, own: list[Reading]) -> None:
         self.active = list(own)
@@ -171,6 +172,9 @@ class Extensions:
                     is_wider = len(before) > 1 and before <= after
                     if not is_same and (is_wider or is_updated and before & after):
                         old.replace_by(new)
+                        verb = "updates" if is_updated else "extends"
+                        reason = f"the document {verb} {base.label} and defines it anew"
+                        self.redefined[old] = Resolution(new, reason=reason)
 
 
 def _parts(entry: Entry) -> set[str]:

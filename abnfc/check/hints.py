@@ -3,6 +3,7 @@
 from abnfc.check.core import CORE
 from abnfc.check.namespace import Namespace
 from abnfc.check.resolving import Resolution, Resolver
+from abnfc.diagnostics import Span
 from abnfc.syntax import bundled, tree
 
 
@@ -17,9 +18,9 @@ def near(name: str, *spaces: Namespace) -> str:
     return f"; did you mean {names[close[0]]}?" if close else ""
 
 
-def why_unbound(name: str, found: Resolution, resolver: Resolver) -> str:
+def why_unbound(name: str, span: Span, found: Resolution, resolver: Resolver) -> str:
     """Under --follow: what the evidence came to, and what would settle it."""
-    text = found.reason + f" (line {found.line})" * bool(found.line)
+    text = found.reason + f" (line {found.line})" * (found.line not in (0, span.line))
     if found.missing:
         from abnfc.check.evidence import rfcs
 

@@ -71,6 +71,9 @@ class Linker:
         self._todo.clear()
 
     def call(self, entry: Entry) -> Call:
+        if (anew := self.extensions.redefined.get(entry)) and anew.entry:
+            old = f"{entry.home.origin}.{entry.head.name}"
+            self.report.record(tree.Name(anew.entry.head.span, old), anew)
         key = self._keys.get(entry.current, entry.current.key)
         if key not in self._needed:
             self._needed[key] = entry.current
@@ -276,6 +279,10 @@ class Linker:
             return self.lowered(meaning.node, entry)
         if wanted:
             self.report.pointer(node, wanted, found, entry.home)
-        why = hints.why_unbound(wanted.name, found, self.resolver) if wanted else ""
+        why = (
+            hints.why_unbound(wanted.name, node.span, found, self.resolver)
+            if wanted
+            else ""
+        )
         self.report.note(node.span, label, "", why or "it is prose")
         return Unknown(label)

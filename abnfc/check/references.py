@@ -23,12 +23,17 @@ _QUALIFIED = re.compile(
     r"\b(?:except|excluding|but|without|not|only|unless|minus|plus|restricted|limited|encoded)\b",
     re.IGNORECASE,
 )
-# These two are read under --follow only, where the cited RFC can bear them out.
+# These are read under --follow only, where the cited RFC can bear them out.
 _RULE_WITHIN = re.compile(
     r"(?:(?:as\s+)?defined\s+(?:as|for|by\s+the)|as\s+the"
     r"|a\s+string\s+that\s+matches\s+the\s+rule|the\s+rule|rule)"
     r"\s+['\"]?([a-z][\w-]*)['\"]?(?:\s+(?:rule|production|element))?,?"
     r"\s+(?:as\s+defined\s+)?(?:in|by|from|of)\s+(?:Section|Appendix|\[|RFC)",
+    re.IGNORECASE,
+)
+_DEFINITION_FROM = re.compile(
+    r"(?:the\s+)?['\"]?([a-z][\w-]*)['\"]?(?:\s+(?:definition|ABNF|syntax|element|rule))?"
+    r"(?:\s+is)?\s+(?:from|in|of|(?:as\s+)?(?:defined|specified)\s+in)\s+(?:Section|\[|RFC)",
     re.IGNORECASE,
 )
 _DESCRIBED = re.compile(
@@ -69,6 +74,8 @@ def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
         return Reference(within[1], _cites(prose))
     if wanted := reference(prose, whole_of):
         return wanted
+    if (named := _DEFINITION_FROM.match(prose)) and _cites(prose):
+        return Reference(named[1], _cites(prose))
     if whole_of and _DESCRIBED.match(prose) and _cites(prose):
         return Reference(whole_of, _cites(prose))
     return None

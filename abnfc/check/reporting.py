@@ -39,7 +39,7 @@ class Report:
         if found.is_imported:
             self.rival_imports(use.name, use.span, found)
             return
-        why = hints.why_unbound(use.name, found, self.resolver)
+        why = hints.why_unbound(use.name, use.span, found, self.resolver)
         self.note(use.span, use.name, "", why or "it is not defined")
         # An RFC that is missing, unlike a gap in an RFC, is for the user to put right.
         is_gap = self.resolver.is_published(use.span) and not found.needs_missing
@@ -58,7 +58,7 @@ class Report:
         near = hints.near(use.name, *home.imports, home)
         if not found.reason:
             return hints.where_defined(use, self.resolver) + near
-        why = hints.why_unbound(use.name, found, self.resolver)
+        why = hints.why_unbound(use.name, use.span, found, self.resolver)
         return f": {why}" + ("" if found.missing else near)
 
     def rival_imports(self, name: str, span: Span, found: Resolution) -> None:
@@ -77,7 +77,7 @@ class Report:
             self.rival_imports(wanted.name, node.span, found)
             return
         if found.reason and not found.entry:
-            why = hints.why_unbound(wanted.name, found, self.resolver)
+            why = hints.why_unbound(wanted.name, node.span, found, self.resolver)
         elif cited and not home.origin:
             why = f"it cites {cited[0].origin}, which does not define {wanted.name}"
             why += hints.near(wanted.name, cited[0])

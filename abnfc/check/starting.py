@@ -8,6 +8,7 @@ from abnfc.check.namespace import Entry, Namespace
 from abnfc.check.reading import Reading
 from abnfc.diagnostics import Span, refusal
 from abnfc.rfcs.library import number_of
+from abnfc.syntax import tree
 
 
 def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
@@ -31,8 +32,22 @@ def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
                 loader.reading_at(entries[0].head.span), is_extended=True
             )
             return entries[0]
-    known = [*resolver.main.imports, resolver.main]
-    raise refusal(span, f"no rule is named {name}{near(name, *known)}")
+    hint = near(name, *resolver.main.imports, resolver.main)
+    if missing := _missing(origin, extensions):
+        from abnfc.check.evidence import rfcs
+
+        hint += f"; it may be in {rfcs(missing)}: {loader.library.cure()}"
+    raise refusal(span, f"no rule is named {name}{hint}")
+
+
+def _missing(origin: str, extensions: Extensions) -> list[int]:
+    """The RFCs that are not at hand, of those that the grammar extends or the name has."""
+    resolver, loader = extensions.resolver, extensions.loader
+    if number := number_of(origin):
+        return [number] if loader.is_following and not loader.is_at_hand(number) else []
+    heads = (e.head for e in resolver.main.entries.values() if not e.bases)
+    bases = (resolver.foreign(tree.Name(h.span, h.name), resolver.main) for h in heads)
+    return list(dict.fromkeys(number for base in bases for number in base.missing))
 
 
 def _places(origin: str, key: str, extensions: Extensions) -> Iterator[list[Namespace]]:

@@ -135,7 +135,7 @@ _XML_PARAGRAPH = re.compile(
 )
 _XML_REFERENCE = re.compile(
     r"<name\b[^<>]*>(?P<list>[^<>]*)</name>|<references\s[^<>]*\btitle=(?P<title>[^<>]*)>"
-    r"|<reference(?:group)?\s[^<>]*?\banchor=[\"'](?P<anchor>[^\"']*)"
+    r"|(?P<group_end></referencegroup>)|<reference(?P<group>group)?\s[^<>]*?\banchor=[\"'](?P<anchor>[^\"']*)"
     r"|<seriesInfo\s(?=[^<>]*name=[\"']RFC[\"'])[^<>]*value=[\"'](?P<number>\d{1,5})[\"']"
     r"|(?:reference\.RFC\.|&RFC)(?P<included>\d{1,5})\b"
     r"|<displayreference\s(?P<display>[^<>]*)>",
@@ -145,7 +145,7 @@ _XML_REFERENCE = re.compile(
 
 def _of_xml(text: str) -> Citations:
     citations = Citations(_xml_lines(text))
-    anchor, is_informative, shown = "", False, {}
+    anchor, group, is_informative, shown = "", "", False, {}
     for found in _XML_REFERENCE.finditer(text):
         if title := found["list"] or found["title"]:
             is_informative = "informative" in title.lower()
@@ -154,11 +154,15 @@ def _of_xml(text: str) -> Citations:
             shown[pairs.get("to", "")] = pairs.get("target", "")
         elif found["anchor"]:
             citations.labels[anchor := found["anchor"].lower()] = ()
+            group = anchor if found["group"] else group
+        elif found["group_end"]:
+            anchor = group = ""
         elif digits := found["included"] or anchor and found["number"]:
             number = int(digits)
-            citations.labels[f"rfc{number}" if found["included"] else anchor] = (
-                number,
-            )
+            label = f"rfc{number}" if found["included"] else anchor
+            citations.labels[label] = (number,)
+            if group and group != label:  # such as STD 63, which stands for its RFCs
+                citations.labels[group] += (number,)
             citations.informative.update([number] * is_informative)
     for label, target in shown.items():
         citations.labels[label] = citations.labels.get(target, tuple(_numbers(target)))

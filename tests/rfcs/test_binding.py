@@ -33,6 +33,7 @@ def origins(publish):
 FROM_102 = {
     "prose": "token = <token, see [7], Section 3>",
     "prose without the name": "token = <Defined in RFC 102>",
+    "prose on a definition": "token = <token definition from RFC 102>",
     "comment on the rule": "other = token ; token is from [7]",
     "comment that only cites": "b = token ; see RFC 102",
     "comment above": "; The token rule is imported from [7].\n\nother = 1*DIGIT",
@@ -203,6 +204,13 @@ DRAFTS = {
         <reference anchor="A"><seriesInfo name="RFC" value="101"/></reference>
         <reference anchor="B"><seriesInfo name="RFC" value="102"/></reference>
         </references></back></rfc>""",
+    "group.xml": """<rfc><sourcecode type="abnf">pair = token "="
+token = &lt;token, see [STD9]&gt;</sourcecode><references>
+        <referencegroup anchor="STD9">
+        <reference anchor="RFC102"><seriesInfo name="RFC" value="102"/></reference>
+        </referencegroup>
+        <reference anchor="A"><seriesInfo name="RFC" value="101"/></reference>
+        </references></rfc>""",
     "draft.md": "---\nnormative:\n  A: RFC101\n  B: RFC102\n--- middle\n\n# Syntax\n\n"
     'The `token` rule is defined in {{B}}.\n\n~~~ abnf\npair = token "="\n~~~\n',
     "draft.abnf": '; token is from RFC 102\npair = token "="\n',
@@ -212,5 +220,5 @@ DRAFTS = {
 @pytest.mark.parametrize("name", DRAFTS)
 def test_following_from_other_formats(run, name):
     Path(name).write_text(DRAFTS[name])
-    assert run("rules", name).exit_code == 2
+    assert "rfc102" not in run("origins", name).stdout
     assert "token = rfc102.token" in run("origins", name, "--follow").stdout

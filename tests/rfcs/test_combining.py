@@ -47,6 +47,20 @@ def test_the_rules_of_the_base_see_an_extension(grammar, rule):
     assert answers(grammar, rule, *texts) == "yyn"
 
 
+def test_a_rule_of_a_missing_base_names_the_cure(run, folder):
+    (folder / "rfc101.txt").unlink()
+    for rule in "command", "rfc101.command":
+        result = run("match", "rfc102", "--rule", rule, "--input", "")
+        assert "it may be in rfc101: pass --fetch" in result.stderr
+
+
+def test_an_update_that_defines_a_rule_anew_says_so(run, publish):
+    publish(103, 'noop = "NOOP" [SP tag]', cites=[101], updates=[101])
+    assert answers("rfc103", "command", "1 NOOP 2") == "y"
+    shown = run("origins", "rfc103", "--start", "command").stdout
+    assert "rfc101.noop = rfc103.noop" in shown
+
+
 def test_extensions_build_on_one_another(publish):
     body = 'item =/ "BODY" ; item is from [RFC102]'
     publish(103, body, cites=[101, 102])
