@@ -14,7 +14,7 @@ from abnfc.check.namespace import Entry
 from abnfc.check.reading import Reading
 from abnfc.rfcs.claims import Kind, is_distinctive
 from abnfc.syntax import bundled, tree
-from abnfc.syntax.spacing import colon_end
+from abnfc.syntax.older.fields import colon_end
 
 _DIFFER = "the cited RFCs define it differently"
 
@@ -154,7 +154,13 @@ class Binder:
                 if lead.is_firm and self.is_blind(lead.numbers):
                     missing = self.missing(lead.numbers)
                     return Choice(None, lead.reason, lead.line, missing=missing)
-        return self.by_references(use, best)
+        return best if self.is_mere_word(use) else self.by_references(use, best)
+
+    def is_mere_word(self, use: tree.Name) -> bool:
+        """One of the words of some prose, which need not be the name of any rule."""
+        key = use.name.lower()
+        is_known = key in self.reading.uses or key in self.reading.space.entries
+        return not is_known and use.span.marked.strip("<> ").lower() != key
 
     def supported(
         self, use: tree.Name, leads: list[Lead], among: tuple[Entry, ...] = ()

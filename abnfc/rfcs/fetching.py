@@ -6,6 +6,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import requests
@@ -65,19 +66,25 @@ def _get_patiently(url: str, name: str) -> bytes | None:
 
 
 def _get(url: str, name: str) -> bytes | None:
-    with requests.Session() as session:
-        session.max_redirects = _MAX_REDIRECTS
-        session.headers["User-Agent"] = f"abnfc/{__version__}"
-        with session.get(url, timeout=TIMEOUT, stream=True) as response:
-            status = response.status_code
-            if status in (404, 410):
-                return None
-            if status != 200:
-                failure = _Transient if status in _BUSY else _Unusable
-                raise failure(f"the server answered {status} {response.reason}")
-            if "html" in response.headers.get("Content-Type", ""):
-                raise _Unusable("the server sent an HTML page instead")
-            return _body(response, name)
+    with _session().get(url, timeout=TIMEOUT, stream=True) as response:
+        status = response.status_code
+        if status in (404, 410):
+            return None
+        if status != 200:
+            failure = _Transient if status in _BUSY else _Unusable
+            raise failure(f"the server answered {status} {response.reason}")
+        if "html" in response.headers.get("Content-Type", ""):
+            raise _Unusable("the server sent an HTML page instead")
+        return _body(response, name)
+
+
+@cache
+def _session() -> requests.Session:
+    """One for all, as an RFC can lead to dozens of downloads from the same server."""
+    session = requests.Session()
+    session.max_redirects = _MAX_REDIRECTS
+    session.headers["User-Agent"] = f"abnfc/{__version__}"
+    return session
 
 
 def _body(response: requests.Response, name: str) -> bytes:

@@ -135,6 +135,12 @@ def test_a_plain_word_is_not_taken_from_an_rfc_on_something_else(origins, publis
     assert "--bind token=rfc101" in found["token"]
 
 
+def test_a_word_in_prose_is_not_looked_for_in_every_cited_rfc(origins):
+    prose = "<any CHAR except list-item>"
+    assert origins(f'pair = 1*{prose} "="') == {prose: "it is prose"}
+    assert origins('pair = <list-item> "="')["list-item"] == "rfc102.list-item"
+
+
 def test_a_remark_on_future_values_is_no_source(origins):
     body = 'hash = "md5" / token ; others can come from updates to RFC 101'
     assert origins(body, updates=[102])["token"] == "rfc102.token"
