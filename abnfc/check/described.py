@@ -6,6 +6,7 @@ gives the characters that it surely has and those that it may have.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from abnfc.check.core import CORE
@@ -16,7 +17,7 @@ from abnfc.syntax import tree
 Scope = Callable[[str], "Defined | None"]
 
 CITES_ABNF = (
-    r"(?i:(?:from|in|of|see) \[?(?:RFC ?(?:5234|4234|2234)|ABNF)\]?"
+    r"(?i:(?:from|in|of|per|see) \[?(?:RFC ?(?:5234|4234|2234)|ABNF)\]?"
     r"(?:,? (?:section|appendix) [\w.]+)?\.?)"
 )
 _MAX_LOOKUPS = 500
@@ -90,8 +91,11 @@ def _letters(*ranges: tuple[int, int]) -> _Set:
 
 # Longer phrases go first. A single word is tried as the name of a rule before these.
 _NOUNS = {
-    r"8-bit (?:sequence of data|byte)|byte": _exactly((0x00, 0xFF)),
-    r"(?:one of the 128 )?(?:US-)?ASCII characters?": _exactly((0x00, 0x7F)),
+    r"8-bit (?:sequence of data|byte|octet)|byte": _exactly((0x00, 0xFF)),
+    r"(?:one of the 128 |7-bit )?(?:US-)?ASCII characters?": _exactly((0x00, 0x7F)),
+    r"Unicode (?:character|code ?point|scalar value)": _exactly((0, MAX_CODE_POINT)),
+    # Beyond ASCII, that is one character to some grammars and several octets to others.
+    r"UTF-?8(?:[ -]encoded)? character": _Set(((0x00, 0x7F),), ((0, MAX_CODE_POINT),)),
     r"upper-? ?case letter": _letters(_UPPER),
     r"lower-? ?case letter": _letters(_LOWER),
     r"(?:upper or lowercase )?alphabetic character|letter": _letters(_UPPER, _LOWER),
@@ -105,20 +109,23 @@ _NOUNS = {
     r"space(?: character)?|blank": _one(0x20),
     r"double[ -]quot(?:e|ation)(?: mark)?(?: character)?": _one(0x22),
     r"comma(?: character)?": _one(0x2C),
+    r"colon(?: character)?": _one(0x3A),
+    r"semi-?colon(?: character)?": _one(0x3B),
     r"backslash": _one(0x5C),
     r"DEL": _one(0x7F),
     r"character": _Set(((0x20, 0x7E),), ((0x00, MAX_CODE_POINT),)),
 }
 _NOUN = "|".join(f"(?P<noun{index}>{noun})" for index, noun in enumerate(_NOUNS))
+_BASE = r"%[dx]|0x|[Uu]\+"
 _WORD = rf"""(?ix)
       (?P<filler> with\ (?:decimal\ )?values?\ of\b | octets\b(?=\ \d)
                 | (?:any|all|one\ of(?!\ the\ 128)|the|TELNET|decimal|code|inclusive)\b(?!-) | [()] )
     | (?-x:{_NOUN}) (?![\w-])
     | (?P<ascii>  (?:US[-\ ])?ASCII (?![\w-]) )
-    | (?P<joint>  [,&] | (?:and|n?or) (?![\w-]) )
+    | (?P<joint>  [,&] | (?<=\w-\w\ )/(?=\ \w-\w) | (?:and|n?or) (?![\w-]) )
     | (?P<span>   "."\ ?(?:\.\.|-|through)\ ?"." | \w-\w (?![\w-]) )
     | (?P<quoted> <"> | "[^"]" | '.' )
-    | (?P<value>  (?:%[dx]|0x)[\da-f]+ (?:\ ?-\ ?(?:%[dx]|0x)?[\da-f]+)? \b )
+    | (?P<value>  (?:{_BASE})[\da-f]+ (?:\ ?(?:-|\.\.)\ ?(?:{_BASE})?[\da-f]+)? \b )
     | (?P<codes>  \d+ (?:\ ?(?:--?|through|to)\ ?\d+)? (?![\w-]) )
     | '? (?P<name> [a-z][\w-]* ) (?:'s\b|')?
     | (?P<other>  \S )
@@ -127,6 +134,9 @@ _EXCEPT = (
     r"(?i),? (?:except(?:ing| for)?|excluding|other than|but not|not in(?:cluding)?) "
 )
 _BETWEEN = r'between (".")(?: \(\d+\))? and (".")(?: \(\d+\))?(?= inclusive)'
+_AS_IN_ABNF = rf",? (?:as )?(?:defined )?{CITES_ABNF}$"
+# `<any ASCII character except NUL, 0x01 - 0x7f>` ends with the values of the whole.
+_VALUES_OF_WHOLE = r"(?:, 0x[\da-fA-F]+(?: ?- ?0x[\da-fA-F]+)?)+$"
 _INCLUDING = r"(?i),? (?:but|and|&) including "
 _BARE_LINE_ENDS = (
     r"(?i), including bare CR (?:&|and|and/or) bare LF, but not including CRLF$"
@@ -163,7 +173,12 @@ class _Reader:
         self.lookups = 0
 
     def prose(self, text: str, scope: Scope, depth: int) -> _Set:
-        text = text.removesuffix(".")
+        text = re.sub(_AS_IN_ABNF, "", text.removesuffix("."))
+        if values := re.search(_VALUES_OF_WHOLE, text):
+            whole = _union(self.items(values[0], scope, depth, is_plural=True))
+            with suppress(_Unclear):
+                if self.prose(text[: values.start()], scope, depth) == whole:
+                    return whole
         if bare := re.search(_BARE_LINE_ENDS, text):
             # Whether a CR is bare depends on what follows it.
             whole = self.prose(text[: bare.start()], scope, depth)
@@ -172,7 +187,7 @@ class _Reader:
         text, *included = re.split(_INCLUDING, text, maxsplit=1)
         base, *excluded = re.split(_EXCEPT, text, maxsplit=1)
         items = self.items(base, scope, depth, is_plural=False)
-        is_choice = excluded or re.search(r"(?i)\b(?:any|or)\b|\w-\w,", base)
+        is_choice = excluded or re.search(r"(?i)\b(?:any|or)\b|\w-\w(?:,| /)", base)
         if not is_choice and len(set(items)) > 1:
             raise _Unclear  # `CR and LF` may be one after the other
         found = _union(items)
@@ -306,8 +321,8 @@ def _literal(kind: str, text: str) -> _Set:
         return _range(*map(ord, ends))
     if kind not in ("value", "codes"):
         raise _Unclear
-    base = 16 if text[1:2].lower() == "x" else 10
-    digits = re.findall(r"[\da-f]+", re.sub(r"%[dx]|0x|through|to", " ", text.lower()))
+    base = 16 if text[1:2].lower() in ("x", "+") else 10
+    digits = re.findall(r"[\da-f]+", re.sub(f"{_BASE}|through|to", " ", text.lower()))
     try:
         return _range(int(digits[0], base), int(digits[-1], base))
     except ValueError:

@@ -23,6 +23,7 @@ _REGISTERED = re.compile(
     r" registered with IANA(?:,? as specified in [\w ]{1,40})?\.?",
     re.IGNORECASE,
 )
+_EMPTY = re.compile(r"(?:the |an )?empty(?: string)?|nothing", re.IGNORECASE)
 _FOLLOWED = re.compile(
     r",? (?:immediately )?followed(?:, with no intervening white ?space,)? by "
 )
@@ -81,6 +82,10 @@ def _core_rule(text: str, scope: Scope) -> str | None:
     return rule.text.partition(" = ")[2] if rule else None
 
 
+def _empty(text: str, scope: Scope) -> str | None:
+    return '""' if _EMPTY.fullmatch(text) else None
+
+
 def _registered_token(text: str, scope: Scope) -> str | None:
     return _name("token", scope) if _REGISTERED.fullmatch(text) else None
 
@@ -103,6 +108,7 @@ def _piece(text: str, scope: Scope) -> str | None:
 _READINGS = (
     (_name, "it is the name of a rule"),
     (_core_rule, "it names a core rule of RFC 5234"),
+    (_empty, "it stands for no text"),
     (described, "it describes a set of characters"),
     (_registered_token, "it has the form of a token; the registry is not checked"),
     (_followed_by, "it names one thing followed by another"),

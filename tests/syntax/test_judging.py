@@ -15,7 +15,8 @@ def test_each_test_decides_its_own_example(test):
     known = candidates.defined(lines)
     items = candidates.scan("d.txt", lines, known)
     found = [each for each in items if isinstance(each, candidates.Candidate)]
-    assert judging.deciding_test(gathered(found, known, False)[found[-1]]) is test
+    evidence = (gathered(found, known, follow)[found[-1]] for follow in (False, True))
+    assert test in map(judging.deciding_test, evidence)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,9 @@ def test_each_test_decides_its_own_example(test):
         "iso = International Standard\n\nts = Technical Specification",
         'point = {\n  x: uint\n}\n\nThe kinds are:\n\nkind = "a" / "b"',
         'entry = element entry { kind }\n\nkind = "a" | "b"',
+        'tagged = #6.601(point)\nkind = "a" / "b"',
+        'points = [+ point]\nkind = "a" / "b"',
+        'For example:  X.400 -> mail\n\nADMD = "BT"',
         "accept = text/html\n\nAnd later:\n\naccept = permessage-deflate",
         "q=  A list of query methods, with a size of\n    1*DIGIT.",
     ],
@@ -39,6 +43,17 @@ def test_what_only_looks_like_rules(other):
 def test_abnf_beside_a_schema_is_kept():
     text = document('p = { x: uint }\n\nIts ABNF is:\n\nkind = "a" / "b"')
     assert rules(text) == ['kind = "a" / "b"']
+
+
+def test_what_is_announced_as_cddl_is_left_out_under_follow():
+    body = f'{SIZE}\n\nIn CDDL, that is:\n\nkind = "a" / "b"'
+    assert len(read_text("d.txt", document(body), (), True).blocks) == 1
+
+
+def test_a_line_with_escaped_quotes_goes_on_after_a_break():
+    body = 'a = 1*DIGIT \\"{\\"\n\n    \\"}\\" [gap] [gap] \\";\\"'
+    module = abnfc.loads(document(body), follow=True, allow_undefined=True)
+    assert module.accepts("a", "1{};") and not module.accepts("a", "1{")
 
 
 EXAMPLES = f"""{TOP}   {SIZE}

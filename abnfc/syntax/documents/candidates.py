@@ -10,7 +10,7 @@ from abnfc.syntax.source import Block
 
 _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
-_ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|(?<=[0-9A-Fa-f])\.(?=\w))*')
+_ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|\\(?=")|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
 _PHRASE = re.compile(r"[A-Za-z]+(?:(?: +|/)[A-Za-z]+)+")
 _BREAKS_OFF = re.compile(

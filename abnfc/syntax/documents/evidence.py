@@ -21,7 +21,7 @@ _ANNOUNCES_EXAMPLE = re.compile(
     re.IGNORECASE,
 )
 _POINTS_AHEAD = re.compile(
-    r"\b(?:follow\w*|below|this|here)\b|[:,]$|^[\w ,-]*$", re.IGNORECASE
+    r"\b(?:follow\w*|below|this|here)\b|[:,]$|^[\w ,-]*$|^for example:", re.IGNORECASE
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)\.\s+(?=[A-Z])")
 _BRANCH = re.compile(r"(?:\belse|\b(?:if|while) ?\(.*\)|\{)$")
@@ -30,7 +30,9 @@ _STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
 _SCHEMA = re.compile(
     r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
     r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
+    r"|#6\.\d+\(|\[ ?\+ \w"
 )
+_NAMES_SCHEMA = re.compile(r"\b(?:CDDL|RELAX[ -]?NG)\b", re.IGNORECASE)
 _ASN1 = re.compile(
     r"\b(?:SEQUENCE|CHOICE|INTEGER|STRING|IDENTIFIER|ENUMERATED|SET OF)\b"
 )
@@ -166,7 +168,10 @@ class Evidence:
         if candidate in self.context.schema_runs:
             return True
         is_near = candidate.head.section in self.context.schema_sections
-        return is_near and not re.search(r"(?i)\ba?bnf\b", candidate.introduction)
+        is_named = self.context.follow and _NAMES_SCHEMA.search(self.sentence)
+        return bool(is_near or is_named) and not re.search(
+            r"(?i)\ba?bnf\b", candidate.introduction
+        )
 
 
 def gathered(

@@ -219,6 +219,12 @@ TESTS = (
         "Expiry = HTTP-date",
     ),
     Test(
+        "another name for a well-known rule",
+        RULE,
+        lambda e: e.context.follow and "-" in e.name and e.code in ("URI", "token"),
+        "auth-request = URI",
+    ),
+    Test(
         "empty string",
         UNSURE,
         lambda e: e.code == '""' and e.candidate.head.text.endswith('""'),
