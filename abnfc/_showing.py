@@ -15,3 +15,7 @@ def masked(text: str) -> str:
 
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

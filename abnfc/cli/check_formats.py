@@ -1,13 +1,14 @@
 """What `check` found, for people, for programs and for GitHub."""
 
 import json
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import click
 
-from abnfc._showing import masked, some
+from abnfc._showing import counted, masked, some
 from abnfc.diagnostics import Diagnostic, as_record, with_code
 
 if TYPE_CHECKING:
@@ -35,6 +36,13 @@ class Outcome:
     @property
     def warnings(self) -> int:
         return len(self.diagnostics) - self.errors
+
+
+def warn_of_unread(found: Iterable[Diagnostic]) -> None:
+    """For the other commands: the warnings that say that rules may be missing."""
+    for each in found:
+        if each.code in ("not-included", "missing-rfc", "unmarked"):
+            warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=2)
 
 
 def _text(outcome: Outcome) -> None:
@@ -97,14 +105,10 @@ def _summary(outcome: Outcome) -> None:
         return
     if names := outcome.depend_on_unknown:
         verb = "depends" if len(names) == 1 else "depend"
-        rules = _counted(outcome.rules, "rule")
+        rules = counted(outcome.rules, "rule")
         click.echo(f"{len(names)} of {rules} {verb} on an unknown: {some(names)}")
-    counts = _counted(outcome.rules, "rule"), _counted(outcome.warnings, "warning")
+    counts = counted(outcome.rules, "rule"), counted(outcome.warnings, "warning")
     click.echo(", ".join(counts))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _ambiguities(outcome: Outcome) -> Iterator[str]:

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from abnfc._showing import some
-from abnfc.check import Options, check_files
-from abnfc.check.model import Grammar
+from abnfc.check import Checked, Options, check_files
+from abnfc.cli.check_formats import warn_of_unread
 from abnfc.cli.options import SHARED, grammar_options, settings
 from abnfc.cli.oracle import chosen, count_option
 from abnfc.cli.progress import progress
@@ -71,10 +71,10 @@ def command(
     options: Options,
     **sided: Any,
 ) -> None:
-    """Show what changed between two grammars, with the shortest strings that tell.
+    """Show what changed between two grammars.
 
-    OLD and NEW are each a grammar file, a document or a bundled grammar. Strings are
-    printed as JSON. Exit status: 0 proved the same, 1 different, 2 no difference found
+    OLD and NEW are each a grammar file, a document or an RFC. A changed rule comes with
+    the shortest string that only one side accepts, as JSON. Exit status: 0 proved the same, 1 different, 2 no difference found
     but no proof.
     """
     if rule is None and new_rule is not None:
@@ -82,27 +82,29 @@ def command(
     old_options, new_options = (_of_side(side, options, sided) for side in _SIDES)
     if (old, old_options) == (new, new_options) and new_rule is None:
         click.echo(
-            "note: both sides are read alike; to see what a flag changes, give it for"
-            " one side, as in --new-override",
+            "note: OLD and NEW are one grammar with the same flags; to see what a flag"
+            " changes, give it for one side, as in --new-override",
             err=True,
         )
     limits = chosen(max_steps=max_steps, count=count)
     if rule is None:
-        before, after = _grammar(old, old_options), _grammar(new, new_options)
+        before = _checked(old, old_options).grammar
+        after = _checked(new, new_options).grammar
         changes = grammars.compare_grammars(before, after, progress, **limits)
         sys.exit(_report_grammars(changes))
-    one, other = _side(old, rule, old_options), _side(
-        new, new_rule or rule, new_options
-    )
+    one = _side(old, rule, old_options)
+    other = _side(new, new_rule or rule, new_options)
     sys.exit(_report_rules(*compare.compare(one, other, **limits)))
 
 
-def _grammar(path: str, options: Options) -> Grammar:
-    return check_files([path], options).grammar
+def _checked(path: str, options: Options) -> Checked:
+    checked = check_files([path], options)
+    warn_of_unread(checked.warnings)
+    return checked
 
 
 def _side(path: str, rule: str, options: Options) -> Side:
-    checked = check_files([path], replace(options, start=(rule,)))
+    checked = _checked(path, replace(options, start=(rule,)))
     return Side(checked.grammar, checked.start[0].key)
 
 

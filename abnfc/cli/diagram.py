@@ -4,7 +4,9 @@ from pathlib import PurePath
 import click
 
 from abnfc._files import replacing
+from abnfc._showing import counted
 from abnfc.check import Options, check_files
+from abnfc.cli.check_formats import warn_of_unread
 from abnfc.cli.options import grammar_argument, grammar_options
 from abnfc.tools.diagram import page, picture
 
@@ -38,12 +40,13 @@ def command(
     start: tuple[str, ...],
     options: Options,
 ) -> None:
-    """Draw railroad diagrams, as one self-contained HTML page or an SVG picture."""
+    """Draw railroad diagrams, as an HTML page or an SVG picture."""
     if rules and start:
         raise click.UsageError("give only one of --rule and --start")
     if PurePath(output).suffix.lower() in _OTHER_PICTURES:
         raise click.UsageError("a picture is written only as SVG: name it FILE.svg")
     checked = check_files(paths, replace(options, start=rules or start))
+    warn_of_unread(checked.unread)
     grammar = checked.narrowed
     shown = list(grammar.rules.values())
     if output.lower().endswith(".svg"):
@@ -53,5 +56,5 @@ def command(
         text = page(grammar, ", ".join(PurePath(path).name for path in paths))
     with replacing(output, text, checked.inputs):
         pass
-    count = "1 rule" if len(shown) == 1 else f"{len(shown)} rules"
+    count = counted(len(shown), "rule")
     click.echo(f"wrote {click.format_filename(output)}: {count}")

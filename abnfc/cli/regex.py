@@ -3,6 +3,7 @@ from dataclasses import replace
 import click
 
 from abnfc.check import Options, check_files
+from abnfc.cli.check_formats import warn_of_unread
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import rule_option
 from abnfc.tools.regex import NoPattern, regex
@@ -19,6 +20,7 @@ def command(paths: tuple[str, ...], rule: str, options: Options) -> None:
     a warning goes to stderr.
     """
     checked = check_files(paths, replace(options, start=(rule,)))
+    warn_of_unread(checked.unread)
     (start,) = checked.start
     try:
         result = regex(checked.grammar, start.key)

@@ -1,6 +1,5 @@
 import re
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 import click
 
 from abnfc.check import check_files, read_files
+from abnfc.cli.check_formats import warn_of_unread
 from abnfc.cli.options import Failure, grammar_argument, grammar_options
 from abnfc.cli.oracle import avoid_option, chosen, limit_options
 from abnfc.cli.semantics import semantics_option, with_semantics
@@ -89,9 +89,7 @@ def _in_documents(
     texts: list[Searchable] = []
     for reading in read_files(paths, options):
         source = reading.source
-        for each in source.warnings:
-            if each.code == "not-included":  # its rules and examples are missing
-                warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=1)
+        warn_of_unread(source.warnings)
         yield from in_comments(source, reading.follow)
         if patterns:
             texts += searchable(source.file, reading.document.text, reading.follow)

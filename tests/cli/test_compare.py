@@ -142,9 +142,17 @@ def test_two_editions_of_language_tags(run, editions):
 
 
 def test_two_editions_of_mail(run, editions):
-    result = run("compare", *editions[2822], "--max-steps", 30_000, "--count", 10)
+    result = run("compare", *editions[2822], "--max-steps", 12_000, "--count", 10)
     lines = result.stdout.splitlines()
     assert result.exit_code == 1 and "renamed: NO-WS-CTL -> obs-NO-WS-CTL" in lines
     assert {"changed: obs-qp", "changed: date-time", "changed: from"} <= set(lines)
     undecided = {line.split()[1] for line in lines if line.startswith("undecided:")}
     assert undecided <= {"message", "fields", "obs-fields", "body"}
+
+
+def test_rules_that_were_not_read_are_pointed_out(run):
+    Path("old.md").write_text('```abnf\nr = "a"\n{::include more.abnf}\n```\n')
+    Path("new.md").write_text('```abnf\nr = "a"\n```\n\n```\nr =/ 1*DIGIT\n```\n')
+    old, new = run("compare", "old.md", "new.md").stderr.splitlines()
+    assert old.startswith("warning: old.md:3: what this includes was not read")
+    assert new.startswith("warning: new.md:6: this looks like ABNF, but was left out")

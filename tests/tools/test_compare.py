@@ -100,9 +100,10 @@ def test_induction_against_a_rule_that_matches_nothing():
 
 
 def test_long_chains():
-    chain = "".join(f'r{n} = "a" r{n + 1}\n' for n in range(2000))
-    old, new = chain + 'r2000 = "b"', chain + 'r2000 = "b" / "c"'
-    assert findings(old, new, 10**6) == (EXPLORED, shortest("a" * 2000 + "c"))
+    """Longer than Python's limit on recursion."""
+    chain = "".join(f'r{n} = "a" r{n + 1}\n' for n in range(1100))
+    old, new = chain + 'r1100 = "b"', chain + 'r1100 = "b" / "c"'
+    assert findings(old, new, 10**6) == (EXPLORED, shortest("a" * 1100 + "c"))
 
 
 def edited(rng, grammar, prose):

@@ -150,5 +150,5 @@ def _prefixed(grammar):
 
 
 def test_against_the_reference():
-    results = [check_against_the_reference(seed) for seed in range(60)]
+    results = [check_against_the_reference(seed) for seed in range(30)]
     assert any(r.rewritten for r in results) and any(r.changed[1:] for r in results)

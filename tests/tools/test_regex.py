@@ -90,8 +90,8 @@ def chain(length, body):
 
 
 def test_deep_rules():
-    result = of("r = *r0\n" + chain(2000, '{} "1"'))
-    assert result.pattern == f"(?:3{'1' * 2000})*" and not result.warning
+    result = of("r = *r0\n" + chain(1100, '{} "1"'))
+    assert result.pattern == f"(?:3{'1' * 1100})*" and not result.warning
     pattern = compiled(of(chain(MAX_NESTING, '"1" / "2" {}')))
     assert pattern.fullmatch("2" * MAX_NESTING + "3")
     with pytest.raises(NoPattern, match="nest too deep"):

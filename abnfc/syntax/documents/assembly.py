@@ -10,7 +10,7 @@ from abnfc.syntax.documents.parts import Code, File, Include, Part
 from abnfc.syntax.documents.sections import Doubt
 
 NOT_INCLUDED = "not-included"
-_NOT_READ = "what this includes was not read; if it has rules, pass --follow or name that file too"
+_NOT_READ = "what this includes was not read; if it has rules, pass --follow"
 
 
 class Assembly:
