@@ -135,6 +135,7 @@ class Binder:
         yield self.evidence.leads(Kind.REMARK, use).in_rule
         yield blanket.near
         yield mentions.near
+        yield self.evidence.remarks_on_other_uses(use)
         yield blanket.far
         key, section = use.name.lower(), self.reading.section(use.span)
         suppliers = [s for s in self.suppliers() if s[1].name.lower() != key]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from abnfc.check.analysis import reachable, reaching_unknowns
-from abnfc.check.corrections import Correction
 from abnfc.check.linking import Linker
 from abnfc.check.model import Grammar, Rule
 from abnfc.check.namespace import Namespace
@@ -14,6 +14,9 @@ from abnfc.check.reporting import Origin
 from abnfc.diagnostics import Diagnostic, Span, in_order, warning
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax.reading import file_text
+
+if TYPE_CHECKING:
+    from abnfc.check.patching import Correction
 
 # Of a published RFC's warnings, those that bear on the answers. `check` shows all.
 _PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
@@ -91,7 +94,7 @@ class Checked:
         return list(self._linker.report.origins.values())
 
     @cached_property
-    def errata(self) -> dict[Reading, list[Correction]]:
+    def errata(self) -> "dict[Reading, list[Correction]]":
         """The verified errata that are not applied and would change a rule in use."""
         corrector = self._linker.loader.corrector
         pending = {

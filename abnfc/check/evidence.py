@@ -78,6 +78,19 @@ class Evidence:
             tier.append(Lead(claim.numbers, reason, claim.line, is_firm))
         return leads
 
+    def remarks_on_other_uses(self, use: tree.Name) -> list[Lead]:
+        """An author cites a name's source at one use, and means it for the next too."""
+        uses, section = self.reading.uses.get(
+            use.name.lower(), ()
+        ), self.reading.section(use.span)
+        rules = {self.reading.rule_line(each.span) for each in uses} - {0}
+        wording = "a comment at another use of it cites {}"
+        return [
+            Lead(claim.numbers, wording.format(rfcs(claim.numbers)), claim.line)
+            for claim in self._about(Kind.REMARK, "")
+            if claim.rule_line in rules and claim.section == section
+        ]
+
     def numbers(self, kind: Kind, name: str = "") -> list[int]:
         """The RFCs of all such claims, wherever they stand."""
         claims = self._about(kind, name)

@@ -46,6 +46,8 @@ class Report:
         if self.options.allow_undefined or is_gap:
             message = f"undefined rule {use.name} is taken as an unknown"
             message += f": {why}" if why else ""
+            if is_gap and not found.rivals and len(self._undefined) <= _MAX_SUGGESTIONS:
+                message += hints.near(use.name, home)
             self.diagnostics.append(_unknown(use.span, message, found))
         else:
             cure = self.cure(use, found, home)

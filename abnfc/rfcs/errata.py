@@ -16,6 +16,8 @@ from abnfc.syntax.tree import Definition
 # Reporters mark the lines that they change with a bar, and underline the change.
 _CHANGE_BAR = re.compile(r"^\|(?=\s)", re.MULTILINE)
 _UNDERLINE = re.compile(r"^[\s|]*[\^v]{1,200}[\s^]*$", re.MULTILINE)
+_MAILED_EQUALS = re.compile(r"(?<=\s)=3D(?=[\s/])")  # left over from quoted-printable
+_WORDS = re.compile(r"\s*[a-z]+(?: +[A-Za-z]+)+\s*")
 
 
 class Erratum(NamedTuple):
@@ -64,7 +66,7 @@ def read(path: str) -> list[Erratum]:
 def rules_in(title: str, text: str) -> list[Definition]:
     """The rules that stand among the sentences of an erratum's text."""
     text = _CHANGE_BAR.sub(" ", _UNDERLINE.sub("", text.replace("\r\n", "\n")))
-    lines = numbered_lines(text)
+    lines = numbered_lines(_MAILED_EQUALS.sub("=", text))
     known = {head[1].lower() for _, line in lines if (head := looks.HEAD.match(line))}
     rules: list[list[tuple[int, str]]] = []
     is_open = after_gap = False
@@ -86,6 +88,12 @@ def _goes_on(
 ) -> bool:
     if looks.is_comment(line) or looks.code(line).startswith("/"):
         return True
+    if (
+        ";" in rule[-1][1]
+        and _WORDS.fullmatch(line)
+        and known.isdisjoint(line.lower().split())
+    ):
+        return False  # the comment has been wrapped
     is_unfinished = "".join(looks.code(text) for _, text in rule).endswith(
         ("/", "=", "(")
     )

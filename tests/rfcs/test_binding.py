@@ -141,6 +141,11 @@ def test_a_word_in_prose_is_not_looked_for_in_every_cited_rfc(origins):
     assert origins('pair = <list-item> "="')["list-item"] == "rfc102.list-item"
 
 
+def test_a_comment_at_one_use_holds_for_the_next(origins):
+    found = origins('a = "x" / token ; see RFC 102\nb = HCOLON token')
+    assert found["token"] == "rfc102.token"
+
+
 def test_a_remark_on_future_values_is_no_source(origins):
     body = 'hash = "md5" / token ; others can come from updates to RFC 101'
     assert origins(body, updates=[102])["token"] == "rfc102.token"

@@ -17,7 +17,7 @@ def rfc(publish):
 def rules(run, *flags):
     result = run("extract", "rfc101", *flags)
     assert result.exit_code == 0, result.output
-    return " ".join(result.stdout.split())
+    return " ".join([*result.stdout.split(), "$"])
 
 
 CORRECTIONS = {
@@ -32,6 +32,12 @@ CORRECTIONS = {
         "| value = 2*DIGIT\n|         ^",
         "value = 2*DIGIT",
     ),
+    "wrapped comment": (
+        "",
+        "value = BIT ; any digit\nexcept the others",
+        "value = BIT $",
+    ),
+    "from a mail": ("", "value =3D 1*BIT", "value = 1*BIT"),
     "part of a rule": ('*( ";" key', '*( "," key', 'value *("," key "=" value) CRLF'),
     "with a new rule": ("", 'value = sign 1*DIGIT\nsign = "-"', 'sign = "-"'),
 }
@@ -43,6 +49,21 @@ def test_an_erratum_is_applied_only_when_asked_for(run, report, kind):
     report(7, 101, original, corrected)
     assert shown not in rules(run)
     assert shown in rules(run, "--errata", "7")
+
+
+@pytest.mark.parametrize(
+    "original, corrected, shown",
+    [
+        ('a = "1"\na =/ "2" SP', 'a = "1" SP\na =/ "2"', '"1" SP / "2" / "3" SP CRLF'),
+        ('a = "1"\na =/ "2" SP', "a = 1*BIT", '1*BIT / "3" SP CRLF'),
+        ("", 'a =/ "3" WSP CRLF', '"1" / "2" SP / "3" WSP CRLF'),
+        ("", "a =/ 1*ALPHA", '"1" / 1*ALPHA / "2" SP / "3" SP CRLF'),
+    ],
+)
+def test_no_other_alternative_is_lost(run, publish, report, original, corrected, shown):
+    publish(101, 'a = "1"\na =/ "2" SP\na =/ "3" SP CRLF')
+    report(7, 101, original, corrected)
+    assert rules(run, "--errata", "7").endswith(f"a = {shown} $")
 
 
 def test_verified_is_all_that_are_and_no_other(run, report):
@@ -84,11 +105,13 @@ def test_it_mends_a_syntax_error(run, publish, report):
         ("all", "neither an erratum's number nor 'verified'"),
         ("6", "there is no erratum 6"),
         ("8", "it changes no rule of rfc101"),
+        ("10", "it changes no rule of rfc101"),
         ("9", "it is for rfc555, which is not used here"),
     ],
 )
 def test_an_erratum_that_does_nothing_is_an_error(run, report, flag, message):
     report(8, 101, "a typo", "a correction")
+    report(10, 101, "", "value = 1*BIT\n\nOr else it is this one.\n\nvalue = 2BIT")
     report(9, 555, "", "value = 1*BIT")
     result = run("rules", "rfc101", "--errata", flag)
     assert result.exit_code == 2 and message in result.stderr
