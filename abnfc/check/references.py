@@ -32,10 +32,13 @@ _RULE_WITHIN = re.compile(
     re.IGNORECASE,
 )
 _DEFINITION_FROM = re.compile(
-    r"(?:the\s+)?['\"]?([a-z][\w-]*)['\"]?(?:\s+(?:definition|ABNF|syntax|element|rule))?"
-    r"(?:\s+is)?\s+(?:from|in|of|(?:as\s+)?(?:defined|specified)\s+in)\s+(?:Section|\[|RFC)",
+    r"(?:the\s+)?['\"]?([a-z][\w-]*)['\"]?"
+    r"(?:\s+(?:definition|ABNF|syntax|element|rule|production))?"
+    r"(?:,|(?:\s+is)?\s+(?:from|in|of|(?:as\s+)?(?:defined|specified)\s+in))"
+    r"\s+(?:Section|Appendix|\[|RFC)",
     re.IGNORECASE,
 )
+_ONLY_A_PLACE = re.compile(r"(?:Section|Appendix)\s+[\w.]+\s+of\s+(?:\[|RFC)", re.I)
 _DESCRIBED = re.compile(
     r"[\w\s-]{1,60}?,?\s(?:as\s+(?:per|(?:defined|specified)\s+(?:in|by))|defined\s+in)\s",
     re.IGNORECASE,
@@ -76,7 +79,8 @@ def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
         return wanted
     if (named := _DEFINITION_FROM.match(prose)) and _cites(prose):
         return Reference(named[1], _cites(prose))
-    if whole_of and _DESCRIBED.match(prose) and _cites(prose):
+    is_unnamed = _DESCRIBED.match(prose) or _ONLY_A_PLACE.match(prose)
+    if whole_of and is_unnamed and _cites(prose):
         return Reference(whole_of, _cites(prose))
     return None
 

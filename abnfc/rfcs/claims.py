@@ -58,9 +58,13 @@ _PLACE = r"(?:sections?|sec\.|appendix|appendices|§)\s*[\dA-Z][\d.]*(?:\s*(?:,|
 _PLACES = re.compile(_PLACE, re.IGNORECASE)
 _JOINS_CITATIONS = re.compile(rf"(?:{_PLACE}|[\s,()/]|and|or|in|of|STD \d+)*", re.I)
 _GOVERNS_WHAT_FOLLOWS = re.compile(
-    rf"(?:{_PLACE}|[\s,)])*(?::|(?:also\s+)?(?:defines|describes|specifies|provides)\b)",
+    rf"(?:{_PLACE}|[\s,)])*(?::|(?:also\s+)?(?:defines|describes|specifies|provides)\b"
+    r"|for\s+(?=(?:the|a)\s+(?:definitions?|ABNF|syntax)\s+of\b))",
     re.I,
 )
+_FRONTED = re.compile(rf"(?:^|;|,\s+and)\s*from\s+(?:{_PLACE}\s+of\s+)?$", re.I)
+_THE_REST = re.compile(r"\b(?:other|remaining|rest)\b", re.IGNORECASE)
+_COMPARES = re.compile(r"\b(?:similar|unlike|differs?|different|analogous)\b", re.I)
 _ASIDE = re.compile(r"\([^()]*\)|\"[^\"\s]*\"|<[^<>\s]*>")
 _CUE = re.compile(
     r"\b(?:(?:defined|specified|described|given|found|imported|taken|borrowed|extended)"
@@ -74,6 +78,7 @@ _DENIES = re.compile(
 _ABOUT_THE_FUTURE = re.compile(
     r"\b(?:updates to|future|regist(?:ry|ered)|IANA)\b", re.I
 )
+_TAKES = _words("adopts borrows defines imports includes reuses takes use uses using")
 # What may stand in a list of names, and between it and its citation.
 _FILLER = _words(
     """a abnf all also an and are as be below bnf both can come comes construct constructs
@@ -81,8 +86,8 @@ _FILLER = _words(
     extending extends for formally grammar here import imports in is its modifies name
     names non-terminal non-terminals nonterminal nonterminals note of or production
     productions rule rules symbol symbols syntax term terms that the their these token
-    tokens used uses where which with"""
-)
+    tokens used uses where which with it"""
+).union(_TAKES)
 _MAX_TITLE = 8  # words between "defined in" and the citation
 _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|formal")
 
@@ -157,37 +162,49 @@ class _Reader:
 
         has_named = False
         for word in _WORD.finditer(text):
-            if word[0].lower() not in self.names or any(
-                c.start <= word.start() < c.end for c in cited
-            ):
-                continue
-            source = self.source_of(word, cited)
-            if (
-                not source
-                or source[0].numbers
-                and NOTATION.issuperset(source[0].numbers)
-            ):
-                continue
-            citation, is_firm = source
-            is_name = _is_marked(word) or is_distinctive(word[0])
-            if is_firm and (is_name or is_technical and self.stands_alone(word)):
-                has_named = True
-                yield claim(Kind.NAMED, citation.numbers, word.start(), word[0].lower())
-            elif is_name or passage.is_comment:
-                yield claim(
-                    Kind.MENTION, citation.numbers, word.start(), word[0].lower()
-                )
+            if found := self.of_name(word, cited, passage, is_technical):
+                kind, citation = found
+                has_named |= kind is Kind.NAMED
+                yield claim(kind, citation.numbers, word.start(), word[0].lower())
         numbers = tuple(dict.fromkeys(n for each in cited for n in each.numbers))
         flat = " ".join(text.split())
         if NOTATION.issuperset(numbers) or not cited[0].end:
             return
-        if self.is_blanket(flat, passage):
+        is_of_the_rest = (
+            not has_named or _THE_REST.search(flat) or _UNDEFINED.search(flat)
+        )
+        is_general = passage.is_comment or _ABOUT_GRAMMAR.search(text)
+        if is_of_the_rest and self.is_blanket(flat, passage):
             yield claim(Kind.BLANKET, numbers, 0)
         elif passage.rule_line and not has_named and not _DENIES.search(text):
             if not _ABOUT_THE_FUTURE.search(flat):
                 yield claim(Kind.REMARK, numbers, 0)
-        elif passage.is_comment or _ABOUT_GRAMMAR.search(text):
+        elif is_general and not _COMPARES.search(flat):
             yield claim(Kind.GENERAL, numbers, 0)
+
+    def of_name(
+        self,
+        word: re.Match[str],
+        cited: list[Citation],
+        passage: Passage,
+        is_technical: bool,
+    ) -> tuple[Kind, Citation] | None:
+        """What a sentence says about one of its words, if that is a rule's name."""
+        is_in_citation = any(c.start <= word.start() < c.end for c in cited)
+        if word[0].lower() not in self.names or is_in_citation:
+            return None
+        citation, is_firm = self.source_of(word, cited, passage.is_comment)
+        if citation.numbers and NOTATION.issuperset(citation.numbers):
+            return None
+        is_name = _is_marked(word) or is_distinctive(word[0])
+        if is_firm and (is_name or is_technical and self.stands_alone(word)):
+            return Kind.NAMED, citation
+        if _COMPARES.search(word.string, word.end(), citation.start):
+            return None
+        is_near_rules = passage.lines[0].section in self.sections
+        if is_firm and is_near_rules and self.stands_alone(word):
+            return Kind.MENTION, citation
+        return (Kind.MENTION, citation) if is_name or passage.is_comment else None
 
     def is_blanket(self, text: str, passage: Passage) -> bool:
         """Whether it says where the names come from, without naming them."""
@@ -200,29 +217,32 @@ class _Reader:
         return bool(_BORROWED.search(text)) and (is_of_abnf or passage.is_comment)
 
     def source_of(
-        self, word: re.Match[str], cited: list[Citation]
-    ) -> tuple[Citation, bool] | None:
+        self, word: re.Match[str], cited: list[Citation], is_comment: bool
+    ) -> tuple[Citation, bool]:
         """The citation that goes with a name, and whether the wording leaves no doubt."""
         text = word.string
         before = next((c for c in reversed(cited) if c.end <= word.start()), None)
         after = next((c for c in cited if c.start >= word.end()), None)
-        if after and not _GOVERNS_WHAT_FOLLOWS.match(text, after.end):
+        if after and not _governed(text, after):
             gap = text[word.end() : after.start]
             if self.leads_to_citation(gap):
                 return after, not _DENIES.search(text[: word.start()][-30:])
         if before:
-            gap = text[before.end : word.start()]
-            governs = _GOVERNS_WHAT_FOLLOWS.match(gap)
-            if governs or ":" in gap or not before.end:
-                items = gap[governs.end() if governs else 0 :].rpartition(":")[2]
-                return before, self.is_list(items.rstrip("\"<'"))
-        nearest = after or before
-        return (nearest, False) if nearest else None
+            start = _governed(text, before)
+            gap = text[start or before.end : word.start()]
+            if start or ":" in gap or not before.end:
+                return before, self.is_list(gap.rpartition(":")[2].rstrip("\"<'"))
+            is_alone_on_line = after and "\n" in text[word.end() : after.start]
+            if is_comment and is_alone_on_line and "\n" not in gap:
+                return before, False
+        return after or cited[-1], False
 
     def leads_to_citation(self, gap: str) -> bool:
         """As in `, port and path are defined in Section 3 of the URI specification `."""
         gap = _PLACES.sub("", gap.lstrip("\">'"))
         cue = _CUE.search(_ASIDE.sub(lambda aside: " " * len(aside[0]), gap))
+        if not cue and re.fullmatch(r":\s+(?:of\s+)?", gap):  # a list of definitions
+            return True
         if not cue:
             is_bare = _FILLER.issuperset(_WORD.findall(gap)) and not re.search(
                 "[,;]", gap
@@ -247,9 +267,21 @@ class _Reader:
     def stands_alone(self, word: re.Match[str]) -> bool:
         """As against "the Via parameter", where the word is only English."""
         last = re.search(r"([\w-]+)[\">']?\s+$", word.string[: word.start()])
+        if last and last[1].lower() in _TAKES:
+            return True
         if last and (last[1].lower() in self.names or word[0].lower() in _FILLER):
             return last[1].lower() in ("and", "or", "the", "where", "of", "for")
         return not last or last[1].lower() in _FILLER
+
+
+def _governed(text: str, citation: Citation) -> int:
+    """Where the names start, if the citation comes before those that it is for; else 0."""
+    if governs := _GOVERNS_WHAT_FOLLOWS.match(text, citation.end):
+        return governs.end()
+    is_fronted = (
+        _FRONTED.search(text, 0, citation.start) and text[citation.end :][:1] == ","
+    )
+    return citation.end + 1 if is_fronted else 0
 
 
 def _is_marked(word: re.Match[str]) -> bool:

@@ -52,6 +52,37 @@ def test_each_kind_of_evidence(origins, kind):
     assert origins(f"{FROM_102[kind]}\n\n{user}")["token"] == "rfc102.token"
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The grammar below borrows token from [7] and host from [SIP].",
+        "This ABNF imports host from [SIP].  Other rules are from [7].",
+        "From [SIP], the ABNF imports host; from [7], it imports token.",
+        "[7] defines token; [SIP] defines host.",
+        "Where token is defined in [7] and host is defined in [SIP].",
+        "See [7] for the definition of token.  host is from [SIP].",
+        "These rules are used:\n\ntoken:  Section 5 of [7]\n\nhost:  [SIP]",
+        "; [SIP] host\n; [7] token",
+        "token = <Section 5 of [7]>\nhost = <host, Section 2 of [SIP]>",
+    ],
+)
+def test_each_name_goes_with_its_own_citation(origins, words):
+    found = origins(f'{words}\n\npair = token "=" 1*host')
+    assert found == {"token": "rfc102.token", "host": "rfc101.host"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        'The "token" syntax is similar to that of [SIP].',
+        "An access token, as defined in [SIP], is sent in the field.",
+        "The token is obtained as specified in [SIP].",
+    ],
+)
+def test_words_that_are_no_evidence(origins, words):
+    assert "--bind" in origins(f'{words}\n\npair = token "=" 1*DIGIT')["token"]
+
+
 def test_what_a_document_updates(origins):
     assert origins('pair = token "="', updates=[102])["token"] == "rfc102.token"
 
