@@ -20,6 +20,7 @@ class Conventions(NamedTuple):
     """What the sentences of a document say about its notation."""
 
     basis: Notation | None = None  # what it builds on, if not on ABNF
+    is_abnf_only: bool = False  # it cites ABNF, and no RFC with an older notation
     implies_space: bool = False  # it says that all its rules imply white space
     # The words of the sentences in this section that forbid white space somewhere.
     ban: frozenset[str] = frozenset()

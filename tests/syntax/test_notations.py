@@ -142,6 +142,8 @@ def test_only_follow_reads_them_and_strict_never(text):
     "body, text",
     [
         ('a = "x" | "y" ";" "zz"', "y ;zz"),  # bars alone
+        ('It uses RFC 5234:\n\na = 1#("yy" ";" "zz" | "x")', "yy ;zz"),
+        ('It uses RFC 5234:\n\na := "Aa" ":" 1*DIGIT', "Aa:(b)1"),
         ('As in RFC 822:\n\na = "Aa" ":" SP "bb" ";" "cc"', "Aa: bb ;cc"),
         ('As in RFC 5234 and RFC 822:\n\na = "Aa" ":" "bb" ";" "cc"', "Aa: bb;cc"),
     ],
@@ -203,8 +205,12 @@ def test_a_borrowed_host_is_a_token():
 
 
 def test_a_list_in_bnf_stays_undecided():
-    module = abnfc.loads('a ::= "(" #"x" ")"', follow=True)
-    assert verdict(module, "a", "(x x)") is None
+    module = abnfc.loads('a ::= "(" #"x" ")" / "NIL"', follow=True)
+    assert [verdict(module, "a", text) for text in ("(x x)", "NIL", "x")] == [
+        None,
+        True,
+        False,
+    ]
 
 
 def test_names_that_differ_only_in_case():

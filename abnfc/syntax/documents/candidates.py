@@ -17,6 +17,7 @@ _BREAKS_OFF = re.compile(
     r" (?:an?|and|as|be|by|except|for|in|is|of|on|or|the|to|with)$"
 )
 _EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
+_MAX_INTRODUCTION = 1000  # each candidate of a run searches it
 _PAGE_WIDTH = 68  # RFCs fill from there to 72 columns
 
 
@@ -136,7 +137,7 @@ class _Preamble:
         """A mere "and" or "or" carries on the introduction before it."""
         text = " ".join(each.strip() for each in self.paragraph[-8:])
         if text.rstrip(":,") not in ("and", "or"):
-            self.introduction = text
+            self.introduction = text[-_MAX_INTRODUCTION:]
         self.paragraph = []
 
 

@@ -12,6 +12,7 @@ _CITES: dict[Notation, re.Pattern[str]] = {
     "RFC 2616": re.compile(r"RFC[ -]?(?:2616|2068|1945)\b"),
     "RFC 822": re.compile(r"RFC[ -]?#?822\b"),
 }
+_CITES_MIME = re.compile(r"RFC[ -]?(?:2045|1521)\b")
 _TAKES_HTTP_NOTATION = re.compile(
     r"implied (?:\*LWS|linear white)"
     r"|BNF\b[^.]{0,60}\b(?:in|of|as) \[?(?:RFC ?(?:2616|2068)|HTTP/1\.1)"
@@ -29,13 +30,14 @@ _MAX_BANS = 50
 def stated(lines: list[Line], rules: Sequence[Block]) -> list[Block]:
     """Each rule's block, with the conventions that hold for it."""
     text = _flowed(line.text for line in lines)
-    basis: Notation | None = None
-    if not _CITES_ABNF.search(text):
-        basis = next((name for name in _CITES if _CITES[name].search(text)), None)
+    older = next((name for name in _CITES if _CITES[name].search(text)), None)
+    cites_abnf = bool(_CITES_ABNF.search(text))
     bans = _bans_by_section(lines, rules)
-    all_bans = tuple(filter(None, bans.values()))[:_MAX_BANS]
     whole = Conventions(
-        basis, bool(_TAKES_HTTP_NOTATION.search(text)), all_bans=all_bans
+        basis=None if cites_abnf else older,
+        is_abnf_only=cites_abnf and not older and not _CITES_MIME.search(text),
+        implies_space=bool(_TAKES_HTTP_NOTATION.search(text)),
+        all_bans=tuple(filter(None, bans.values()))[:_MAX_BANS],
     )
     return [
         rule._replace(conventions=whole._replace(ban=bans[rule.section], own_ban=own))

@@ -30,7 +30,8 @@ class Test(NamedTuple):
 
 
 def _calls_function(e: Evidence) -> bool:
-    called = re.findall(r"([A-Za-z][\w-]*)\(", e.code)
+    words = re.findall(r"([A-Za-z][\w-]*)(\(?)", e.code)
+    called = [name for name, parenthesis in words if parenthesis]
     return not e.has_abnf_mark and any(n.lower() not in e.context.known for n in called)
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from abnfc.syntax import printer
+from abnfc.syntax import printer, tree
 from abnfc.syntax.older import gaps, spacing
 from abnfc.syntax.older.edges import Edges
 from abnfc.syntax.older.fields import colon_end, field_name
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
+    Choice,
     Definition,
+    Group,
     Name,
     Node,
     Number,
@@ -78,7 +80,9 @@ def _notations(
     has_words = has_fields or any(map(_has_list, definitions))
     for definition, _, conventions in rules:
         used = by_section[definition.span.section]
-        if ":=" in used or 2 * colons > len(rules):
+        if conventions.is_abnf_only and not conventions.implies_space:
+            yield None  # there, a bar is a slip
+        elif ":=" in used or 2 * colons > len(rules):
             yield "RFC 822"
         elif bars > slashes or "|" in used and "/" not in used:
             yield "RFC 2616" if has_words or conventions.implies_space else None
@@ -138,11 +142,23 @@ def _respelt(rule: Written, defined: Set[str]) -> Definition:
 
     definition = rule.definition
     if "::=" in rule.operators and _has_list(definition):
-        # Each such document has its own separator: a comma, or a space as in IMAP.
-        text = " / ".join(map(printer.element, definition.branches))
-        doubt = Prose(definition.span, re.sub("[<>]", "", text))
-        return replace(definition, branches=(doubt,))
+        branches = tuple(map(_with_lists_in_doubt, definition.branches))
+        definition = replace(definition, branches=branches)
     if all(spelt(node) is node for node in nodes_in(definition)):
         return definition
     branches = tuple(rebuilt(branch, spelt) for branch in definition.branches)
     return replace(definition, branches=branches, rewritten=True)
+
+
+def _with_lists_in_doubt(node: Node) -> Node:
+    """In BNF each document has its own separator: a comma, or a space as in IMAP."""
+    match node:
+        case Repeat(is_list=True):
+            return Prose(node.span, re.sub("[<>]", "", printer.element(node)))
+        case Group(body=body) | Repeat(body=body):
+            return replace(node, body=_with_lists_in_doubt(body))
+        case tree.Sequence(items=items):
+            return replace(node, items=tuple(map(_with_lists_in_doubt, items)))
+        case Choice(branches=branches):
+            return replace(node, branches=tuple(map(_with_lists_in_doubt, branches)))
+    return node
