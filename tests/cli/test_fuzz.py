@@ -169,3 +169,50 @@ def test_a_bad_known_file(fuzz, document, message):
     Path("known.json").write_text(json.dumps(document))
     result = fuzz("--python", "subjects:right", "--known", "known.json")
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_version_1_of_the_report_is_still_written_and_replaced(fuzz):
+    """The stored report is from release 0.1.0. Programs read such files."""
+    stored = (ROOT / "tests" / "cases" / "report-version-1.json").read_text()
+    Path("report.json").write_text(stored)
+    Path("subj.py").write_text(
+        'def f(text):\n\n    return 1 / 0 if text == "c" else text in ("a", "a\\n", "d")'
+    )
+    crash = {"kind": "crashed", "input": "c", "reason": "a crash"}
+    Path("known.json").write_text(json.dumps({"version": 1, "known": [crash]}))
+    flags = "--python", "subj:f", "--known", "known.json", "--report", "report.json"
+    assert fuzz(*flags, rule="letter").exit_code == 1
+    old, new = json.loads(stored), json.loads(Path("report.json").read_text())
+    assert new["compared"] - new["agreed"] == old["compared"] - old["agreed"]
+    assert new == old | {"compared": new["compared"], "agreed": new["agreed"]}
+
+
+@pytest.mark.parametrize(
+    "flags, everything_is",
+    [
+        (["--weight", "word=0"], "[0-9]+"),
+        (["--avoid", "word"], "[0-9]+"),
+        (["--style", "plain", "--avoid", "n"], "[a-z ]+"),
+    ],
+)
+def test_steering(run, flags, everything_is):
+    grammar = "v = n / word / obs-v\nn = 1*DIGIT\nword = 1*%x61-7A\nobs-v = %x7F\n"
+    Path("g.abnf").write_text(grammar)
+    Path("s.py").write_text(
+        f"import re\nf = lambda t: bool(re.fullmatch('{everything_is}|\\x7f', t))"
+    )
+    command = "fuzz g.abnf --rule v --python s:f --count 40 --only valid-refused"
+    assert run(*command.split()).exit_code == 1
+    assert run(*command.split(), *flags).exit_code == 0
+
+
+def test_samples_steer_what_is_sent(fuzz):
+    Path("g.abnf").write_text('line = name "=" 1*DIGIT\nname = 1*ALPHA\n')
+    Path("samples").mkdir()
+    for number in range(5):
+        Path("samples", str(number)).write_text(f"length={number}")
+    Path("s.py").write_text("f = lambda t: 1 / (t[:7] != 'length=')")
+    flags = "--python", "s:f", "--only", "crashed"
+    assert fuzz(*flags, rule="line").exit_code == 0
+    result = fuzz(*flags, "--samples", "samples", rule="line")
+    assert result.stdout.startswith('crashed: "length=')

@@ -170,15 +170,12 @@ class _Campaign:
         return grouper.groups
 
     def _why_undecided(self) -> Iterator[str]:
-        by_cause: dict[str | None, list[Case]] = {}
+        by_cause: dict[str, list[Case]] = {}
         for case in self.cases:
             if not case.agreed and not case.kind:
-                theirs = case.answer.verdict == "undecided"
-                by_cause.setdefault(case.answer.cause if theirs else None, []).append(
-                    case
-                )
+                by_cause.setdefault(self._cause_of_doubt(case), []).append(case)
         for cause, (first, *others) in by_cause.items():
-            why = first.answer.detail if cause else "the grammar cannot decide"
+            why = first.answer.detail if first.answer.verdict == "undecided" else cause
             example = json.dumps(first.text[:40])
             yield f"{len(others) + 1} undecided, such as {example}: {why}"
         if unreadable := self.inputs.unreadable:
@@ -188,6 +185,13 @@ class _Campaign:
             )
         if unsent := len(self.inputs.sources) - len(self.cases):
             yield f"{unsent} undecided: not sent after {_MAX_TIMEOUTS} time-outs"
+
+    def _cause_of_doubt(self, case: Case) -> str:
+        if case.answer.verdict == "undecided":
+            return case.answer.cause
+        if self.oracle.is_tolerated(case.text):
+            return f"{case.answer.verdict}, and the standard allows either answer"
+        return "the grammar cannot decide"
 
     def _remarks(self, compared: list[Case], groups: list[Group]) -> Iterator[str]:
         # One that only takes texts apart is meant to accept them all.

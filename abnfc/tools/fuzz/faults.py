@@ -72,6 +72,10 @@ def _repairs(text: str, offset: int) -> Iterator[Edit]:
     end = length - len(text[offset:].lstrip(ascii_letters))
     if end - start > 2 and start <= offset < end:
         yield from (Edit(start, end, char) for char in "0a")
+    # The mismatch comes late if a wrong character could have begun something else.
+    for start in range(offset - 1, max(offset - _REACH, 0) - 1, -1):
+        if not text[start].isalnum():
+            yield from (Edit(start, start + 1, char) for char in "0a")
     for size in range(1, _REACH):
         for start in range(min(offset, length - size), max(offset - size, 0) - 1, -1):
             yield Edit(start, start + size)

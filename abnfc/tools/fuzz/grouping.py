@@ -77,6 +77,7 @@ class Grouper:
 
     def add(self, case: Case, example_of: Known | None = None) -> None:
         """Shrinking is slow, so it is spared where the case is plainly an old one."""
+        original, case = case, self._without_tolerated_faults(case)
         look = self._look(case)
         if look and case.kind != "timed-out":
             look = look, self._entry_within(case)
@@ -87,11 +88,18 @@ class Grouper:
         elif not look and not example_of:
             group, rest = self._without_old_bugs(self._in_safe_letter_case(case))
         if not group:
-            group = self._shrunk(rest, case)
+            group = self._shrunk(rest, original)
             self._tries[look] += 1
             self._looks.setdefault(look, group)
         group.known = example_of or group.known
         group.count += 1
+
+    def _without_tolerated_faults(self, case: Case) -> Case:
+        text = self.oracle.specification.mended(self.oracle.rule, case.text)
+        if case.kind != "invalid-accepted" or text == case.text:
+            return case
+        other = Case(text, self.oracle.verdict(text), self.ask(text))
+        return other if other.repeats(case) else case
 
     def _goes_by_cause(self, case: Case) -> bool:
         if case.kind == "wrong-field":

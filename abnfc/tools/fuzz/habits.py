@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from abnfc.tools.fuzz.model import Case, Oracle
-from abnfc.tools.fuzz.structure import simplest_texts
+from abnfc.tools.fuzz.structure import simplicity, texts_by_rule
 
 _ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
 _SAMPLE = 60
@@ -16,18 +16,24 @@ class Habits:
     one_sided: bool  # it gave every input the same answer
     longest: int  # of the valid inputs that it got right; 0 if they are few
     harmless: Mapping[str, str]  # by rule, the simplest text in those inputs
-    donors: Mapping[str, str]  # the same; failing that, in any valid input
+    donors: Mapping[str, str]  # the same but not empty; else from any valid input
 
 
 def habits_of(oracle: Oracle, cases: Sequence[Case]) -> Habits:
     right = [case.text for case in cases if case.valid and case.agreed]
     wrong = [case.text for case in cases if case.valid and not case.agreed]
-    harmless = simplest_texts(oracle, _sample(right))
+    harmless = texts_by_rule(oracle, _sample(right))
+    donors = {
+        rule: min(texts - {""}, key=simplicity)
+        for found in (texts_by_rule(oracle, _sample(wrong)), harmless)
+        for rule, texts in found.items()
+        if texts != {""}
+    }
     return Habits(
         one_sided=is_one_sided(cases),
         longest=max(map(len, right)) if len(right) >= _ENOUGH else 0,
-        harmless=harmless,
-        donors=simplest_texts(oracle, _sample(wrong)) | harmless,
+        harmless={rule: min(texts, key=simplicity) for rule, texts in harmless.items()},
+        donors=donors,
     )
 
 

@@ -10,12 +10,14 @@ from random import Random
 from typing import Any
 
 from abnfc.tools.fuzz.model import FuzzError, Oracle
+from abnfc.tools.fuzz.structure import pieces
 from abnfc.tools.fuzz.vocabulary import Vocabulary
 from abnfc.tools.semantics.slips import padded
 
 # So many repeats in a row mean that a rule has few strings left to give.
 _REPEATS = 100
 _FEW = 20  # accepted texts
+_MAX_SORTED = 20_000  # characters that are parsed to find the rare forms
 _PADDED = 3  # accepted texts that are always sent with white space around them
 
 # Sends what has been added so far, and gives the valid texts that the subject took.
@@ -117,6 +119,19 @@ def _tamed(oracle: Oracle, texts: list[str], vocabulary: Vocabulary) -> Iterator
                 yield tame
 
 
+def _families(oracle: Oracle, texts: Sequence[str]) -> list[Sequence[str]]:
+    """The texts with each rule in them, so that rare forms get their share of slips."""
+    by_rule: dict[str, list[str]] = {}
+    read = 0
+    for text in texts:
+        if read + len(text) <= _MAX_SORTED:
+            read += len(text)
+            for rule in dict.fromkeys(node.rule for node in pieces(oracle, text)):
+                by_rule.setdefault(rule, []).append(text)
+    # Rules that always come together count once.
+    return [texts, *dict.fromkeys(map(tuple, by_rule.values()))]
+
+
 def _near_misses(
     oracle: Oracle,
     seed: int,
@@ -132,9 +147,11 @@ def _near_misses(
     for text in plainest:
         yield from (each for each in padded(text) if oracle.verdict(each) is False)
 
+    families = _families(oracle, bases)
+
     def slipped(rule: str) -> str | None:
         # The shorter of two: a slip in it is quicker to judge and to shrink.
-        base = min(random.choices(bases, k=2), key=len)
+        base = min(random.choices(random.choice(families), k=2), key=len)
         miss = generator.near_miss_of(rule, base)
         return miss and miss.text
 

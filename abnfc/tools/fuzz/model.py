@@ -115,8 +115,15 @@ class Oracle:
         return text.encode("latin-1" if self.octets else "utf-8")
 
     def verdict(self, text: str) -> bool | None:
+        """What a subject must answer. None too if the standard allows either."""
         valid: bool | None = self._call(self.specification.accepts, text)
-        return valid
+        return (
+            None if valid is False and self.is_tolerated(text) is not False else valid
+        )
+
+    def is_tolerated(self, text: str) -> bool | None:
+        tolerated: bool | None = self._call(self.specification.tolerates, text)
+        return tolerated
 
     def matches(self, text: str) -> bool:
         """Whether the grammar alone takes it."""

@@ -65,15 +65,13 @@ def innermost(nodes: Iterable[Piece], start: int, end: int) -> Piece | None:
     return around[-1] if around else None
 
 
-def simplest_texts(oracle: Oracle, texts: Iterable[str]) -> dict[str, str]:
-    """For each rule, the simplest thing that it matches in these texts."""
-    best: dict[str, str] = {}
+def texts_by_rule(oracle: Oracle, texts: Iterable[str]) -> dict[str, set[str]]:
+    """All that each rule matches in these texts."""
+    found: dict[str, set[str]] = {}
     for text in texts:
         for rule, start, end, *_ in pieces(oracle, text):
-            if rule not in best or end - start <= len(best[rule]):
-                part = text[start:end]
-                best[rule] = min(best.get(rule, part), part, key=simplicity)
-    return best
+            found.setdefault(rule, set()).add(text[start:end])
+    return found
 
 
 def recased(text: str, way: Recasing) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _STARTS = 40  # texts that are begun before giving up
 _MENDINGS = 50  # for each of them, rounds of drawing its failing parts again
+_TOO_HARD = 3  # texts in a row whose trees may be beyond the limits
 _BASES = 50  # valid texts that are tried for one near miss
 
 
@@ -76,6 +77,14 @@ class Generator:
 
     def generate(self, rule: str) -> str:
         """A valid text. May raise the module's `CannotGenerate`."""
+        for _ in range(_TOO_HARD):
+            try:
+                return self._passing(rule)
+            except self._module.Undecided as error:
+                message = f"cannot generate {rule}: its checks need a tree: {error}"
+        raise self._module.CannotGenerate(message)
+
+    def _passing(self, rule: str) -> str:
         for _ in range(_STARTS):
             text = self._wholes.generate(rule)
             for _ in range(_MENDINGS):
@@ -91,11 +100,7 @@ class Generator:
     def _failures(self, rule: str, text: str) -> list[Violation]:
         if not self._checks:
             return []
-        try:
-            return list(violations(self._checks, self._module.parse(rule, text)))
-        except self._module.Undecided as error:
-            message = f"cannot generate {rule}: its checks need a tree: {error}"
-            raise self._module.CannotGenerate(message) from None
+        return list(violations(self._checks, self._module.parse(rule, text)))
 
     def _mended(self, text: str, failures: list[Violation]) -> str:
         """Draw each failing node again, or only one of its children."""

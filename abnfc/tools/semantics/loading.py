@@ -14,13 +14,20 @@ from types import ModuleType
 from typing import Any, cast
 
 from abnfc._resources import MAX_FILE_SIZE
-from abnfc.tools.semantics.model import Check, Field, Origin, Semantics, Values
+from abnfc.tools.semantics.model import (
+    Check,
+    Field,
+    Origin,
+    Semantics,
+    Tolerance,
+    Values,
+)
 
 # A file, a bundled name, or the tables themselves: a module, or a dict of them by name.
 _Source = str | os.PathLike[str] | ModuleType | Mapping[str, Any] | Semantics
 Given = _Source | Iterable[_Source] | None
 
-_TABLES = "VALUES", "CHECKS", "FIELDS"
+_TABLES = "VALUES", "CHECKS", "FIELDS", "TOLERATED"
 _BUNDLED = Path(__file__).parent / "bundled"
 _MAX_STRINGS = 1_000_000
 _numbers = itertools.count()
@@ -100,14 +107,24 @@ class _Tables:
     lines: Mapping[tuple[str, ...], int] = field(default_factory=dict)
 
     def semantics(self) -> Semantics:
-        found = Semantics(
+        self._refuse_misspelt_tables()
+        if not any(table in self.names for table in _TABLES):
+            raise self.origin.error(f"it defines none of {', '.join(_TABLES)}")
+        return Semantics(
             tuple(itertools.starmap(_values, self._entries("VALUES"))),
             tuple(itertools.starmap(_check, self._entries("CHECKS"))),
             tuple(itertools.starmap(_field, self._entries("FIELDS"))),
+            tuple(itertools.starmap(_tolerance, self._entries("TOLERATED"))),
         )
-        if not any(table in self.names for table in _TABLES):
-            raise self.origin.error("it defines none of VALUES, CHECKS and FIELDS")
-        return found
+
+    def _refuse_misspelt_tables(self) -> None:
+        """Its entries would be passed over in silence."""
+        missing = {t.removesuffix("S"): t for t in _TABLES if t not in self.names}
+        for name, value in self.names.items():
+            meant = missing.get(str(name).upper().removesuffix("S"))
+            if meant and isinstance(value, Mapping):
+                origin = replace(self.origin, line=self.lines.get((name,)))
+                raise origin.error(f"{name} is not read; did you mean {meant}?")
 
     def _entries(self, table: str) -> Iterator[tuple[str, Origin, Any]]:
         entries = self.names.get(table, {})
@@ -173,6 +190,12 @@ def _check(rule: str, origin: Origin, given: Any) -> Check:
     if inspect.iscoroutinefunction(given) or inspect.isgeneratorfunction(given):
         raise origin.error(f"the check of {rule} must return its answer at once")
     return Check(rule, origin, given, arguments)
+
+
+def _tolerance(rule: str, origin: Origin, given: Any) -> Tolerance:
+    if not callable(given) or not _arguments(given, 1):
+        raise origin.error(f"what is tolerated in {rule} must be a function of a text")
+    return Tolerance(rule, origin, given)
 
 
 def _field(rule: str, origin: Origin, given: Any) -> Field:

@@ -88,14 +88,30 @@ class Field(Entry):
 
 
 @dataclass(frozen=True)
+class Tolerance(Entry):
+    """What the standard lets a parser mend in an invalid text, if it chooses to."""
+
+    function: Callable[[str], object]
+
+    def mended(self, text: str) -> str:
+        doing = f"on {text[:60]!r}, the function for {self.rule}"
+        with self.origin.running(doing):
+            mended = self.function(text)
+        if not isinstance(mended, str):
+            raise self.origin.error(f"{doing} returned {mended!r}, not a string")
+        return mended
+
+
+@dataclass(frozen=True)
 class Semantics:
     values: tuple[Values, ...] = ()
     checks: tuple[Check, ...] = ()
     fields: tuple[Field, ...] = ()
+    tolerances: tuple[Tolerance, ...] = ()
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        return *self.values, *self.checks, *self.fields
+        return *self.values, *self.checks, *self.fields, *self.tolerances
 
     def __bool__(self) -> bool:
         return bool(self.entries)
@@ -105,11 +121,13 @@ class Semantics:
         values = {each.rule.lower(): each for each in self.values + later.values}
         fields = {each.rule.lower(): each for each in self.fields + later.fields}
         checks = self.checks + later.checks
-        return Semantics((*values.values(),), checks, (*fields.values(),))
+        tolerances = self.tolerances + later.tolerances
+        return Semantics((*values.values(),), checks, (*fields.values(),), tolerances)
 
     def without(self, rules: set[str]) -> "Semantics":
         return Semantics(
             tuple(each for each in self.values if each.rule not in rules),
             tuple(each for each in self.checks if each.rule not in rules),
             tuple(each for each in self.fields if each.rule not in rules),
+            tuple(each for each in self.tolerances if each.rule not in rules),
         )

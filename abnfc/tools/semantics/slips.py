@@ -6,7 +6,6 @@ or be one that a subject refuses anyway.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -24,6 +23,9 @@ _SHORT = 12  # a node of this length is never "most of the text"
 _PART = 40  # how much of another node is added
 _FAR = 128  # how far from a number its first forbidden neighbour is looked for
 _NUMBER = re.compile("[0-9]{1,30}")
+# What `lower`, `upper` or a regular expression that ignores case takes for ASCII.
+_CASE_TWINS = {"i": "\u0130\u0131", "k": "\u212a", "s": "\u017f"}
+_HAS_TWIN = re.compile("[IKSiks]")
 _STRAYS = [*map(chr, range(0x20, 0x7F)), *"\0\t\n\x0b\r\x7f\x80\xa0\xe9"]
 
 
@@ -85,6 +87,7 @@ class Slips:
             ("a character added", self._added),
             ("a character replaced", self._replaced),
             ("a look-alike character", self._look_alike),
+            ("a letter that only folds to the right one", self._case_twin),
         ]
         self._of_checks: list[tuple[str, Callable[[_Site], str]]] = [
             ("a number out of range", self._out_of_range),
@@ -109,20 +112,34 @@ class Slips:
             node = self._pick(self._pick(nodes))
             offset = self._pick(range(node.start, max(node.end, node.start + 1)))
             slip, make = self._pick(self._of_checks if at_check else self._of_grammar)
-            slipped = make(_Site(rule, text, node, offset))
-            if slipped != text and self._is_invalid(rule, slipped, at_check):
-                return NearMiss(slipped, slip, node.rule)
+            try:
+                slipped = make(_Site(rule, text, node, offset))
+                if slipped == text or not self._can_send(slipped):
+                    continue
+                is_checked = any(each.start <= offset <= each.end for each in checked)
+                if not self._module.accepts(rule, slipped):
+                    is_miss = not at_check
+                else:
+                    is_miss = is_checked and self._fails_only_a_check(rule, slipped)
+                if is_miss:
+                    return NearMiss(slipped, slip, node.rule)
+            except self._module.Undecided:
+                # Most likely the text has several trees. Trees are slow, and no other
+                # slip at a check would fare better.
+                aimed, checked = 0, []
         return None
 
-    def _is_invalid(self, rule: str, text: str, by_check: bool) -> bool:
-        with suppress(self._module.Undecided, UnicodeEncodeError):
+    def _can_send(self, text: str) -> bool:
+        try:
             text.encode(self._encoding)
-            if len(text) > self._max_length:
-                return False
-            if self._module.accepts(rule, text):
-                return bool(self._specification.violation(rule, text))
-            return not by_check
-        return False
+        except UnicodeEncodeError:
+            return False
+        return len(text) <= self._max_length
+
+    def _fails_only_a_check(self, rule: str, text: str) -> bool:
+        return self._module.accepts(rule, text) and bool(
+            self._specification.violation(rule, text)
+        )
 
     def _pick(self, choices: Sequence[_T]) -> _T:
         return choices[int(self._random.random() * len(choices))]
@@ -188,6 +205,15 @@ class Slips:
             twins.append(chr(0x660 + int(char)))
         return site.with_char(self._pick(twins))
 
+    def _case_twin(self, site: _Site) -> str:
+        """The next letter that has a third case outside ASCII, in that case."""
+        text = site.text
+        letter = _HAS_TWIN.search(text, site.offset) or _HAS_TWIN.search(text)
+        if not letter:
+            return text
+        twin = self._pick(_CASE_TWINS[letter[0].lower()])
+        return text[: letter.start()] + twin + text[letter.end() :]
+
     def _out_of_range(self, site: _Site) -> str:
         """Move a number to the nearest value that is forbidden, such as 31 September."""
         text = site.text
@@ -203,7 +229,7 @@ class Slips:
             return text[: number.start()] + new + text[number.end() :]
 
         def is_forbidden(distance: int) -> bool:
-            return self._is_invalid(site.start_rule, moved(distance), by_check=True)
+            return self._fails_only_a_check(site.start_rule, moved(distance))
 
         # The far end keeps the number of digits, where there is room for that.
         room = value if sign < 0 else max(10**width - 1 - value, 1)

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from abnfc.check.core import CORE
 from abnfc.protocols import Module
 from abnfc.tools.semantics.loading import Given, load
 from abnfc.tools.semantics.model import Semantics, SemanticsError, Values
@@ -47,6 +48,7 @@ def specify(
     `other_rules` gives the grammar's rules, where the module has only some of them.
     """
     semantics = load(given)
+    _refuse_rules_without_nodes(module, semantics)
     absent = {e.rule for e in semantics.entries if not has_rule(module, e.rule)}
     if absent:
         _refuse_unknown_rules(module, semantics, absent, other_rules)
@@ -66,6 +68,15 @@ def has_rule(module: Module, rule: str) -> bool:
     except KeyError:
         return False
     return True
+
+
+def _refuse_rules_without_nodes(module: Module, semantics: Semantics) -> None:
+    own = {rule.rpartition(".")[2].lower() for rule in module.RULES}
+    for entry in *semantics.checks, *semantics.fields:
+        if entry.rule.lower() in CORE.keys() - own:
+            raise entry.origin.error(
+                f"{entry.rule} is a core rule, which has no nodes; name a rule that uses it"
+            )
 
 
 def _refuse_unknown_rules(
@@ -125,7 +136,7 @@ class Specification:
         return mismatch or self.violation(rule, text, **limits)
 
     def violation(
-        self, rule: str, text: str | bytes, **limits: int
+        self, rule: str, text: str | bytes, **limits: Any
     ) -> Violation | None:
         """Why a text that the grammar takes is invalid. May raise `Undecided`."""
         checks = self.semantics.checks
@@ -142,6 +153,18 @@ class Specification:
                 f"{first}, but the text has another tree, which might pass"
             )
         return first
+
+    def tolerates(self, rule: str, text: str | bytes) -> bool:
+        """Whether a parser is free to take this invalid text. May raise `Undecided`."""
+        mended = self.mended(rule, original := _characters(text))
+        return mended != original and self.accepts(rule, mended)
+
+    def mended(self, rule: str, text: str) -> str:
+        """Without the faults that are tolerated."""
+        for tolerance in self.semantics.tolerances:
+            if tolerance.rule.lower() == rule.lower():
+                text = tolerance.mended(text)
+        return text
 
     def fields(self, rule: str, text: str | bytes) -> dict[str, object]:
         """What a parser should make of a valid text: by rule, a value or None.

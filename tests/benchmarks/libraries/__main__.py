@@ -20,7 +20,8 @@ RUNS = {
     "rfc3339-validator": "rfc3339 --rule date-time --semantics rfc3339"
     " --python rfc3339_validator:validate_rfc3339",
     "rfc3986": "rfc3986 --rule URI --semantics host.py --python wrappers:uri",
-    "icalendar": "duration.abnf --rule dur-value --python icalendar:vDuration.from_ical",
+    "icalendar": "duration.abnf --rule dur-value --preserve-case"
+    " --python icalendar:vDuration.from_ical",
     "langcodes": "rfc5646 --rule Language-Tag --semantics rfc5646"
     " --python langcodes:tag_is_valid",
     "email-validator": "mailbox.abnf --import rfc5322 --import rfc3986 --rule Mailbox"

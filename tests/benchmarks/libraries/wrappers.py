@@ -10,7 +10,8 @@ def uri(text):
         validator.validate(reference := uri_reference(text))
     except exceptions.ValidationError as error:
         raise ValueError(error.args[0]) from None
-    return reference
+    # uri_reference() repairs a text by percent-encoding it, before the validator looks.
+    return all(part in text for part in reference if part) and reference
 
 
 def mailbox(text):

@@ -37,8 +37,10 @@ def _leaps_at_midnight(node: Node[str]) -> bool:
 
 def _leaps_at_the_end_of_a_month(node: Node[str]) -> bool:
     date, time = node.text[:10], node.text[11:]
+    if time[6:8] != "60":
+        return True
     utc_day = int(date[8:]) + _utc_minutes(time) // _DAY
-    return time[6:8] != "60" or utc_day in (0, _last_day(date))
+    return utc_day in (0, _last_day(date))
 
 
 VALUES = {

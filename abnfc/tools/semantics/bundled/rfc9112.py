@@ -2,7 +2,7 @@
 
 RFC 9112, sections 6 and 7.1, as they bind a sender. A character counts as one octet.
 A chunk's data may hold anything, so trees do not show where chunks end; the checks
-read the text.
+read the text. What a recipient may put right for robustness is tolerated.
 """
 
 import re
@@ -19,6 +19,10 @@ _EXTENSION = rf"[ \t]*;[ \t]*{_TOKEN}(?:[ \t]*=[ \t]*(?:{_TOKEN}|{_QUOTED}))?"
 _SIZE_LINE = re.compile(rf"([0-9A-Fa-f]+)(?:{_EXTENSION})*\r\n")
 _TRAILERS = re.compile(rf"(?:{_TOKEN}:[\t -~\x80-\xff]*\r\n)*\r\n")
 _NO_CONTENT = re.compile(r"HTTP/\d\.\d (1..|204|304)")
+_LINE_END = re.compile(r"\r*\n")
+_EMPTY_LINE = re.compile(r"\r*\n\r*\n")
+_WORD = re.compile(r"[^ \t\v\f\r]+")
+_CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
 # With what a parser might take for the end of a chunk or of the body.
 _CONTENTS = ["a", "hello", "a=1&b=2", "\r\n", "0\r\n\r\n", "\0", "a" * 26, "a" * 300]
 
@@ -31,12 +35,17 @@ def _chunk_end(text: str, start: int) -> int | None:
     return end + 2 if text[end : end + 2] == "\r\n" else None
 
 
-def _is_chunked(body: str) -> bool:
+def _trailers_start(body: str) -> int | None:
     offset = 0
     while end := _chunk_end(body, offset):
         offset = end
     last = _SIZE_LINE.match(body, offset)
-    return bool(last and not int(last[1], 16) and _TRAILERS.fullmatch(body, last.end()))
+    return last.end() if last and not int(last[1], 16) else None
+
+
+def _is_chunked(body: str) -> bool:
+    start = _trailers_start(body)
+    return bool(start and _TRAILERS.fullmatch(body, start))
 
 
 def _is_one_chunk(node: Node[str], root: Node[str]) -> bool:
@@ -64,6 +73,57 @@ def _is_framed(node: Node[str]) -> bool:
     if ",".join(codings).rpartition(",")[2].strip(" \t").lower() == "chunked":
         return _is_chunked(body)
     return is_response or not (codings or body)
+
+
+def _mended_start_line(line: str) -> str:
+    """Sections 3 and 4: it may be read as words, with any white space around them."""
+    words = _WORD.findall(line)
+    is_response = bool(words) and words[0].startswith("HTTP/")
+    return " ".join(words) + " " * (is_response and len(words) == 2)
+
+
+def _mended_field_lines(lines: list[str]) -> list[str]:
+    """Folds (sections 2.2 and 5.2), and controls in values (RFC 9110, section 5.5)."""
+    unfolded: list[str] = []
+    for line in lines:
+        if not line.startswith((" ", "\t")):
+            unfolded.append(line)
+        elif unfolded:
+            unfolded[-1] += line
+    fields = (line.partition(":") for line in unfolded)
+    return [name + colon + _CONTROL.sub(" ", value) for name, colon, value in fields]
+
+
+def _with_one_length(lines: list[str]) -> list[str]:
+    """A repeated length is one (section 6.3); a coding outranks it (section 6.1)."""
+    others = [line for line in lines if not _field_values([line], "content-length")]
+    if _field_values(lines, "transfer-encoding"):
+        return others
+    listed = ",".join(_field_values(lines, "content-length")).split(",")
+    length, *differing = {each.strip(" \t") for each in listed}
+    return lines if differing or not length else [*others, f"Content-Length: {length}"]
+
+
+def _mended_chunks(body: str) -> str:
+    """Only the trailers are fields, whose lines may end in a bare LF."""
+    if not (start := _trailers_start(body)):
+        return body
+    lines = _mended_field_lines(_LINE_END.split(body[start:]))
+    return body[:start] + "\r\n".join(lines)
+
+
+def _mended_message(text: str) -> str:
+    """Section 2.2: a line may end in LF, and empty lines may come before a request."""
+    if not (unpadded := text.lstrip("\r\n")).startswith("HTTP/"):
+        text = unpadded
+    head, *bodies = _EMPTY_LINE.split(text, 1)
+    if not bodies:
+        return text
+    start_line, *lines = _LINE_END.split(head)
+    lines = _with_one_length(_mended_field_lines(lines))
+    is_coded = _field_values(lines, "transfer-encoding")
+    body = _mended_chunks(bodies[0]) if is_coded else bodies[0]
+    return "\r\n".join([_mended_start_line(start_line), *lines, "", body])
 
 
 def _sized(random: Random, extensions: str = "") -> str:
@@ -107,3 +167,5 @@ CHECKS = {
     "chunked-body": lambda node: _is_chunked(node.text),
     "chunk": _is_one_chunk,
 }
+
+TOLERATED = {"HTTP-message": _mended_message, "chunked-body": _mended_chunks}
