@@ -4,21 +4,16 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
 from pathlib import Path
-from random import Random
 from typing import Any
 
+from abnfc.tools.fuzz.misses import near_misses
 from abnfc.tools.fuzz.model import FuzzError, Oracle
-from abnfc.tools.fuzz.structure import pieces
 from abnfc.tools.fuzz.vocabulary import Vocabulary
-from abnfc.tools.semantics.slips import padded
 
 # So many repeats in a row mean that a rule has few strings left to give.
 _REPEATS = 100
 _FEW = 20  # accepted texts
-_MAX_SORTED = 20_000  # characters that are parsed to find the rare forms
-_PADDED = 3  # accepted texts that are always sent with white space around them
 
 # Sends what has been added so far, and gives the valid texts that the subject took.
 Accepted = Callable[[], Sequence[str]]
@@ -75,7 +70,7 @@ class Inputs:
             tame = _tamed(oracle, made, Vocabulary(oracle, options))
             made += add(self._fresh(oracle, tame, "generated"), _FEW)
             taken = accepted()
-        misses = _near_misses(oracle, seed, options, made, taken)
+        misses = near_misses(oracle, seed, options, made, taken)
         add(self._fresh(oracle, misses, "near miss"), count)
         add(valid, count)
         if count and (left := generator.uncovered(oracle.rule)):
@@ -117,46 +112,3 @@ def _tamed(oracle: Oracle, texts: list[str], vocabulary: Vocabulary) -> Iterator
                 and not vocabulary.strays(tame)
             ):
                 yield tame
-
-
-def _families(oracle: Oracle, texts: Sequence[str]) -> list[Sequence[str]]:
-    """The texts with each rule in them, so that rare forms get their share of slips."""
-    by_rule: dict[str, list[str]] = {}
-    read = 0
-    for text in texts:
-        if read + len(text) <= _MAX_SORTED:
-            read += len(text)
-            for rule in dict.fromkeys(node.rule for node in pieces(oracle, text)):
-                by_rule.setdefault(rule, []).append(text)
-    # Rules that always come together count once.
-    return [texts, *dict.fromkeys(map(tuple, by_rule.values()))]
-
-
-def _near_misses(
-    oracle: Oracle,
-    seed: int,
-    options: Mapping[str, Any],
-    made: Sequence[str],
-    taken: Sequence[str],
-) -> Iterator[str | None]:
-    """A slip shows only in a text that the subject would otherwise take."""
-    random = Random(f"near misses {seed}")
-    generator = oracle.specification.Generator(random, **options)
-    bases = taken or made
-    plainest = sorted(bases, key=len)[:1] + list(bases[: _PADDED - 1])
-    for text in plainest:
-        yield from (each for each in padded(text) if oracle.verdict(each) is False)
-
-    families = _families(oracle, bases)
-
-    def slipped(rule: str) -> str | None:
-        # The shorter of two: a slip in it is quicker to judge and to shrink.
-        base = min(random.choices(random.choice(families), k=2), key=len)
-        miss = generator.near_miss_of(rule, base)
-        return miss and miss.text
-
-    # The generator's own slips know each repeat's bounds, but choose their own texts.
-    makers: list[Callable[[str], str | None]] = [slipped] if bases else []
-    if len(taken) >= 0.9 * len(made):
-        makers.append(generator.near_miss)
-    yield from (make(oracle.rule) for make in cycle(makers))
