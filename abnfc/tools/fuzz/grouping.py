@@ -95,9 +95,9 @@ class Grouper:
         group.count += 1
 
     def _without_tolerated_faults(self, case: Case) -> Case:
-        text = self.oracle.specification.mended(self.oracle.rule, case.text)
-        if case.kind != "invalid-accepted" or text == case.text:
+        if case.kind != "invalid-accepted":
             return case
+        text = self.oracle.specification.mended(self.oracle.rule, case.text)
         other = Case(text, self.oracle.verdict(text), self.ask(text))
         return other if other.repeats(case) else case
 
@@ -163,7 +163,8 @@ class Grouper:
         donors = self.habits.donors
         shrinker = Shrinker(self.oracle, self.ask, donors, start, self.vocabulary)
         shrinker.run()
-        case, cause = shrinker.case, shrinker.case.answer.cause
+        case = self._without_tolerated_faults(shrinker.case)
+        cause = case.answer.cause
         if signature := self._signature(case):
             return self._group(case, original, signature)
         cures = self._blamed(case.text, shrinker.cures)
