@@ -37,10 +37,12 @@ def _shared(name: str) -> Callable[[Any], Any]:
     default=Style.width,
     show_default=True,
     metavar="N",
-    help="The longest line.",
+    help="Break lines that are longer than this.",
 )
 @click.option("--sort", is_flag=True, help="Put the rules in order of name.")
-@click.option("--expand-lists", is_flag=True, help="Write HTTP's # lists out.")
+@click.option(
+    "--expand-lists", is_flag=True, help="Replace HTTP's # lists with standard ABNF."
+)
 @click.option("--lists", help="Which form --expand-lists writes.", **settings("lists"))
 @click.option("--follow", is_flag=True, help="Read what a document includes.")
 @_shared("sections")

@@ -1,8 +1,9 @@
 """An example, and what becomes of it."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from abnfc._showing import printable
+from abnfc.protocols import Module
 
 _SHOWN = 60  # characters of an example, in a message
 
@@ -30,8 +31,8 @@ class Outcome(NamedTuple):
         return "\n".join(map(printable, [heading, *details]))
 
 
-def outcome(example: Example, oracle: Any, rule: str, **limits: int) -> Outcome:
-    """`oracle` is a module or a `Specification`, and `rule` its name for the example's."""
+def outcome(example: Example, oracle: Module, rule: str, **limits: int) -> Outcome:
+    """`oracle` may be a `Specification` too, and `rule` is its name for the example's."""
     try:
         if oracle.accepts(rule, example.text, **limits) == example.is_valid:
             return Outcome(example, "passed")
