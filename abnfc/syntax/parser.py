@@ -154,7 +154,8 @@ def _as_meant(
     respelt = repairs.respelt(rule.tokens) if definition.errors else rule.tokens
     mended = repairs.as_prose(respelt, rule.after, defined)
     if not mended and definition.errors:
-        mended = repairs.mended(respelt, rule.after)
+        mended = repairs.mended(respelt, rule.after, defined)
+    mended = mended or repairs.rejoined(respelt, defined)
     if not mended:
         is_nested = any(">" in t.text[:-1] for t in rule.tokens if t.kind == "prose")
         return replace(definition, rewritten=True) if is_nested else definition, taken

@@ -1,7 +1,7 @@
 """Older spellings and published typos that have one possible meaning, as ABNF.
 
-Each repair takes the tokens of a rule that is not ABNF, and changes only tokens that
-could not stand so in ABNF. What could mean two things is left for the parser to refuse.
+Each repair takes the tokens of a rule, and changes only tokens that could not stand so
+in ABNF, or that name nothing. What could mean two things is left for the parser to refuse.
 """
 
 import re
@@ -50,12 +50,22 @@ def respelt(rule: list[Token]) -> list[Token]:
     ]
 
 
-def mended(rule: list[Token], after: str) -> Mended:
+def mended(rule: list[Token], after: str, defined: Set[str]) -> Mended:
     """`after` is the white space and comments that follow the rule."""
-    repairs = []
     remark = after.partition("\n")[0].lstrip("; \t").lower()
-    remarked: _Finder = partial(_as_remarked, remark)
-    for find in (remarked, *_REPAIRS):
+    remarked = partial(_as_remarked, remark)
+    return _edited(rule, [partial(_broken_name, defined), remarked, *_REPAIRS])
+
+
+def rejoined(rule: list[Token], defined: Set[str]) -> Mended | None:
+    """A rule that is good ABNF, if a line break has cut one of its names in two."""
+    edited = _edited(rule, [partial(_broken_name, defined)])
+    return edited if edited.repairs else None
+
+
+def _edited(rule: list[Token], finders: list[_Finder]) -> Mended:
+    repairs = []
+    for find in finders:
         kept, done = [], 0
         for edit in find(rule):
             if edit.start >= done:
@@ -124,6 +134,32 @@ def _as_remarked(remark: str, rule: list[Token]) -> Iterator[_Edit]:
         )
     if _text(rule[2:7]).upper() == '"A".."Z"' and remark.startswith("case insensitive"):
         yield _reread(rule, 2, end, "prose", "<any ASCII letter>")
+
+
+def _broken_name(defined: Set[str], rule: list[Token]) -> Iterator[_Edit]:
+    """`time-` at the end of a line, and `second` on the next."""
+    for index, (one, other) in enumerate(pairwise(rule)):
+        if other.indent is not None and one.text.endswith("-"):
+            name = one.text + other.text
+            if name.lower() in defined and one.text.lower() not in defined:
+                yield _reread(rule, index, index + 2, "name", name)
+
+
+def _idle_operator(rule: list[Token]) -> Iterator[_Edit]:
+    """Further lines that have an `=` and nothing but a comment."""
+    end = len(rule)
+    while end > 3 and rule[end - 1].text == "=" and rule[end - 1].indent is not None:
+        end -= 1
+    if end < len(rule):
+        yield _Edit(end, len(rule), [], "an '=' with nothing after it is left out")
+
+
+def _lost_alternative(rule: list[Token]) -> Iterator[_Edit]:
+    """A `/` at the end. It may be spare, or what followed it may be lost."""
+    if len(rule) > 3 and rule[-1].kind == "/":
+        unknown = _as(rule[-1], "prose", "<an alternative that may be missing>")
+        what = "nothing follows the last '/', so an unknown stands there"
+        yield _Edit(len(rule) - 1, len(rule), [rule[-1], unknown], what)
 
 
 def _swapped_operator(rule: list[Token]) -> Iterator[_Edit]:
@@ -295,4 +331,6 @@ _REPAIRS: tuple[_Finder, ...] = (
     _full_stop,
     _spare_parenthesis,
     _lost_slash,
+    _idle_operator,
+    _lost_alternative,
 )

@@ -256,6 +256,9 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ('a = "x" / ; empty', 'a = "x" / ""'),
         ('a =\n / "x"\n / "y"', 'a = "x" / "y"'),
         ('a = any CHAR of the set except "+"', 'a = <any CHAR of the set except "+">'),
+        ('a = "x" /', 'a = "x" / <an alternative that may be missing>'),
+        ('a = "x"\n  = ; one\n  = ; two', 'a = "x"'),
+        ('a = [time-\n  second]\ntime-second = "x"', "a = [time-second]"),
         ("a = [b].", "a = [b]"),
         ('a = "x" / "y")', 'a = "x" / "y"'),
         ("a = <any text", "a = <any text>"),
@@ -290,7 +293,7 @@ def test_a_list_of_marks_that_lost_a_slash():
         "a = *b c)",
         "a = 1*b / c)",
         "a = b , c",
-        'a = "x" /',
+        'a = "x"\n = "y"',
         'a = "x" <y\n  / "z"',
         "a =",
     ],
@@ -298,6 +301,11 @@ def test_a_list_of_marks_that_lost_a_slash():
 def test_a_slip_with_two_meanings_stays_an_error(text):
     [definition] = parse(plain("", text), follow=True).definitions
     assert definition.errors and not definition.branches
+
+
+def test_two_names_stay_two_unless_only_their_whole_is_defined():
+    assert followed("a = b-\n  c")[0] == "a = b- c"
+    assert followed('a = b-\n  c\nb- = "x"\nb-c = "y"')[0] == "a = b- c"
 
 
 def test_prose_may_hold_marks_and_comments():
