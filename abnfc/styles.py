@@ -16,8 +16,10 @@ class NamedRule(Protocol):
 
 class ChoicePoint(Protocol):
     rule: NamedRule
+    kind: str
     number: int  # within its rule
     branches: Sequence["Branch"]
+    usable: list["Branch"]
     length: int
     low: int
     high: int | None
@@ -28,6 +30,8 @@ class Branch(Protocol):
     point: ChoicePoint
     number: int
     weight: float
+    extra: int
+    parts: Sequence[ChoicePoint]
 
 
 class Draw(Protocol):

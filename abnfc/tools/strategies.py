@@ -1,11 +1,13 @@
 """Let Hypothesis make a generator's choices, so that it can shrink them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from heapq import heappop, heappush
+from itertools import count
 from math import log
 from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from hypothesis.internal.conjecture.data import ConjectureData
@@ -18,6 +20,9 @@ _MAX_CHOICES, _MAX_SPANS = 1000, 50
 _FRACTIONS = 1 << 24  # enough to tell all code points apart
 _EVEN = 256  # Hypothesis draws integers evenly up to here, and seldom above
 _SIMPLEST = digits + ascii_lowercase + ascii_uppercase + punctuation + " "
+_RULE_LABEL = crc32(b"abnfc rule")  # only spans with one label replace each other
+# Apart from all other choices, so that neither is taken for the other when spans move.
+_TAGS = range(_FRACTIONS, _FRACTIONS + (1 << 20))
 _SURROGATES = range(0xD800, 0xE000)
 
 
@@ -28,15 +33,27 @@ class Choices(Random):
         super().__init__(0)
         self.data, self._made = data, 0
         self._rest: Random | None = None
+        self.is_muted = False  # whether to give 0 without asking
 
-    def below(self, count: int) -> int:
-        if count == 1:
+    @property
+    def has_room(self) -> bool:
+        return self._made < _MAX_CHOICES
+
+    def tag(self, own: int) -> int:
+        """A rule's own tag, unless Hypothesis has moved another here."""
+        self._made += 1
+        return self.data.draw_integer(
+            _TAGS[0], _TAGS[-1], weights={own: 0.99}, shrink_towards=own
+        )
+
+    def below(self, size: int) -> int:
+        if size == 1 or self.is_muted:
             return 0
-        if self._made < _MAX_CHOICES:
+        if self.has_room:
             self._made += 1
-            return self.data.draw_integer(0, count - 1)
+            return self.data.draw_integer(0, size - 1)
         self._rest = self._rest or Random(self.data.draw_integer(0, _FRACTIONS - 1))
-        return self._rest.randrange(count)
+        return self._rest.randrange(size)
 
     def random(self) -> float:
         fine, coarse = divmod(self.below(_FRACTIONS), _EVEN)
@@ -50,20 +67,60 @@ class Choices(Random):
 
 
 class SpannedStyle(Restyled):
-    """Marks the choices of each rule as a span, which Hypothesis can move or drop whole."""
+    """Marks the choices of each rule as a span, which Hypothesis can move or drop whole.
+
+    A span begins with its rule's tag. Hypothesis shrinks by putting a span in the place of
+    one around it. The outer rule then finds the tag of an inner one, and takes the shortest
+    way there, with no choices of its own. So `a://host/?%00` becomes `a:%00` in one move.
+    """
 
     def __init__(self, choices: Choices, size: int | None, base: Style) -> None:
         super().__init__(base)
         self.choices, self.size, self.depth = choices, size, 0
+        self.goal: ChoicePoint | None = None  # the inner rule, while on the way to it
+        self.way: dict[ChoicePoint, Branch] = {}
 
     def expand(self, entry: ChoicePoint, draw: Draw) -> Iterator[object]:
+        choices, was_muted = self.choices, self.choices.is_muted
+        is_marked = not was_muted and self.depth < _MAX_SPANS and choices.has_room
+        if entry is self.goal:
+            self.goal, self.way, choices.is_muted = None, {}, False
+        elif is_marked and self.depth and not entry.length:
+            # Such rules are mostly white space, and Hypothesis tries only a few moves.
+            choices.data.start_span(_tag(entry))
+        elif is_marked:
+            choices.data.start_span(_RULE_LABEL)
+            if (tag := choices.tag(_tag(entry))) != _tag(entry):
+                self._head_for(entry, tag)
         self.depth += 1
-        if is_marked := self.depth <= _MAX_SPANS:
-            self.choices.data.start_span(crc32(entry.rule.key.encode()))
         yield from entry.produce(draw) or ()
-        if is_marked:
-            self.choices.data.stop_span()
         self.depth -= 1
+        if is_marked:
+            choices.data.stop_span()
+            self.goal, self.way = None, {}
+        choices.is_muted = was_muted
+
+    def _head_for(self, entry: ChoicePoint, tag: int) -> None:
+        if found := _shortest_ways(entry).get(tag):
+            self.goal, self.way = found[0], _choices_on(found[1])
+            self.choices.is_muted = True
+
+    def branch(self, branches: list[Branch]) -> Branch:
+        if not self.choices.is_muted:
+            return self.free_branch(branches)
+        point = branches[0].point
+        return self.way.pop(point, point.usable[0])
+
+    def extra_rounds(self, loop: ChoicePoint, spread: int, most: int) -> int:
+        if not self.choices.is_muted:
+            return self.free_rounds(loop, spread, most)
+        return int(self.way.pop(loop, None) is not None and not loop.low)
+
+    def free_branch(self, branches: list[Branch]) -> Branch:
+        return self.base.branch(branches)
+
+    def free_rounds(self, loop: ChoicePoint, spread: int, most: int) -> int:
+        return self.base.extra_rounds(loop, spread, most)
 
     def stretches(self, last: float) -> Iterable[float]:
         """One try, so a size is the most: Hypothesis needs small examples too."""
@@ -73,10 +130,10 @@ class SpannedStyle(Restyled):
 class ShrinkingStyle(SpannedStyle):
     """The wild style, with integers that count from the simplest outcome."""
 
-    def branch(self, branches: list[Branch]) -> Branch:
+    def free_branch(self, branches: list[Branch]) -> Branch:
         return branches[self.choices.below(len(branches))]
 
-    def extra_rounds(self, loop: ChoicePoint, spread: int, most: int) -> int:
+    def free_rounds(self, loop: ChoicePoint, spread: int, most: int) -> int:
         to_the_end = loop.high is not None and 0 < spread < loop.high - loop.low == most
         extra = self.choices.below(min(spread, most) + 1 + to_the_end)
         return most if extra > spread else extra
@@ -121,3 +178,41 @@ def _ordered(specs: tuple[str, ...], top: int) -> tuple[str, Sequence[range]]:
     order = dict.fromkeys([*map(ord, _SIMPLEST), *range(0x80), *ends])
     members = (code for code in order if any(code in codes for codes in ranges))
     return "".join(map(chr, members)), ranges
+
+
+def _tag(entry: ChoicePoint) -> int:
+    return _TAGS[crc32(entry.rule.key.encode()) % len(_TAGS)]
+
+
+class _Way(NamedTuple):
+    """A branch, and the branches that lead to it."""
+
+    branch: Branch
+    before: "_Way | None"
+
+
+@lru_cache(maxsize=256)
+def _shortest_ways(start: ChoicePoint) -> dict[int, tuple[ChoicePoint, _Way]]:
+    """By tag, each rule that this one can reach, and the way that adds the least text."""
+    found, seen, order = {}, set(), count()
+    heap: list[tuple[int, int, ChoicePoint, _Way | None]] = [(0, -1, start, None)]
+    while heap:
+        length, _, point, way = heappop(heap)
+        if point in seen:
+            continue
+        seen.add(point)
+        if way and point.kind == "entry":
+            found[_tag(point)] = point, way
+        for branch in point.usable:
+            for part in branch.parts:
+                step = _Way(branch, way)
+                heappush(heap, (length + branch.extra, next(order), part, step))
+    return found
+
+
+def _choices_on(way: _Way | None) -> dict[ChoicePoint, Branch]:
+    choices = {}
+    while way:
+        choices[way.branch.point] = way.branch
+        way = way.before
+    return choices

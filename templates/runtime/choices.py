@@ -66,7 +66,8 @@ class _ChoicePoint:
         self.low = 0
         self.high: int | None = None
         self.round_length: int | None = None  # the least, if a round can be made
-        self.strings: _ChoicePoint | None = None  # the choice that is all of a round
+        self.only_part: _ChoicePoint | None = None  # if that is all of a round
+        self.strings: list[str] = []  # if that is a choice of strings of one length
 
 
 class _Branch:

@@ -34,6 +34,7 @@ class _Settings(NamedTuple):
     style: _Style
     overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
     coverage: _Coverage | None  # if draws are to prefer untaken branches
+    taken_before: set[_Branch]  # by earlier draws; a draw need not note these again
     shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
     depth: int
     spread: int
@@ -115,17 +116,17 @@ class _Draw:
                 self.points = points
                 self.depth_left += 1
 
-    def replay(self, shortcut: _Shortcut) -> None:
+    def replay(self, shortcut: _Shortcut, times: int = 1) -> None:
         """Leave all as the rule's function would, the sequence of random numbers too."""
-        style = self.style
-        for item in shortcut.script:
+        random, char, out = self.style.random, self.style.char, self.out
+        for item in shortcut.script * times:
             if item is None:
-                style.random()
+                random()
             else:
-                self.out.append(item if isinstance(item, str) else style.char(item))
+                out.append(item if isinstance(item, str) else char(item))
         if shortcut.taken:
             self.taken |= shortcut.taken
-        self.steps += shortcut.steps
+        self.steps += shortcut.steps * times
 
     def insert(self, text: str, entry: _ChoicePoint) -> None:
         """Write the whole text of a rule, in place of running its function."""
@@ -177,22 +178,28 @@ class _Draw:
         return self.branch(number, 2) == 1
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
+        """Runs of white space and of letters are much of a text, so they are made here."""
         loop = self.points[number]
-        count = self.rounds(loop)
-        is_free = self.depth_left >= 0 and self.room >= 0
-        if loop.strings and is_free and self.shortcuts is not None:
-            self.fill(loop.strings.usable, count)
-            return ()
+        count, part = self.rounds(loop), loop.only_part
+        if not count or not part or self.shortcuts is None:
+            return range(count)
+        if loop.strings and self.depth_left >= 0 and self.room >= 0:
+            if self.settings.taken_before.issuperset(part.usable):
+                random, strings, out = self.style.random, loop.strings, self.out
+                size = float(len(strings))
+                for _ in range(count):
+                    out.append(strings[floor(random() * size)])
+                return ()
+        elif self.depth_left <= 0 and part.kind == "entry":
+            shortcut = self.shortcuts[part]
+            if (
+                shortcut
+                and self.steps + count * (shortcut.steps + 1) <= self.enough_steps
+            ):
+                self.steps += count
+                self.replay(shortcut, count)
+                return ()
         return range(count)
-
-    def fill(self, branches: list[_Branch], count: int) -> None:
-        """`choose` so many times, at a fifth of the cost. White space is much of a text."""
-        random, size = self.style.random, float(len(branches))
-        out, taken = self.out, self.taken
-        for _ in range(count):
-            branch = branches[floor(random() * size)]
-            out += branch.texts
-            taken.add(branch)
 
     def rounds(self, loop: _ChoicePoint) -> int:
         extra, length = 0, loop.round_length
@@ -201,7 +208,8 @@ class _Draw:
             if loop.high is not None and loop.high - loop.low < most:
                 most = loop.high - loop.low
             extra = self.style.extra_rounds(loop, self.spread, most)
-            extra = min(extra, most)
+            if extra > most:
+                extra = most
         if self.route and self.route.pop(loop, None) is loop.branches[-1]:
             extra = max(extra, 1 - loop.low)
         self.room -= extra * (length or 0)

@@ -111,6 +111,7 @@ class Generator:
             style=_restyle(chosen) if _restyle else chosen,
             overrides={rule.produce: source for rule, source in sources.items()},
             coverage=self._coverage if coverage else None,
+            taken_before=self._coverage.taken,
             shortcuts=_shortcuts_for(plan, not preserve_case) if is_usual else None,
             depth=depth,
             spread=spread,
@@ -120,12 +121,14 @@ class Generator:
             max_length=max_length,
             max_steps=max_steps or _NO_LIMIT,
         )
+        self._starts: dict[str, _ChoicePoint] = {}  # usable entries, by name as given
         self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
         self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
         """A string that the rule accepts. May raise `CannotGenerate`."""
-        settings, start = self._settings, self._usable_entry(rule)
+        settings = self._settings
+        start = self._starts.get(rule) or self._usable_entry(rule)
         route = settings.coverage.route(start) if settings.coverage else None
         if settings.size:
             text, draw = self._sized(start, route)
@@ -169,6 +172,7 @@ class Generator:
         if not entry.usable:
             why = _why_unusable(entry)
             raise CannotGenerate(f"cannot generate {entry.rule.name}: {why}")
+        self._starts[rule] = entry
         return entry
 
     def _sized(

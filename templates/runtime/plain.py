@@ -15,10 +15,14 @@ _OBSOLETE = "obs-*", "obsolete-*"
 
 # Of a branch, by how many more marks of punctuation it needs than another.
 _ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
-_PADDING_ODDS = 0.04  # of optional white space
-_FIRST_BRANCH_ODDS = 5  # authors tend to put the usual form first
+_PADDING_ODDS = 0.02  # of optional white space
+_FIRST_BRANCH_ODDS = 8  # authors tend to put the usual form first
 _KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
-_LETTER_ODDS = 30  # of a lower-case letter, against all that could stand in its place
+# Against all the marks that could stand in a letter's place:
+_LOWER_ODDS = 200
+_UPPER_OR_DIGIT_ODDS = 7
+_WORD_ODDS = 10  # of several letters, against one
+_EXTRA_DIGITS_ODDS = 0.1  # of more rounds than a minimum above one, as in a year
 
 # Costs that tell a branch which can be a single letter from any other.
 _LOWER = 2
@@ -48,7 +52,9 @@ def _ascii_in(specs: _Specs) -> str:
 
 @cache
 def _printable_in(specs: _Specs) -> dict[str, float]:
-    return {char: _frequency(char) for char in _ascii_in(specs) if char.isprintable()}
+    """The commonest first, as a small random number stands for a simple choice."""
+    chars = sorted(_ascii_in(specs), key=lambda char: (char == " ", -_frequency(char)))
+    return {char: _frequency(char) for char in chars if char.isprintable()}
 
 
 def _cost_by_char(cost: Callable[[str], int]) -> Callable[[_Branch], int]:
@@ -111,10 +117,7 @@ class _Looks:
         costs = self.letters.of_branch
         letters = [b for b in odds if costs[b] in (_LOWER, _UPPER)]
         if point.kind == "alternation" and letters:
-            others = sum(odds[b] for b in odds if b not in letters) or 1
-            for branch in letters:
-                odds[branch] = others * (_LETTER_ODDS if costs[branch] == _LOWER else 1)
-            return odds
+            return odds | self._odds_beside_letters(odds)
         for branch in odds:
             if self.is_padding(branch):
                 odds[branch] = _PADDING_ODDS
@@ -123,6 +126,17 @@ class _Looks:
             elif point.kind == "alternation" and branch.number == 0:
                 odds[branch] *= _FIRST_BRANCH_ODDS
         return odds
+
+    def _odds_beside_letters(self, odds: dict[_Branch, float]) -> dict[_Branch, float]:
+        """New odds for the branches of letters or digits, where one can be a letter."""
+        plain = [b for b in odds if b.length and not self.marks.of_branch[b]]
+        unit = sum(odds[b] for b in odds if b not in plain) or 1
+        return {b: unit * self._commonness(b) for b in plain}
+
+    def _commonness(self, branch: _Branch) -> float:
+        if self.letters.of_branch[branch] != _LOWER * branch.length:
+            return _UPPER_OR_DIGIT_ODDS
+        return _LOWER_ODDS * (_WORD_ODDS if branch.length > 1 else 1)
 
 
 _looks_of = lru_cache(maxsize=16)(_Looks)
@@ -150,6 +164,8 @@ class _PlainStyle(_WeightedStyle):
             rounds = 2 + floor(chance * (spread + 2))
         elif self.looks.is_padding(loop.branches[-1]):
             rounds = int(chance > 1 - _PADDING_ODDS)
+        elif loop.low > 1 and loop.high is None:
+            rounds = int(chance > 1 - _EXTRA_DIGITS_ODDS)
         else:
             rounds = floor(chance * chance * (spread + 1) + 0.3)
         return self.weighed(loop, rounds)

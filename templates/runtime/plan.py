@@ -67,24 +67,40 @@ def _plan_for(grammar: _Grammar, restrictions: _Restrictions) -> _Plan:
     _find_recursion(plan)
     for point in plan.points:
         if point.kind == "loop":
-            point.strings = _only_strings(point.branches[-1])
+            _note_simple_round(point)
     return plan
 
 
 def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
     """Weigh each branch that needs more of these rules than another of its point does.
 
-    So every point keeps a branch, even if the weight is 0.
+    So every point keeps a branch, even if the weight is 0. A weight above 1 also counts
+    for the branches on the way to the rules, which may otherwise seldom be reached.
     """
+    branches = plan.open_branches()
+    goals = [entry for entry in plan.entries.values() if entry.rule in rules]
     calls = _least_costs(
-        plan.open_branches(),
-        lambda branch: branch.point.kind == "entry" and branch.point.rule in rules,
+        branches, lambda b: b.point.kind == "entry" and b.point.rule in rules
     )
+    leading = _leading_to(goals, list(calls.of_branch)) if weight > 1 else set()
     for branch in calls.of_branch:
-        if calls.extra(branch):
+        if calls.extra(branch) or branch in leading:
             branch.weight *= weight
             if not weight:
                 branch.obstacle = "a rule with the weight 0"
+
+
+def _leading_to(goals: list[_ChoicePoint], branches: list[_Branch]) -> set[_Branch]:
+    """Of each alternation and option, the branches with the fewest steps to a goal."""
+    users, found = _users(branches), set[_Branch]()
+    nearest, seen = goals, set(goals)
+    while nearest:
+        ring = [branches[user] for point in nearest for user in users.get(point, ())]
+        ring = [branch for branch in ring if branch.point not in seen]
+        found.update(b for b in ring if b.point.kind in ("alternation", "option"))
+        nearest = list(dict.fromkeys(branch.point for branch in ring))
+        seen.update(nearest)
+    return found
 
 
 def _measure(plan: _Plan) -> None:
@@ -119,16 +135,16 @@ def _find_recursion(plan: _Plan) -> None:
             branch.point.recursive.append(branch)
 
 
-def _only_strings(round_: _Branch) -> _ChoicePoint | None:
-    """The choice between fixed strings of one length, if a round is nothing else."""
+def _note_simple_round(loop: _ChoicePoint) -> None:
+    round_ = loop.branches[-1]
     if round_.texts or round_.chars or len(round_.parts) != 1:
-        return None
-    choice = round_.parts[0]
-    is_simple = choice.kind == "alternation" and all(
+        return
+    loop.only_part = part = round_.parts[0]
+    if part.kind == "alternation" and all(
         len(b.texts) == 1 and not (b.chars or b.parts or b.varies_case or b.extra)
-        for b in choice.usable
-    )
-    return choice if is_simple else None
+        for b in part.usable
+    ):
+        loop.strings = [branch.texts[0] for branch in part.usable]
 
 
 def _why_unusable(entry: _ChoicePoint) -> str:

@@ -47,6 +47,7 @@ class _Shortcuts(dict[_ChoicePoint, "_Shortcut | None"]):
             style=_Style(Random(0), 0),
             overrides={rule.produce: _give_up for rule in plan.overridden},
             coverage=None,
+            taken_before=set(),
             shortcuts=None,
             depth=0,
             spread=0,

@@ -1,5 +1,6 @@
 """Count what real inputs do at each choice of a grammar."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,11 +12,28 @@ from abnfc.tools.derivation import Piece, Tree, derive
 
 # A longer value is put together again from its parts.
 _MAX_VALUE = 1000
+_LEVELS = 3  # of a context
 
 
 class Choice(NamedTuple):
     rule: str
     number: int
+
+
+# Where a rule stands: its key and how many namesakes come before it among its siblings,
+# and the same for the rules around it. It tells the first header's name from the second's.
+Context = tuple[tuple[str, int], ...]
+
+
+class Contexts:
+    """Gives the contexts of the rules that one rule calls, in their order."""
+
+    def __init__(self, own: Context = ()) -> None:
+        self.own, self._before = own, Counter[str]()
+
+    def enter(self, key: str) -> "Contexts":
+        self._before[key] += 1
+        return Contexts(((key, self._before[key] - 1), *self.own[: _LEVELS - 1]))
 
 
 @dataclass(frozen=True)
@@ -25,7 +43,8 @@ class Habits:
     # The number of the branch that was taken, or of the rounds that were made.
     outcomes: dict[Choice, list[int]] = field(default_factory=dict)
     chars: dict[Ranges, list[str]] = field(default_factory=dict)
-    values: dict[str, list[str]] = field(default_factory=dict)  # by rule
+    # By rule, and by context.
+    values: dict[str | Context, list[str]] = field(default_factory=dict)
 
 
 def learn(
@@ -57,10 +76,25 @@ def _add_values(
 ) -> None:
     """A value that is the whole sample would only give the sample back."""
     tainted: set[Piece] = set()
-    whole = len(text.strip())
+    whole, contexts = len(text.strip()), _contexts(pieces[0])
     for piece in reversed(pieces):
         key = piece.expr.key if isinstance(piece.expr, Call) else None
         if key in shunned or not tainted.isdisjoint(piece.parts):
             tainted.add(piece)
         elif key and piece.end - piece.start < min(whole, _MAX_VALUE):
-            habits.values.setdefault(key, []).append(text[piece.start : piece.end])
+            for place in key, contexts[piece]:
+                habits.values.setdefault(place, []).append(
+                    text[piece.start : piece.end]
+                )
+
+
+def _contexts(root: Piece) -> dict[Piece, Context]:
+    """Of each call."""
+    found, todo = {}, [(root, Contexts())]
+    while todo:
+        piece, around = todo.pop()
+        if isinstance(piece.expr, Call):
+            around = around.enter(piece.expr.key)
+            found[piece] = around.own
+        todo += [(part, around) for part in reversed(piece.parts)]
+    return found

@@ -6,14 +6,14 @@ from math import floor
 from typing import TypeVar
 
 from abnfc.styles import Branch, Calls, ChoicePoint, Draw, Restyled, Style
-from abnfc.tools.samples.learning import Choice, Habits
+from abnfc.tools.samples.learning import Choice, Context, Contexts, Habits
 
 _T = TypeVar("_T")
 
 # How often a choice is left to the base style, so that what no sample has can appear.
 _NOVELTY = 0.03
 # How often a rule gives one of its values whole: at least, and at most.
-_LEAST_REUSE, _MOST_REUSE = 0.5, 0.9
+_LEAST_REUSE, _MOST_REUSE = 0.5, 0.95
 
 
 class LearnedStyle(Restyled):
@@ -24,6 +24,8 @@ class LearnedStyle(Restyled):
             choice: Counter(seen) for choice, seen in habits.outcomes.items()
         }
         self.reuse = {key: _reuse(values) for key, values in habits.values.items()}
+        self.draw: Draw | None = None
+        self.around = Contexts()  # of the rule that is being drawn
 
     def _any_of(self, seen: Sequence[_T]) -> _T:
         return seen[floor(self.base.random() * len(seen))]
@@ -31,15 +33,25 @@ class LearnedStyle(Restyled):
     def _follows_samples(self) -> bool:
         return self.base.random() >= _NOVELTY
 
-    def expand(self, entry: ChoicePoint, draw: Draw) -> Calls | None:
-        key = entry.rule.key
+    def expand(self, entry: ChoicePoint, draw: Draw) -> Calls:
+        if draw is not self.draw:
+            self.draw, self.around = draw, Contexts()
+        outer = self.around
+        self.around = outer.enter(entry.rule.key)
         # A route has to be followed to its branch, for coverage to keep its promise.
-        if not draw.route and self.base.random() < self.reuse.get(key, 0):
-            value = self._any_of(self.habits.values[key])
-            if len(value) - entry.length <= draw.room:
-                draw.insert(value, entry)
-                return None
-        return entry.produce(draw)
+        value = None if draw.route else self._value(entry.rule.key, self.around.own)
+        if value is not None and len(value) - entry.length <= draw.room:
+            draw.insert(value, entry)
+        else:
+            yield from entry.produce(draw) or ()
+        self.around = outer
+
+    def _value(self, key: str, context: Context) -> str | None:
+        """Perhaps one that a sample has in the same context, or failing that, anywhere."""
+        place = context if context in self.reuse else key
+        if self.base.random() < max(self.reuse.get(place, 0), self.reuse.get(key, 0)):
+            return self._any_of(self.habits.values[place])
+        return None
 
     def branch(self, branches: list[Branch]) -> Branch:
         point = branches[0].point
