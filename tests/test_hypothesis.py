@@ -35,7 +35,7 @@ def test_nesting_shrinks_away():
 
 def test_plain_strings_shrink_too():
     strategy = from_rule(URI, "URI", style="plain")
-    assert least(strategy, lambda text: "[" in text) == "a://[::]"
+    assert least(strategy, lambda text: "?" in text) == "a:?"
 
 
 @pytest.mark.parametrize("style", ["wild", "plain"])

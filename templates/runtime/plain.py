@@ -17,6 +17,7 @@ _OBSOLETE = "obs-*", "obsolete-*"
 _ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
 _PADDING_ODDS = 0.02  # of optional white space
 _FIRST_BRANCH_ODDS = 8  # authors tend to put the usual form first
+_USUAL_MARKS = 2  # but a form that needs more marks than this is seldom the usual one
 _KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
 # Against all the marks that could stand in a letter's place:
 _LOWER_ODDS = 200
@@ -124,7 +125,8 @@ class _Looks:
             elif point.kind == "alternation" and _is_keyword(branch):
                 odds[branch] *= _KEYWORD_ODDS
             elif point.kind == "alternation" and branch.number == 0:
-                odds[branch] *= _FIRST_BRANCH_ODDS
+                is_ornate = self.marks.extra(branch) > _USUAL_MARKS
+                odds[branch] *= 1 if is_ornate else _FIRST_BRANCH_ODDS
         return odds
 
     def _odds_beside_letters(self, odds: dict[_Branch, float]) -> dict[_Branch, float]:
