@@ -730,6 +730,7 @@ class Generator:
             style=_restyle(chosen) if _restyle else chosen,
             overrides={rule.produce: source for rule, source in sources.items()},
             coverage=self._coverage if coverage else None,
+            taken_before=self._coverage.taken,
             shortcuts=_shortcuts_for(plan, not preserve_case) if is_usual else None,
             depth=depth,
             spread=spread,
@@ -739,12 +740,14 @@ class Generator:
             max_length=max_length,
             max_steps=max_steps or _NO_LIMIT,
         )
+        self._starts: dict[str, _ChoicePoint] = {}  # usable entries, by name as given
         self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
         self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
         """A string that the rule accepts. May raise `CannotGenerate`."""
-        settings, start = self._settings, self._usable_entry(rule)
+        settings = self._settings
+        start = self._starts.get(rule) or self._usable_entry(rule)
         route = settings.coverage.route(start) if settings.coverage else None
         if settings.size:
             text, draw = self._sized(start, route)
@@ -788,6 +791,7 @@ class Generator:
         if not entry.usable:
             why = _why_unusable(entry)
             raise CannotGenerate(f"cannot generate {entry.rule.name}: {why}")
+        self._starts[rule] = entry
         return entry
 
     def _sized(
@@ -3363,7 +3367,8 @@ class _ChoicePoint:
         self.low = 0
         self.high: int | None = None
         self.round_length: int | None = None  # the least, if a round can be made
-        self.strings: _ChoicePoint | None = None  # the choice that is all of a round
+        self.only_part: _ChoicePoint | None = None  # if that is all of a round
+        self.strings: list[str] = []  # if that is a choice of strings of one length
 
 
 class _Branch:
@@ -3674,24 +3679,40 @@ def _plan_for(grammar: _Grammar, restrictions: _Restrictions) -> _Plan:
     _find_recursion(plan)
     for point in plan.points:
         if point.kind == "loop":
-            point.strings = _only_strings(point.branches[-1])
+            _note_simple_round(point)
     return plan
 
 
 def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
     """Weigh each branch that needs more of these rules than another of its point does.
 
-    So every point keeps a branch, even if the weight is 0.
+    So every point keeps a branch, even if the weight is 0. A weight above 1 also counts
+    for the branches on the way to the rules, which may otherwise seldom be reached.
     """
+    branches = plan.open_branches()
+    goals = [entry for entry in plan.entries.values() if entry.rule in rules]
     calls = _least_costs(
-        plan.open_branches(),
-        lambda branch: branch.point.kind == "entry" and branch.point.rule in rules,
+        branches, lambda b: b.point.kind == "entry" and b.point.rule in rules
     )
+    leading = _leading_to(goals, list(calls.of_branch)) if weight > 1 else set()
     for branch in calls.of_branch:
-        if calls.extra(branch):
+        if calls.extra(branch) or branch in leading:
             branch.weight *= weight
             if not weight:
                 branch.obstacle = "a rule with the weight 0"
+
+
+def _leading_to(goals: list[_ChoicePoint], branches: list[_Branch]) -> set[_Branch]:
+    """Of each alternation and option, the branches with the fewest steps to a goal."""
+    users, found = _users(branches), set[_Branch]()
+    nearest, seen = goals, set(goals)
+    while nearest:
+        ring = [branches[user] for point in nearest for user in users.get(point, ())]
+        ring = [branch for branch in ring if branch.point not in seen]
+        found.update(b for b in ring if b.point.kind in ("alternation", "option"))
+        nearest = list(dict.fromkeys(branch.point for branch in ring))
+        seen.update(nearest)
+    return found
 
 
 def _measure(plan: _Plan) -> None:
@@ -3726,16 +3747,16 @@ def _find_recursion(plan: _Plan) -> None:
             branch.point.recursive.append(branch)
 
 
-def _only_strings(round_: _Branch) -> _ChoicePoint | None:
-    """The choice between fixed strings of one length, if a round is nothing else."""
+def _note_simple_round(loop: _ChoicePoint) -> None:
+    round_ = loop.branches[-1]
     if round_.texts or round_.chars or len(round_.parts) != 1:
-        return None
-    choice = round_.parts[0]
-    is_simple = choice.kind == "alternation" and all(
+        return
+    loop.only_part = part = round_.parts[0]
+    if part.kind == "alternation" and all(
         len(b.texts) == 1 and not (b.chars or b.parts or b.varies_case or b.extra)
-        for b in choice.usable
-    )
-    return choice if is_simple else None
+        for b in part.usable
+    ):
+        loop.strings = [branch.texts[0] for branch in part.usable]
 
 
 def _why_unusable(entry: _ChoicePoint) -> str:
@@ -3868,6 +3889,7 @@ class _Settings(NamedTuple):
     style: _Style
     overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
     coverage: _Coverage | None  # if draws are to prefer untaken branches
+    taken_before: set[_Branch]  # by earlier draws; a draw need not note these again
     shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
     depth: int
     spread: int
@@ -3949,17 +3971,17 @@ class _Draw:
                 self.points = points
                 self.depth_left += 1
 
-    def replay(self, shortcut: _Shortcut) -> None:
+    def replay(self, shortcut: _Shortcut, times: int = 1) -> None:
         """Leave all as the rule's function would, the sequence of random numbers too."""
-        style = self.style
-        for item in shortcut.script:
+        random, char, out = self.style.random, self.style.char, self.out
+        for item in shortcut.script * times:
             if item is None:
-                style.random()
+                random()
             else:
-                self.out.append(item if isinstance(item, str) else style.char(item))
+                out.append(item if isinstance(item, str) else char(item))
         if shortcut.taken:
             self.taken |= shortcut.taken
-        self.steps += shortcut.steps
+        self.steps += shortcut.steps * times
 
     def insert(self, text: str, entry: _ChoicePoint) -> None:
         """Write the whole text of a rule, in place of running its function."""
@@ -4011,22 +4033,28 @@ class _Draw:
         return self.branch(number, 2) == 1
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
+        """Runs of white space and of letters are much of a text, so they are made here."""
         loop = self.points[number]
-        count = self.rounds(loop)
-        is_free = self.depth_left >= 0 and self.room >= 0
-        if loop.strings and is_free and self.shortcuts is not None:
-            self.fill(loop.strings.usable, count)
-            return ()
+        count, part = self.rounds(loop), loop.only_part
+        if not count or not part or self.shortcuts is None:
+            return range(count)
+        if loop.strings and self.depth_left >= 0 and self.room >= 0:
+            if self.settings.taken_before.issuperset(part.usable):
+                random, strings, out = self.style.random, loop.strings, self.out
+                size = float(len(strings))
+                for _ in range(count):
+                    out.append(strings[floor(random() * size)])
+                return ()
+        elif self.depth_left <= 0 and part.kind == "entry":
+            shortcut = self.shortcuts[part]
+            if (
+                shortcut
+                and self.steps + count * (shortcut.steps + 1) <= self.enough_steps
+            ):
+                self.steps += count
+                self.replay(shortcut, count)
+                return ()
         return range(count)
-
-    def fill(self, branches: list[_Branch], count: int) -> None:
-        """`choose` so many times, at a fifth of the cost. White space is much of a text."""
-        random, size = self.style.random, float(len(branches))
-        out, taken = self.out, self.taken
-        for _ in range(count):
-            branch = branches[floor(random() * size)]
-            out += branch.texts
-            taken.add(branch)
 
     def rounds(self, loop: _ChoicePoint) -> int:
         extra, length = 0, loop.round_length
@@ -4035,7 +4063,8 @@ class _Draw:
             if loop.high is not None and loop.high - loop.low < most:
                 most = loop.high - loop.low
             extra = self.style.extra_rounds(loop, self.spread, most)
-            extra = min(extra, most)
+            if extra > most:
+                extra = most
         if self.route and self.route.pop(loop, None) is loop.branches[-1]:
             extra = max(extra, 1 - loop.low)
         self.room -= extra * (length or 0)
@@ -4184,10 +4213,15 @@ _OBSOLETE = "obs-*", "obsolete-*"
 
 # Of a branch, by how many more marks of punctuation it needs than another.
 _ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
-_PADDING_ODDS = 0.04  # of optional white space
-_FIRST_BRANCH_ODDS = 5  # authors tend to put the usual form first
+_PADDING_ODDS = 0.02  # of optional white space
+_FIRST_BRANCH_ODDS = 8  # authors tend to put the usual form first
+_USUAL_MARKS = 2  # but a form that needs more marks than this is seldom the usual one
 _KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
-_LETTER_ODDS = 30  # of a lower-case letter, against all that could stand in its place
+# Against all the marks that could stand in a letter's place:
+_LOWER_ODDS = 200
+_UPPER_OR_DIGIT_ODDS = 7
+_WORD_ODDS = 10  # of several letters, against one
+_EXTRA_DIGITS_ODDS = 0.1  # of more rounds than a minimum above one, as in a year
 
 # Costs that tell a branch which can be a single letter from any other.
 _LOWER = 2
@@ -4217,7 +4251,9 @@ def _ascii_in(specs: _Specs) -> str:
 
 @cache
 def _printable_in(specs: _Specs) -> dict[str, float]:
-    return {char: _frequency(char) for char in _ascii_in(specs) if char.isprintable()}
+    """The commonest first, as a small random number stands for a simple choice."""
+    chars = sorted(_ascii_in(specs), key=lambda char: (char == " ", -_frequency(char)))
+    return {char: _frequency(char) for char in chars if char.isprintable()}
 
 
 def _cost_by_char(cost: Callable[[str], int]) -> Callable[[_Branch], int]:
@@ -4280,18 +4316,27 @@ class _Looks:
         costs = self.letters.of_branch
         letters = [b for b in odds if costs[b] in (_LOWER, _UPPER)]
         if point.kind == "alternation" and letters:
-            others = sum(odds[b] for b in odds if b not in letters) or 1
-            for branch in letters:
-                odds[branch] = others * (_LETTER_ODDS if costs[branch] == _LOWER else 1)
-            return odds
+            return odds | self._odds_beside_letters(odds)
         for branch in odds:
             if self.is_padding(branch):
                 odds[branch] = _PADDING_ODDS
             elif point.kind == "alternation" and _is_keyword(branch):
                 odds[branch] *= _KEYWORD_ODDS
             elif point.kind == "alternation" and branch.number == 0:
-                odds[branch] *= _FIRST_BRANCH_ODDS
+                is_ornate = self.marks.extra(branch) > _USUAL_MARKS
+                odds[branch] *= 1 if is_ornate else _FIRST_BRANCH_ODDS
         return odds
+
+    def _odds_beside_letters(self, odds: dict[_Branch, float]) -> dict[_Branch, float]:
+        """New odds for the branches of letters or digits, where one can be a letter."""
+        plain = [b for b in odds if b.length and not self.marks.of_branch[b]]
+        unit = sum(odds[b] for b in odds if b not in plain) or 1
+        return {b: unit * self._commonness(b) for b in plain}
+
+    def _commonness(self, branch: _Branch) -> float:
+        if self.letters.of_branch[branch] != _LOWER * branch.length:
+            return _UPPER_OR_DIGIT_ODDS
+        return _LOWER_ODDS * (_WORD_ODDS if branch.length > 1 else 1)
 
 
 _looks_of = lru_cache(maxsize=16)(_Looks)
@@ -4319,6 +4364,8 @@ class _PlainStyle(_WeightedStyle):
             rounds = 2 + floor(chance * (spread + 2))
         elif self.looks.is_padding(loop.branches[-1]):
             rounds = int(chance > 1 - _PADDING_ODDS)
+        elif loop.low > 1 and loop.high is None:
+            rounds = int(chance > 1 - _EXTRA_DIGITS_ODDS)
         else:
             rounds = floor(chance * chance * (spread + 1) + 0.3)
         return self.weighed(loop, rounds)
@@ -4371,6 +4418,7 @@ class _Shortcuts(dict[_ChoicePoint, "_Shortcut | None"]):
             style=_Style(Random(0), 0),
             overrides={rule.produce: _give_up for rule in plan.overridden},
             coverage=None,
+            taken_before=set(),
             shortcuts=None,
             depth=0,
             spread=0,
