@@ -130,6 +130,59 @@ def end_positions(grammar, text, prose=False):
     return set(trees(grammar, text, prose, keep=1)["r", 0])
 
 
+def is_derivation(grammar, text, tree):
+    """Whether each node's children and text are what its rule allows."""
+    name, start, end, children = tree
+
+    def after(expr, points):
+        """A point is an offset, and how many children have been used."""
+        match expr:
+            case ("text", value):
+                return {
+                    (i + len(value), n) for i, n in points if text.startswith(value, i)
+                }
+            case ("range", low, high):
+                return {(i + 1, n) for i, n in points if low <= text[i : i + 1] <= high}
+            case ("rule", callee):
+                return {
+                    (child[2], n + 1)
+                    for i, n in points
+                    for child in children[n : n + 1]
+                    if child[:2] == (callee, i)
+                }
+            case ("all", *items):
+                for item in items:
+                    points = after(item, points)
+                return points
+            case ("any", *branches):
+                return {point for branch in branches for point in after(branch, points)}
+            case ("repeat", low, high, body):
+                found, most = set(), low + len(text) + len(children)
+                for count in range(1 + (most if high is None else high)):
+                    found |= points if count >= low else set()
+                    points = after(body, points)
+                return found
+
+    return (end, len(children)) in after(grammar[name], {(start, 0)}) and all(
+        is_derivation(grammar, text, child) for child in children
+    )
+
+
+def goes_round(tree, above=()):
+    """Whether a node has one of the same rule and text below it."""
+    return tree[:3] in above or any(
+        goes_round(child, (*above, tree[:3])) for child in tree[3]
+    )
+
+
+def only(tree, names):
+    """The tree with its root, and the nodes of these rules."""
+    below = [only(child, names) for child in tree[3]]
+    return *tree[:3], tuple(
+        node for child in below for node in ([child] if child[0] in names else child[3])
+    )
+
+
 class Endless(Exception):
     """A cycle, or a repetition of what can be empty, leaves no least derivation."""
 

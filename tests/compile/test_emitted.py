@@ -1,6 +1,7 @@
 """The emitted file: its text, and how it behaves away from abnfc."""
 
 import ast
+import inspect
 import os
 import runpy
 import subprocess
@@ -122,6 +123,39 @@ def test_each_function_of_a_rule_stands_under_its_text(tmp_path):
         for name in texts
         for kind in ("match", "generate", "_match", "_generate")
     }
+
+
+def test_public_names_come_first_and_have_true_signatures():
+    path = ROOT / "generated" / "rfc3339.py"
+    module, source = runpy.run_path(str(path)), path.read_text()
+    defined = [
+        node.name
+        for node in ast.parse(source).body
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef))
+    ]
+    public = [name for name in defined if not name.startswith("_")]
+    assert set(module["__all__"]) == {"RULES", *public}
+    assert defined.index(public[-1]) < defined.index("_match_date_time")
+    assert list(inspect.signature(module["match_date_time"]).parameters) == ["text"]
+    assert f"abnfc {abnfc.__version__}" in module["__doc__"]
+    assert source.startswith("# SPDX-License-Identifier: MIT-0\n")
+
+
+def test_a_type_checker_knows_modules_both_vendored_and_loaded(tmp_path):
+    built(tmp_path, 'r = "a"')
+    # Under --strict, an ignore that is not needed is an error too.
+    (tmp_path / "user.py").write_text(
+        "import abnfc, out\n"
+        "vendored: abnfc.protocols.Module = out\n"
+        "text: str = out.parse('r', 'a').children[0].text\n"
+        "octets: bytes = abnfc.load('g.abnf').parse('r', b'a')['r'].text\n"
+        "out.generate_r(1, depth=3)\n"
+        "out.generate_r(1, depht=3)  # type: ignore[call-arg]\n"
+        "out.Generator(depth='3')  # type: ignore[arg-type]\n"
+        "abnfc.load('g.abnf').accepts('r', 1)  # type: ignore[arg-type]\n"
+    )
+    flags = "--strict", "--python-version=3.11", "--follow-imports=silent"
+    python(tmp_path, "-m", "mypy", *flags, "user.py", MYPYPATH=str(ROOT))
 
 
 def test_the_same_bytes_and_strings_under_any_hash_seed(tmp_path):

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import abnfc
+from tests.counting import calls
 
 N = 100_000
 SUM = "+".join("1" * N)
@@ -86,6 +87,9 @@ def test_bytes_are_octets():
     assert module.match_r("\u00e9".encode()) and not module.match_r("\u00e9")
     assert module.match_r("\u20ac") and not module.match_r("\u20ac".encode())
     assert module.match_r(bytearray(b"\xc3\xa9"))
+    assert module.match_r(memoryview(b"\xc3\xa9"))
+    assert module.match_r(memoryview(b"\xc3-\xa9")[::2])
+    assert module.explain("r", memoryview(b"\xc3\xa9").cast("H")) is None
     with pytest.raises(TypeError):
         module.match_r(["a"])
 
@@ -173,6 +177,23 @@ def test_the_cache_stays_under_its_cap():
     module._AUTOMATON.cache.limit = 100_000
     assert module.match_r("a" * 5000)
     assert sum(len(table) for table, _ in module._AUTOMATON.cache._tables) < 400
+
+
+def test_undecided_gives_its_reason():
+    module = abnfc.loads('r = 1*"a" <more>')
+    for limits, reason in ({}, "unknown"), ({"max_steps": 1}, "limit"):
+        with pytest.raises(module.Undecided) as caught:
+            module.accepts("r", "aaa", **limits)
+        assert pickle.loads(pickle.dumps(caught.value)).reason == reason
+
+
+def test_an_undecided_call_leaves_other_rules_as_quick_as_before():
+    module = abnfc.loads('r = <more>\ns = *"a"')
+    assert not module.match_s("aab")
+    before = calls(lambda: module.match_s("aab"))
+    with pytest.raises(module.Undecided):
+        module.match_r("a")
+    assert calls(lambda: module.match_s("aab")) == before
 
 
 def test_end_positions():

@@ -24,6 +24,13 @@ def verdict(module, text):
         return None
 
 
+def answer(module, question, *arguments, **limits):
+    try:
+        return question(*arguments, **limits)
+    except module.Undecided as error:
+        return error.reason
+
+
 def language(grammar, prose=False):
     """Which of TEXTS match; each is a prefix of one of the longest."""
     return {
@@ -41,7 +48,7 @@ def plain(node):
 def test_verdicts_with_any_cache(seed):
     for grammar, module in grammars(seed, 50):
         expected = language(grammar)
-        # As shipped; evicting at every miss; setting aside from the third level on.
+        # As shipped; evicting at every miss; spilling from the third level on.
         for limit, window in (
             (module._AUTOMATON.cache.limit, module._AUTOMATON.window),
             (0, 3),
@@ -55,7 +62,7 @@ def test_verdicts_with_any_cache(seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_setting_nesting_aside_changes_no_verdict(seed):
+def test_spilling_changes_no_verdict(seed):
     rng = random.Random(seed)
     for grammar, module in grammars(seed + 50, 100):
         texts = ["".join(rng.choices("ab", k=12)) for _ in range(3)]
@@ -113,6 +120,7 @@ def test_trees_and_ambiguity(seed):
                 continue
             tree = plain(module.parse("r", text))
             assert tree[:3] == ("r", 0, len(text))
+            assert reference.is_derivation(grammar, text, tree), where
             try:
                 expected = (
                     trees[0] if len(trees) == 1 else reference.first_tree(grammar, text)
@@ -122,6 +130,78 @@ def test_trees_and_ambiguity(seed):
             assert tree == expected, where
             compared += 1
     assert compared > 50
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_trees_where_a_rule_can_derive_itself(seed):
+    rng, checked = random.Random(seed), 0
+    for _ in range(100):
+        grammar = reference.random_grammar(rng)
+        for name, body in grammar.items():
+            other = "rule", rng.choice(list(grammar))
+            way_back = rng.choice(
+                [other, ("repeat", 0, None, other), ("all", other, other)]
+            )
+            grammar[name] = "any", *rng.sample([body, way_back], 2)
+        module = abnfc.loads(reference.to_abnf(grammar))
+        for text in filter(module.match_r, TEXTS[:15]):
+            where, tree = (reference.to_abnf(grammar), text), plain(
+                module.parse("r", text)
+            )
+            assert tree[:3] == ("r", 0, len(text)), where
+            assert reference.is_derivation(grammar, text, tree), where
+            assert not reference.goes_round(tree), where
+            assert plain(module.parse("r", text, keep="r")) == reference.only(tree, "r")
+            checked += 1
+    assert checked > 300
+
+
+def test_threads_search_and_keep_give_one_tree(monkeypatch):
+    rng, by_threads = random.Random(0), 0
+    for grammar, module in grammars(500, 60):
+        trail = module._trail
+
+        def refuse(*arguments, module=module):
+            raise module._NeedsSearch
+
+        def counted(*arguments, trail=trail):
+            nonlocal by_threads
+            found = trail(*arguments)
+            by_threads += 1
+            return found
+
+        module._AUTOMATON.cache.limit = rng.choice([20_000, 1 << 30])
+        for text in filter(module.match_r, TEXTS[:31]):
+            keep, results = [name for name in grammar if rng.random() < 0.5], []
+            for method in counted, refuse:
+                monkeypatch.setattr(module, "_trail", method)
+                tree = plain(module.parse("r", text))
+                kept = plain(module.parse("r", text, keep=keep))
+                assert kept == reference.only(tree, keep), (
+                    reference.to_abnf(grammar),
+                    text,
+                )
+                results.append((tree, module.is_ambiguous("r", text)))
+            assert results[0] == results[1], (reference.to_abnf(grammar), text)
+    assert by_threads > 100
+
+
+def test_any_cutting_gives_the_answers_for_the_whole():
+    rng, seen = random.Random(0), set()
+    for grammar, module in grammars(600, 80, prose=True):
+        module._AUTOMATON.window = 3
+        for _ in range(12):
+            text = "".join(rng.choices("ab", [3, 1], k=rng.randrange(12)))
+            limits = rng.choice([{}, {}, {"max_steps": 6}, {"max_depth": 2}])
+            matcher = module.Matcher("r", **limits)
+            cuts = sorted(rng.choices(range(len(text) + 1), k=3))
+            for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+                matcher = matcher.copy()
+                matcher.feed(text[start:end])
+            whole = answer(module, module.explain, "r", text, **limits)
+            assert answer(module, matcher.explain) == whole, (grammar, text, limits)
+            seen.add(whole if isinstance(whole, str) else bool(whole))
+    assert seen == {True, False, "unknown", "limit"}
 
 
 def test_generated_strings_match_and_near_misses_do_not():

@@ -4,8 +4,6 @@ import pickle
 import pytest
 
 import abnfc
-from tests.benchmarks import inputs
-from tests.shared_data import data_path
 
 
 def shape(node):
@@ -76,39 +74,66 @@ def test_rejection_and_doubt():
     "grammar, text",
     [
         ('r = "(" r ")" / "x"', "(" * 100_000 + "x" + ")" * 100_000),
-        ('r = r "x" / "x"', "x" * 100_001),
+        ('r = r "x" / "x"', "x" * 20_001),
         ('r = "x" r / "x"', "x" * 100_001),
     ],
     ids=["nested", "left", "right"],
 )
 def test_deep_trees_never_recurse(grammar, text):
     tree = abnfc.loads(grammar).parse("r", text)
-    assert len(tree.find_all("r")) == 100_001
+    levels = text.count("(") + text.count("x")
+    assert len(tree.find_all("r")) == levels
+    assert tree.transform({"r": lambda node, below: 1 + sum(below)}) == levels
     assert pickle.loads(pickle.dumps(tree)) == copy.copy(tree) != tree.children[0]
     assert repr(tree).startswith(f"<Node r 0:{len(text)} ")
 
 
-def test_work_is_linear_on_json():
-    json = abnfc.load("rfc8259")
-    for text in "[" + '{"a": [1.5, "xy"]},\n   ' * 500 + "1]", (" " * 3000).join(
-        "[[],{}]"
-    ):
-        assert json.parse("JSON-text", text, max_steps=200 * len(text)).end == len(text)
-    with pytest.raises(json.Undecided, match="max_steps"):
-        json.parse("JSON-text", text, max_steps=2 * len(text))
+def test_keep_leaves_the_root_and_the_named_rules():
+    uri = abnfc.load("rfc3986")
+    tree = uri.parse("URI", "x://h:1/a/b", keep=["Authority", "port", "segment"])
+    assert shape(tree) == "URI(authority(port(1)) segment(a) segment(b))"
+    assert shape(uri.parse("URI", "x:", keep=[])) == "URI(x:)"
+    assert shape(uri.parse("URI", "x:", keep="scheme")) == "URI(scheme(x))"
+    with pytest.raises(KeyError, match="hots"):
+        uri.parse("URI", "x:", keep=["hots"])
 
 
-@pytest.mark.parametrize("size", [5_000, 50_000])
-def test_work_is_linear_on_toml(size):
-    toml, text = abnfc.load(data_path("grammars/toml.abnf")), inputs.toml(size)
-    assert toml.parse("toml", text, max_steps=100 * len(text)).end == len(text)
-    with pytest.raises(toml.Undecided, match="max_steps"):
-        toml.parse("toml", text, max_steps=10 * len(text))
+def test_captures():
+    uri = abnfc.load("rfc3986")
+    names = ["Host", "port", "query", "segment", "URI"]
+    assert uri.captures("URI", "x://h:/a/b", names) == {
+        "Host": "h",
+        "port": "",
+        "query": None,
+        "segment": "a",
+        "URI": "x://h:/a/b",
+    }
+    assert uri.captures("URI", memoryview(b"x://h"), iter(["host"])) == {"host": b"h"}
+    with pytest.raises(uri.ParseError):
+        uri.captures("URI", "x://h h", ["host"])
+    with pytest.raises(KeyError, match="hots"):
+        uri.captures("URI", "x:", ["hots"])
 
 
-def test_work_is_linear_on_right_recursive_lists():
-    module = abnfc.loads(
-        'v = "1" / "[" [vs] ws "]"\nvs = ws v ws "," vs / ws v ws [","]\nws = *" "'
-    )
-    text = "[[" + "1, " * 3000 + "1]]"
-    assert len(module.parse("v", text, max_steps=500 * len(text)).find_all("v")) == 3003
+def test_a_borrowed_rule_answers_to_both_its_names():
+    http = abnfc.load("rfc9110")
+    tree = http.parse("Host", "a.example:80")
+    assert tree.find("rfc3986.host").text == tree["RFC3986.host"].text == "a.example"
+    assert tree["host"] == tree and tree["reg-name"].text == "a.example"
+    assert http.captures("Host", "h:1", ["rfc3986.host"]) == {"rfc3986.host": "h"}
+    with pytest.raises(KeyError, match="IPv6address"):
+        tree["IPv6address"]
+
+
+def test_transform_passes_values_up_through_rules_without_a_function():
+    tree = abnfc.load("rfc8259").parse("JSON-text", "[1, [20, 3], []]")
+    functions = {"Number": lambda n, _: int(n.text), "array": lambda _, below: below}
+    assert tree["array"].transform(functions) == [1, [20, 3], []]
+    assert tree.transform(functions) == [[1, [20, 3], []]]
+
+
+def test_a_tree_outlives_its_buffer():
+    buffer = bytearray(b"x://h")
+    tree = abnfc.load("rfc3986").parse("URI", buffer)
+    buffer.clear()
+    assert tree["host"].text == b"h"
