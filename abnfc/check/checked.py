@@ -87,8 +87,6 @@ class Checked:
         """The warnings of includes and RFCs that the answers need, and do without."""
         return [d for d in self._found if d.code in ("not-included", "missing-rfc")]
 
-    not_included = unread
-
     @property
     def origins(self) -> list[Origin]:
         return list(self._linker.report.origins.values())

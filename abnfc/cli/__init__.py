@@ -1,7 +1,6 @@
 """The `abnfc` command: flags and printing only."""
 
 import importlib
-import importlib.util
 from typing import Any
 
 import click
@@ -32,10 +31,10 @@ _COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [n for n in _COMMANDS if importlib.util.find_spec(f"abnfc.cli.{n}")]
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _COMMANDS:
             return None
         command: click.Command = importlib.import_module(
             f"abnfc.cli.{cmd_name}"
@@ -64,7 +63,7 @@ def main() -> None:
     """Compile ABNF (RFC 5234, RFC 7405) to a standalone Python testing oracle.
 
     GRAMMAR is one or more grammar files, documents (RFC text or XML, Markdown, HTML,
-    Bikeshed, reStructuredText, AsciiDoc) or RFCs by name, such as rfc3986.
+    Bikeshed, reStructuredText, AsciiDoc) or RFCs by number, such as rfc3986.
 
     Exit status: 0 yes, 1 no, 2 could not decide or could not run.
     """

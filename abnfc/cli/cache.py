@@ -9,7 +9,6 @@ import marshal
 import os
 import sys
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -62,11 +61,11 @@ def _compiled(
     paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
 ) -> tuple[Code, "Checked"]:
     from abnfc.check import check_files
+    from abnfc.cli.check_formats import warn_of_unread
     from abnfc.compile import module
 
     checked = check_files(paths, options)
-    for each in checked.unread:
-        warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=1)
+    warn_of_unread(checked.unread)
     grammar = checked.narrowed
     return module.code(grammar, parts) if parts else module.code(grammar), checked
 

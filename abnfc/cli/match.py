@@ -86,12 +86,12 @@ def _load(
     if not avoid:
         return load_rule(paths, rule, options, parts)
     from abnfc.check import check_files
+    from abnfc.cli.check_formats import warn_of_unread
     from abnfc.compile import module
     from abnfc.tools.avoiding import avoiding
 
     checked = check_files(paths, replace(options, start=(rule,)))
-    for warning in checked.not_included:
-        click.echo(warning, err=True)
+    warn_of_unread(checked.unread)
     return module.load(avoiding(checked.grammar, avoid, checked.start), parts)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from abnfc.check import Checked
+from abnfc.check.analysis import calls
+from abnfc.check.model import Grammar
 from abnfc.compile import parts
 from abnfc.options import Options, as_flags, file_names
 
@@ -30,5 +32,12 @@ def header(
         if not document.is_plain_grammar:
             lines += [document.name, f"    sha256 {document.sha256}"]
             lines += [f"    {line}" for line in textwrap.wrap(document.notice, 80)]
-    example = (checked.start or list(checked.narrowed.rules.values()))[0].key
+    example = checked.start[0].key if checked.start else _main_rule(checked.narrowed)
     return Header(", ".join(files), shlex.join(words), lines, example)
+
+
+def _main_rule(grammar: Grammar) -> str:
+    """The first that is made of several others, since small parts may come before it."""
+    own = [rule for rule in grammar.rules.values() if not rule.origin]
+    rules = own or list(grammar.rules.values())
+    return max(rules, key=lambda rule: min(len(set(calls(rule.body))), 2)).key

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import ambiguous, rivals, scale, trees
+from tests.benchmarks import ambiguous, building, rivals, scale, survey, trees
 from tests.differential.peers import NotInstalled
 
 GROUPS = {
@@ -33,6 +33,9 @@ GROUPS = {
         rivals.generating,
         rivals.whole_process,
         scale.building,
+        building.many_rules,
+        building.large_counts,
+        survey.rfcs_by_number,
     )
 }
 
