@@ -2187,11 +2187,16 @@ class _Frames:
     def _restarts(self, frame: _Frame) -> bool:
         todo, seen = list(frame.edges), set(frame.edges)
         for edge in todo:
-            after = self._after([edge])
-            if edge.then.counters or after.ends and not after.edges >= frame.edges:
+            if edge.then.counters:
                 return False
-            todo += after.edges - seen
-            seen |= after.edges
+            after = self._after([edge])
+            onward = after.edges
+            if after.ends and not onward >= frame.edges:
+                if not edge.callee:
+                    return False
+                onward |= edge.callee.start.edges  # then it is up to the callee
+            todo += onward - seen
+            seen |= onward
         return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
