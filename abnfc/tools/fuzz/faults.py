@@ -73,12 +73,15 @@ def _repairs(text: str, offset: int) -> Iterator[Edit]:
     if end - start > 2 and start <= offset < end:
         yield from (Edit(start, end, char) for char in "0a")
     # The mismatch comes late if a wrong character could have begun something else.
-    for start in range(offset - 1, max(offset - _REACH, 0) - 1, -1):
+    earlier = range(offset - 1, max(offset - _REACH, 0) - 1, -1)
+    for start in earlier:
         if not text[start].isalnum():
             yield from (Edit(start, start + 1, char) for char in "0a")
     for size in range(1, _REACH):
         for start in range(min(offset, length - size), max(offset - size, 0) - 1, -1):
             yield Edit(start, start + size)
+    for start in earlier:
+        yield from (Edit(start, start + 1, char) for char in ALPHABET)
     yield Edit(offset, length)
 
 

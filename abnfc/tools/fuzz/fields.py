@@ -9,7 +9,13 @@ from abnfc.tools.semantics.model import Field
 
 _UNREADABLE = "unreadable"
 # Manners of difference that have one cause for each field, whatever the input.
-EVERYWHERE = "empty or absent", "letter case", _UNREADABLE
+_EVERYWHERE = "empty or absent", "letter case", _UNREADABLE
+
+
+def differs_everywhere(case: Case) -> bool:
+    """Whether the way in which its field is wrong is enough to name the bug."""
+    differences = case.answer.differences
+    return case.kind == "wrong-field" and differences[0].manner in _EVERYWHERE
 
 
 def returned(

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from abnfc.tools.fuzz.fields import EVERYWHERE
+from abnfc.tools.fuzz.fields import differs_everywhere
 from abnfc.tools.fuzz.habits import Habits
 from abnfc.tools.fuzz.known import Known
 from abnfc.tools.fuzz.leniency import Leniency
@@ -103,7 +103,7 @@ class Grouper:
 
     def _goes_by_cause(self, case: Case) -> bool:
         if case.kind == "wrong-field":
-            return case.answer.differences[0].manner in EVERYWHERE
+            return differs_everywhere(case)
         return self.habits.one_sided or case.kind in ("crashed", "timed-out")
 
     def _look(self, case: Case) -> Hashable:

@@ -36,7 +36,7 @@ def near_misses(
         yield from (each for each in padded(text) if oracle.verdict(each) is False)
     trees = _trees(oracle, bases)
     families = _families(trees) or [bases]
-    omissions = _omissions(oracle, trees, random)
+    usual = _usual_slips(oracle, trees, random)
 
     def slipped(rule: str) -> str | None:
         family = random.choice([bases, random.choice(families)])
@@ -44,10 +44,12 @@ def near_misses(
         miss = generator.near_miss_of(rule, min(random.choices(family, k=2), key=len))
         return miss and miss.text
 
-    def omitted(rule: str) -> str | None:
-        return next(omissions, None) or slipped(rule)
+    def usually_slipped(rule: str) -> str | None:
+        return next(usual, None) or slipped(rule)
 
-    makers: list[Callable[[str], str | None]] = [slipped, omitted] if bases else []
+    makers: list[Callable[[str], str | None]] = []
+    if bases:
+        makers += slipped, usually_slipped
     # The generator's own slips know each repeat's bounds, but choose their own texts.
     if len(taken) >= 0.9 * len(made):
         makers.append(generator.near_miss)
@@ -74,25 +76,35 @@ def _families(trees: _Trees) -> list[Sequence[str]]:
     return [*dict.fromkeys(map(tuple, by_rule.values()))]
 
 
-def _omissions(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str]:
-    """Leave out each part of a rule once for each sort of neighbours that it has.
+def _usual_edits(text: str, node: Piece) -> Iterator[tuple[Edit, int, int]]:
+    """Each with the span whose neighbours tell its setting.
 
-    Many parsers take a part for optional that is not, as in `[1,]`, `1.` or `[::]80`.
-    Random slips seldom hit the one place where that shows.
+    Many parsers take a part for optional that is not, as in `[1,]`, `1.` or `[::]80`,
+    or take a leading zero. Random slips seldom hit the one place where that shows.
     """
-    by_neighbours: dict[Hashable, dict[Hashable, tuple[str, Edit]]] = {}
+    cuts = node.cuts
+    for start, end in *pairwise(cuts), *zip(cuts, cuts[2:], strict=False):
+        yield Edit(start, end), start, end
+    if text[node.start : node.end].isdigit():
+        yield Edit(node.start, node.start, "0"), node.start, node.end
+
+
+def _usual_slips(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str]:
+    """Make each usual edit once in each rule, for each sort of neighbours."""
+    by_setting: dict[Hashable, dict[Hashable, tuple[str, Edit]]] = {}
     for text, nodes in trees.items():
-        for rule, _, _, cuts, parent in nodes:
-            for start, end in *pairwise(cuts), *zip(cuts, cuts[2:], strict=False):
+        for node in nodes:
+            for edit, start, end in _usual_edits(text, node):
                 before, after = text[max(start - 1, 0) : start], text[end : end + 1]
-                places = by_neighbours.setdefault((sort_of(before), sort_of(after)), {})
-                places.setdefault((parent, rule), (text, Edit(start, end)))
+                setting = sort_of(before), edit.new, sort_of(after)
+                places = by_setting.setdefault(setting, {})
+                places.setdefault((node.parent, node.rule), (text, edit))
 
     def invalid(edits: Iterable[tuple[str, Edit]]) -> Iterator[str]:
         texts = (edit.applied(text) for text, edit in edits)
         return (text for text in texts if oracle.verdict(text) is False)
 
-    queues = [invalid(places.values()) for places in by_neighbours.values()]
+    queues = [invalid(places.values()) for places in by_setting.values()]
     random.shuffle(queues)
-    # Each pair of neighbours has a turn before any has a second.
+    # Each setting has a turn before any has a second.
     return filter(None, chain.from_iterable(zip_longest(*queues)))

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 
 from abnfc.tools.fuzz.faults import borrowed_pieces, sort_of_fault
+from abnfc.tools.fuzz.fields import differs_everywhere
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.structure import RECASINGS, Edit, Piece, pieces, simplicity
 from abnfc.tools.fuzz.vocabulary import Stray, Vocabulary
@@ -150,6 +151,7 @@ class Shrinker:
         return (
             self.case.kind in ("valid-refused", "wrong-field")
             and len(self.case.text) <= _SMALL
+            and not differs_everywhere(self.case)
         )
 
     def _nodes(self) -> list[Piece]:

@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import click
@@ -31,9 +32,15 @@ RUNS = {
 }
 
 
-def findings(library, seed, with_known):
+def known_file(library):
+    path = HERE / "known" / f"{library}.json"
+    return path if path.exists() else None
+
+
+@cache
+def findings(library, seed, known):
     command = ["abnfc", "fuzz", *shlex.split(RUNS[library]), f"--seed={seed}"]
-    if with_known and (known := HERE / "known" / f"{library}.json").exists():
+    if known:
         command += ["--known", known]
     done = subprocess.run([*command, "--report=-"], cwd=HERE, capture_output=True)
     if done.returncode not in (0, 1):
@@ -63,13 +70,14 @@ def judged(library, found):
 @click.command(help=__doc__)
 @click.argument("seeds", nargs=-1, type=int)
 def main(seeds):
-    seeds = seeds or range(100, 110)
+    seeds = seeds or range(200, 210)
     for with_known in False, True:
         tally = Counter(
             (library, *each)
             for library in RUNS
             for seed in seeds
-            for each in judged(library, findings(library, seed, with_known))
+            for known in [known_file(library) if with_known else None]
+            for each in judged(library, findings(library, seed, known))
         )
         click.echo(f"\n{'With' if with_known else 'Without'} the known files")
         for (library, cause, worth), count in sorted(tally.items()):

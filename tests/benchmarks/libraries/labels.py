@@ -25,8 +25,9 @@ LABELS = {
         Label(REFUSED, r"\[V", "upper-case V in a future IP version", True),
         Label(REFUSED, "//@", "empty user information", True),
         Label(ACCEPTED, r"\][0-9]", "a port without its colon", True),
+        Label(ACCEPTED, r"#.*\n", "what follows LF in a fragment is dropped", True),
+        Label(ACCEPTED, r"\[.*[:.]0[0-9]", "a leading zero in an IP literal", True),
         Label(FIELD, r"//\Z", "an empty host is dropped, as in file:///a", True),
-        Label(ACCEPTED, "^[^/]*$", "percent-encoding, on purpose", False),
     ],
     "icalendar": [
         Label(ACCEPTED, r"[^\0-\x7f]", "digits that are not ASCII", True),
@@ -34,24 +35,21 @@ LABELS = {
         Label(ACCEPTED, "W.", "more after the weeks", True),
         Label(ACCEPTED, r"T\Z", "a T with no time", True),
         Label(ACCEPTED, "H[0-9]+S", "no minutes, as ISO 8601 allows", False),
-        Label(REFUSED, "[a-z]", "lower case, which the RFC's words forbid", False),
     ],
     "langcodes": [
         Label(ACCEPTED, "_", "underscores, on purpose", False),
-        Label(ACCEPTED, r"(?i)^[a-z]{2,3}(-[a-z]{3}){2}", "a second extlang", True),
+        Label(ACCEPTED, r"(?a)^[A-Za-z]{2,3}(-\w{3}){2}", "a second extlang", True),
         Label(ACCEPTED, "\u212a", "the Kelvin sign for k", True),
-        Label(ACCEPTED, r"^[0-9]+\Z", "a region in place of the language", True),
+        Label(ACCEPTED, "^[0-9]", "a region or variant in place of the language", True),
     ],
     "email-validator": [
-        Label(REFUSED, '^""@', "an empty quoted local part", True),
+        Label(REFUSED, '^""@', "an empty local part, which has an option", False),
         Label(REFUSED, "--", "reserved labels, on purpose", False),
         Label(ACCEPTED, r"@.*[^\0-\x7f]", "internationalized domains", False),
     ],
     "h11": [
-        Label(ACCEPTED, r"(?<!\r)\n", "a bare LF, which the RFC allows", False),
-        Label(ACCEPTED, r"^HTTP/1.. ...\r", "no last space, on purpose", False),
         Label(
-            ACCEPTED, r"^\S+ \S+ HTTP/1..\r\n\r\n\Z", "any target, on purpose", False
+            ACCEPTED, r"^\S+ \S+ HTTP/...\r\n\r\n\Z", "any target, on purpose", False
         ),
     ],
 }
