@@ -109,6 +109,7 @@ _NOUNS = {
     r"space(?: character)?|blank": _one(0x20),
     r"double[ -]quot(?:e|ation)(?: mark)?(?: character)?": _one(0x22),
     r"comma(?: character)?": _one(0x2C),
+    r"dot|period|full stop": _one(0x2E),
     r"colon(?: character)?": _one(0x3A),
     r"semi-?colon(?: character)?": _one(0x3B),
     r"backslash": _one(0x5C),

@@ -154,6 +154,20 @@ def _idle_operator(rule: list[Token]) -> Iterator[_Edit]:
         yield _Edit(end, len(rule), [], "an '=' with nothing after it is left out")
 
 
+def _doubled_operator(rule: list[Token]) -> Iterator[_Edit]:
+    """An `=` that ends the first line, and one that starts the next."""
+    if rule[3:] and rule[1].text == rule[2].text == "=" and rule[2].indent is not None:
+        yield _reread(rule, 1, 3, "defined", "=")
+
+
+def _repeat_at_line_end(rule: list[Token]) -> Iterator[_Edit]:
+    """`1*`, whose group is on the next line. A lone `*` may belong to what precedes it."""
+    for index, (count, group) in enumerate(pairwise(rule)):
+        if count.text == "1*" and group.kind == "(" and group.indent is not None:
+            joined = [count, group._replace(gap="", indent=None)]
+            yield _Edit(index, index + 2, joined, "1* is taken to repeat the next line")
+
+
 def _lost_alternative(rule: list[Token]) -> Iterator[_Edit]:
     """A `/` at the end. It may be spare, or what followed it may be lost."""
     if len(rule) > 3 and rule[-1].kind == "/":
@@ -332,5 +346,7 @@ _REPAIRS: tuple[_Finder, ...] = (
     _spare_parenthesis,
     _lost_slash,
     _idle_operator,
+    _doubled_operator,
+    _repeat_at_line_end,
     _lost_alternative,
 )

@@ -63,6 +63,7 @@ def meaning(text, rule="rule"):
             "(%x01-7F / (%x80-10FFFF) <which may not be meant>)",
         ),
         ("any VCHAR except colon and semicolon", "(%x21-39 / %x3C-7E)"),
+        ("DOT", "%x2E"),
         ("the empty string", '""'),
         ('ALPHA or "-"', "(%x2D / %x41-5A / %x61-7A)"),
         ("any printable ASCII character other than SP", "%x21-7E"),

@@ -56,6 +56,22 @@ def test_a_line_with_escaped_quotes_goes_on_after_a_break():
     assert module.accepts("a", "1{};") and not module.accepts("a", "1{")
 
 
+def test_an_end_tag_is_no_prose_value():
+    assert rules(document(f"<sourcecode>\n   {SIZE}\n</sourcecode>")) == [SIZE]
+
+
+def test_a_comment_that_lost_its_semicolon_within_brackets():
+    body = 'a = 1*(\n    ; it is optional,\n\n    ; and small\n  but must not be twice\n    "x")'
+    assert abnfc.loads(document(body)).accepts("a", "xx")
+
+
+def test_a_rule_with_bars_goes_on_after_a_blank_line():
+    body = "a = 1*DIGIT | b |\n\n      c | d"
+    assert (
+        "c | d" in read_text("d.txt", document(body), (), True).blocks[0].lines[-1][1]
+    )
+
+
 EXAMPLES = f"""{TOP}   {SIZE}
 
 2.  Examples

@@ -225,6 +225,12 @@ Host = "Host" ":" host
     assert verdict(module, "Host", "Host: a") is None
 
 
+def test_a_name_in_capitals_beside_one_in_lower_case():
+    text = 'pair = CHAR char\nCHAR = "x"\nchar = "y"'
+    assert abnfc.loads(text, follow=True).accepts("pair", "xy")
+    assert errors(text.replace("CHAR char", "char"), follow=True)
+
+
 def followed(text):
     definitions, found = parse(plain("", text), follow=True)
     rule = definitions[0]
@@ -259,6 +265,8 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ('a = "x" /', 'a = "x" / <an alternative that may be missing>'),
         ('a = "x"\n  = ; one\n  = ; two', 'a = "x"'),
         ('a = [time-\n  second]\ntime-second = "x"', "a = [time-second]"),
+        ('a =\n  = "x"', 'a = "x"'),
+        ("a = b 1*\n  (c d)", "a = b 1*(c d)"),
         ("a = [b].", "a = [b]"),
         ('a = "x" / "y")', 'a = "x" / "y"'),
         ("a = <any text", "a = <any text>"),
@@ -291,6 +299,7 @@ def test_a_list_of_marks_that_lost_a_slash():
         "a = b c / d)",
         "a = *(b c",
         "a = *b c)",
+        "a = b *\n  (c)",
         "a = 1*b / c)",
         "a = b , c",
         'a = "x"\n = "y"',

@@ -11,6 +11,7 @@ from abnfc.syntax.source import Block
 _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|\\(?=")|(?<=[0-9A-Fa-f])\.(?=\w))*')
+_END_TAG = re.compile(r"\s*</[\w:-]+>")
 _WORDS = re.compile(r"[A-Za-z]+(?: +[A-Za-z]+)*")
 _PHRASE = re.compile(r"[A-Za-z]+(?:(?: +|/)[A-Za-z]+)+")
 _BREAKS_OFF = re.compile(
@@ -190,8 +191,10 @@ def _keep_comments(rule: Candidate, pending: list[Line], before_rule: bool) -> N
 def _continues(
     rule: Candidate, line: Line, pending: list[Line], known: Set[str]
 ) -> bool:
-    if line.is_heading:
+    if line.is_heading or _END_TAG.fullmatch(line.text):
         return False
+    if _is_comment_in_brackets(rule, line, pending, known):
+        return True
     after_blank = any(not each.text for each in pending)
     touches = not after_blank and not line.opens_page
     is_deeper = line.indent > rule.head.indent
@@ -205,7 +208,9 @@ def _continues(
         return True
     if touches or rule.is_unfinished:
         # A typo in such a line has to be an error, not a shorter rule.
-        return _is_grammar(code, known) or bool(_ONLY_TOKENS.fullmatch(code))
+        return _is_grammar(code, known) or bool(
+            _ONLY_TOKENS.fullmatch(code.replace("|", "/"))
+        )
     if is_aligned and _ONLY_TOKENS.fullmatch(code) and not _is_title(code, known):
         return True
     past_name = line.indent > rule.head.indent + len(rule.name)
@@ -214,7 +219,7 @@ def _continues(
 
 
 def _may_continue(rule: Candidate, line: Line, known: Set[str]) -> bool:
-    if line.is_heading or looks.is_comment(line.text):
+    if line.is_heading or looks.is_comment(line.text) or _END_TAG.fullmatch(line.text):
         return False
     code = looks.code(line.text)
     if looks.is_english(line.text, known):
@@ -257,11 +262,16 @@ def _as_continuation(
     """The line as the parser is to see it: with the ';' or the indentation that it lost."""
     above = (pending or rule.lines)[-1]
     code = looks.code(line.text)
-    if rule.is_unfinished or not looks.NAME.match(code) or code[0].isdigit():
-        return line
-    if _is_wrapped_comment(rule, line, above, known):
+    may_be_words = (
+        not rule.is_unfinished and looks.NAME.match(code) and not code[0].isdigit()
+    )
+    if _is_comment_in_brackets(rule, line, pending, known) or (
+        may_be_words and _is_wrapped_comment(rule, line, above, known)
+    ):
         rule.doubt(line, "taken as the rest of the comment above it; it has no ';'")
         return line.prefixed(file, "; ")
+    if not may_be_words:
+        return line
     if _BREAKS_OFF.search(looks.comment(above.text)) and _WORDS.fullmatch(code):
         rule.doubt(
             line,
@@ -273,6 +283,16 @@ def _as_continuation(
     else:
         return line
     return line.prefixed(file, " " * max(rule.head.indent + 2 - line.indent, 0))
+
+
+def _is_comment_in_brackets(
+    rule: Candidate, line: Line, pending: list[Line], known: Set[str]
+) -> bool:
+    """English right below a comment, where the rule cannot have ended yet."""
+    is_below = bool(pending) and pending[-1].text and line.indent > rule.head.indent
+    is_open = rule.depth > 0 and not rule.in_prose_value
+    is_words = is_below and is_open and _WORDS.fullmatch(line.text.strip())
+    return bool(is_words) and looks.is_english(line.text, known)
 
 
 def _is_wrapped_comment(

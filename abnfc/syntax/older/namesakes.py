@@ -48,7 +48,8 @@ def _are_two(first: Definition, others: list[Definition], used: set[str]) -> boo
         return False
     is_field = any(map(field_name, first.branches))
     is_part = first.name in names_in(others[0]) or others[0].name in names_in(first)
-    return (is_field or is_part) and others[0].name in used
+    is_constant = first.name.isupper() and first.name in used  # CHAR beside char
+    return (is_field or is_part or is_constant) and others[0].name in used
 
 
 def _is_field_of(rule: Definition, value: str) -> bool:
