@@ -39,6 +39,8 @@ date    := 1*2DIGIT "May" 2DIGIT
 time    := 2DIGIT ":" 2DIGIT
 octet-code := "=" 2DIGIT *TAB
 copies  := "To" ":" token / "cc" ":" token
+key     := "Key" ":" 1*(key-char / "\\.")
+key-char := <ALPHA or "-">
 codes   := 1*DIGIT *("," 1*DIGIT)
 other   := token "=" token
 token   := 1*ALPHA
@@ -117,6 +119,9 @@ def test_rfc_2616_implies_white_space_between_words(http, rule, text, expected):
         ("octet-code", "=20\t", True),
         ("octet-code", "= 20", False),
         ("copies", "cc: a (A)", True),
+        ("key", "Key: a\\.b", True),
+        ("key", "Key: a b", False),
+        ("key", "Key: a \\.", False),
         ("codes", "1, 2", None),
         ("other", "a=b", True),
         ("other", "a = b", None),  # no header field uses it

@@ -96,18 +96,23 @@ class Edges:
         users: dict[str, list[str]] = defaultdict(list)
         for each in definitions:
             bodies[each.name.lower()] += each.branches
-            for name in names_in(each) if each.name.lower() not in LEXICAL else ():
+            for name in names_in(each):
                 users[name.lower()].append(each.name.lower())
         self.rules = {name: Ends() for name in bodies if bodies[name]}
-        self.rules |= {name: both(kind) for name, kind in LEXICAL.items()}
+        fixed = LEXICAL | {
+            name: Kind.CHARACTER
+            for name, body in bodies.items()
+            if body and isinstance(body[0], Prose) and _NAMES_CHARACTER.match(name)
+        }
+        self.rules |= {name: both(kind) for name, kind in fixed.items()}
         # In a fixed order, so that the result is the same in every run.
-        stale = dict.fromkeys(name for name in self.rules if name not in LEXICAL)
+        stale = dict.fromkeys(name for name in self.rules if name not in fixed)
         while stale:
             name, _ = stale.popitem()
             ends = _either([self.rules[name], self.of_choice(bodies[name])])
             if ends != self.rules[name]:
                 self.rules[name] = ends
-                stale |= dict.fromkeys(users[name])
+                stale |= dict.fromkeys(n for n in users[name] if n not in fixed)
 
     def of(self, node: Node) -> Ends:
         match node:
@@ -152,6 +157,8 @@ def _ends_of_text(text: str) -> Ends:
             return frozenset([Kind.TOKEN if text[1:] else Kind.CHARACTER])
         return frozenset([Kind.SPACE if char == " " else char])
 
+    if re.fullmatch(r"\\\W", text):
+        return both(Kind.CHARACTER)  # an escaped one
     return Ends(edge(text[0]), edge(text[-1])) if text else Ends(is_nullable=True)
 
 
