@@ -5531,7 +5531,7 @@ class _PlainStyle(_WeightedStyle):
 
     def extra_rounds(self, loop: _ChoicePoint, spread: int, most: int) -> int:
         chance = self.random()
-        if not spread:
+        if not spread or not chance:  # Hypothesis shrinks to 0
             rounds = 0
         elif self.looks.is_word(loop):
             rounds = 2 + floor(chance * (spread + 2))
