@@ -18,6 +18,7 @@ _ENGLISH = re.compile(r"a|an|and|any|as|by|from|in|is|of|see|that|the|to|which")
 _CITATION = re.compile(r"\b(?:from|in|by|see) (?:[Ss]ection \d|RFC ?\d|\[)")
 _COMMENT = re.compile(r";.*")
 _DECIMAL_RANGE = re.compile(r"\d+\.\.\d+")
+_COUNTED_BY_NAME = re.compile(r"(?:[\w-]+-)?(?:size|length|count)\([\w-]+\)")
 _C_VALUE = re.compile(r"0x([\da-f]{2})(?:(?:-|\.\.)0x([\da-f]{2}))?", re.IGNORECASE)
 _MIN_CHARACTER_LIST = 8
 
@@ -86,6 +87,8 @@ def as_prose(rule: list[Token], after: str, defined: Set[str]) -> Mended | None:
         comments = _COMMENT.findall(re.split(r"\n\s*\n", after)[0])
         text = " ".join(each.lstrip("; ") for each in comments)
         what = "a rule with nothing but a comment is read as that prose"
+    elif _COUNTED_BY_NAME.fullmatch(_text(body[:5])):
+        text, what = _text(body), "a repeat whose count is a name is read as prose"
     elif _is_words(body, defined):
         text, what = _text(body).strip("/{}. "), "these words are read as a prose value"
     else:

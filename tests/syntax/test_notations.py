@@ -204,6 +204,13 @@ name = "aa" | "bb"
     assert verdict(module, "Tags", "Tags: [ aa ]") is expected
 
 
+def test_a_header_field_needs_no_bar_if_another_section_has_one():
+    first = document('Reply = "Reply" ":" ("yes" | "no")')
+    rest = '2.  Tag\n\n   Tag = "Tag" ":" 1*DIGIT\n\n3.  ABNF\n\n   a = "aa" ";" ("b" / "c")\n'
+    module = abnfc.loads(f"{first}\n\n{rest}", follow=True)
+    assert module.accepts("Tag", "Tag: 1") and not module.accepts("a", "aa ;b")
+
+
 def test_a_borrowed_host_is_a_token():
     text = 'Via = "Via" ":" 1#("aa" (host | "bb"))\nHost = "Host" ":" host'
     assert verdict(abnfc.loads(text, follow=True), "Via", "Via: aabb") is False
@@ -272,6 +279,7 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ('a = [time-\n  second]\ntime-second = "x"', "a = [time-second]"),
         ('a =\n  = "x"', 'a = "x"'),
         ("a = b 1*\n  (c d)", "a = b 1*(c d)"),
+        ("a = chunk-size(OCTET)", "a = <chunk-size(OCTET)>"),
         ("a = [b].", "a = [b]"),
         ('a = "x" / "y")', 'a = "x" / "y"'),
         ("a = <any text", "a = <any text>"),

@@ -78,13 +78,20 @@ def _notations(
     )
     has_fields = _leaves_space_out(definitions)
     has_words = has_fields or any(map(_has_list, definitions))
+    with_fields = {each.span.section for each in definitions if _has_words(each)}
+    bar_sections = {
+        s for s, used in by_section.items() if "|" in used and "/" not in used
+    }
+    if bar_sections & with_fields:
+        # Further header fields are written like those, though they need no bar.
+        bar_sections |= {s for s in with_fields if "/" not in by_section[s]}
     for definition, _, conventions in rules:
         used = by_section[definition.span.section]
         if conventions.is_abnf_only and not conventions.implies_space:
             yield None  # there, a bar is a slip
         elif ":=" in used or 2 * colons > len(rules):
             yield "RFC 822"
-        elif bars > slashes or "|" in used and "/" not in used:
+        elif bars > slashes or definition.span.section in bar_sections:
             yield "RFC 2616" if has_words or conventions.implies_space else None
         elif conventions.basis == "RFC 2616":
             yield "RFC 2616" if has_words and not bars else None
