@@ -41,3 +41,10 @@ def test_from_rule(vendored):
 
     check()
     assert len(seen) > 10
+
+
+def test_semantics(vendored):
+    subject = vendored.match_full_date
+    report = fuzz(vendored, "full-date", subject, count=100, semantics="rfc3339")
+    assert report.findings
+    assert all("fails the check" in each.explanation for each in report.findings)

@@ -202,3 +202,15 @@ def test_near_misses_start_from_what_the_subject_takes():
 
     report = fuzz_addresses(only_without_a_port, only="invalid-accepted")
     assert [f.input[:4] + f.input[5:] for f in report.findings] == ["TCP:@a"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "old, new, shrunk", [("(?::(", "(?::?(", "tcp:a0"), (r"\[\d+", r"\[\d*", "tcp:[]")]
+)
+def test_a_part_that_is_taken_for_optional_is_found_in_few_inputs(
+    old, new, shrunk, seed
+):
+    subject = lambda text: parts(text, PARTS.replace(old, new))  # noqa: E731
+    report = fuzz_addresses(subject, count=200, seed=seed, preserve_case=True)
+    assert ("invalid-accepted", shrunk) in entries(report.findings)

@@ -185,3 +185,20 @@ def test_a_file_from_windows_that_imports_its_neighbour(tmp_path):
 def test_a_bundled_name_that_does_not_fit(name, message):
     with pytest.raises(SemanticsError, match=message):
         specify(module(), name)
+
+
+def test_a_text_whose_tree_is_too_hard_is_drawn_again():
+    class Impatient:
+        def __getattr__(self, name):
+            return getattr(module(), name)
+
+        def parse(self, rule, text, **limits):
+            if "," in text:
+                raise module().Undecided("too hard")
+            return module().parse(rule, text, **limits)
+
+    generator = specify(Impatient(), SMALL).Generator(0, spread=1)
+    assert not any("," in generator.generate("line") for _ in range(10))
+    generator = specify(Impatient(), SMALL).Generator(overrides={"line": ["a=1,2"]})
+    with pytest.raises(module().CannotGenerate, match="need a tree: too hard"):
+        generator.generate("line")

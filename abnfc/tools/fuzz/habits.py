@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from abnfc.tools.fuzz.model import Case, Oracle
 from abnfc.tools.fuzz.structure import simplicity, texts_by_rule
@@ -9,6 +10,7 @@ from abnfc.tools.fuzz.structure import simplicity, texts_by_rule
 _ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
 _SAMPLE = 60
 _MAX_LENGTH = 500
+_MAX_READ = 5000  # characters of the shortest texts
 
 
 @dataclass(frozen=True)
@@ -48,4 +50,6 @@ def is_one_sided(cases: Sequence[Case]) -> bool:
 def _sample(texts: list[str]) -> list[str]:
     """The first cover the grammar; the shortest are simple."""
     texts = [text for text in texts if len(text) <= _MAX_LENGTH]
-    return texts[:_SAMPLE] + sorted(texts, key=len)[:_SAMPLE]
+    shortest = sorted(texts, key=len)
+    fitting = sum(total <= _MAX_READ for total in accumulate(map(len, shortest)))
+    return texts[:_SAMPLE] + shortest[: max(fitting, _SAMPLE)]

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from textwrap import indent
 from typing import Any
 
+from abnfc._showing import counted
 from abnfc.tools.fuzz.model import TITLES, Kind, one_line
 
 _SHOWN = 20
@@ -26,7 +27,7 @@ class Finding:
 
     def __str__(self) -> str:
         verdict = {True: "valid", False: "invalid", None: "undecided"}[self.valid]
-        inputs = _counted(self.count, "input")
+        inputs = counted(self.count, "input")
         lines = [
             f"grammar: {self.explanation or verdict}",
             *([f"subject: {self.detail}"] if self.detail else []),
@@ -69,7 +70,7 @@ class Report:
             blocks.append(f"... and {more} more; the JSON report has them all")
         lines = [
             f"known, {TITLES[f.kind]}: {_quoted(f.input, 60)}"
-            f" in {_counted(f.count, 'input')}: {one_line(f.reason or '')}"
+            f" in {counted(f.count, 'input')}: {one_line(f.reason or '')}"
             for f in self.known
         ]
         lines += [f"note: {note}" for note in self.notes]
@@ -78,7 +79,7 @@ class Report:
     def _totals(self) -> str:
         return (
             f"{self.compared} compared, {self.agreed} agreed, {self.undecided} undecided;"
-            f" {_counted(len(self.findings), 'new finding')}, {len(self.known)} known"
+            f" {counted(len(self.findings), 'new finding')}, {len(self.known)} known"
             f" (seed {self.seed})"
         )
 
@@ -98,7 +99,3 @@ def _quoted(value: str | bytes, width: int) -> str:
     """As JSON, so that it can be pasted into a known file."""
     rest = f"... ({len(value):,} long)" if len(value) > width else ""
     return json.dumps(_text(value[:width])) + rest
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,6 +1,7 @@
 """Generate texts that keep to the values and pass the checks, and their near misses."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 _STARTS = 40  # texts that are begun before giving up
 _MENDINGS = 50  # for each of them, rounds of drawing its failing parts again
-_TOO_HARD = 3  # texts in a row whose trees may be beyond the limits
+_HASTY = 8  # texts in a row whose trees get only these few steps
+_FEW_STEPS, _STEPS_PER_CHARACTER = 500_000, 200
 _BASES = 50  # valid texts that are tried for one near miss
 
 
@@ -77,18 +79,21 @@ class Generator:
 
     def generate(self, rule: str) -> str:
         """A valid text. May raise the module's `CannotGenerate`."""
-        for _ in range(_TOO_HARD):
-            try:
-                return self._passing(rule)
-            except self._module.Undecided as error:
-                message = f"cannot generate {rule}: its checks need a tree: {error}"
-        raise self._module.CannotGenerate(message)
+        # A text whose tree is slow to find would be slow to judge, so prefer another.
+        for _ in range(_HASTY):
+            with suppress(self._module.Undecided):
+                return self._passing(rule, hasty=True)
+        try:
+            return self._passing(rule, hasty=False)
+        except self._module.Undecided as error:
+            message = f"cannot generate {rule}: its checks need a tree: {error}"
+            raise self._module.CannotGenerate(message) from None
 
-    def _passing(self, rule: str) -> str:
+    def _passing(self, rule: str, hasty: bool) -> str:
         for _ in range(_STARTS):
             text = self._wholes.generate(rule)
             for _ in range(_MENDINGS):
-                if not (failures := self._failures(rule, text)):
+                if not (failures := self._failures(rule, text, hasty)):
                     return text
                 text = self._mended(text, failures)
         check = failures[0].check
@@ -97,10 +102,12 @@ class Generator:
             f" ({check.origin}) in {_STARTS * _MENDINGS:,} tries; give it VALUES"
         )
 
-    def _failures(self, rule: str, text: str) -> list[Violation]:
+    def _failures(self, rule: str, text: str, hasty: bool) -> list[Violation]:
         if not self._checks:
             return []
-        return list(violations(self._checks, self._module.parse(rule, text)))
+        steps = _FEW_STEPS + _STEPS_PER_CHARACTER * len(text)
+        limits: dict[str, Any] = {"max_steps": steps} if hasty else {}
+        return list(violations(self._checks, self._module.parse(rule, text, **limits)))
 
     def _mended(self, text: str, failures: list[Violation]) -> str:
         """Draw each failing node again, or only one of its children."""
