@@ -190,7 +190,9 @@ class Binder:
             return best
         if rivals := tuple(self.defining(self.cited, use)):
             return Choice(None, "nothing says where it comes from", rivals=rivals)
-        return Choice(None, f"no cited RFC{at_hand} defines it")
+        can_fetch = missing and not self.loader.library.fetch
+        cure = f" (--fetch would get {len(missing)} more)" if can_fetch else ""
+        return Choice(None, f"no cited RFC{at_hand} defines it{cure}")
 
     def last_candidates(
         self, use: tree.Name, at_hand: str, has_rivals: bool

@@ -58,11 +58,17 @@ def _get_patiently(url: str, name: str) -> bytes | None:
         except (
             _Transient,
             requests.ConnectionError,
-            requests.Timeout,
             requests.exceptions.ChunkedEncodingError,
-        ):
+        ) as failure:
+            if _is_time_out(failure):  # the user has waited long enough
+                raise
             time.sleep(PAUSE * attempt)
     return _get(url, name)
+
+
+def _is_time_out(failure: Exception) -> bool:
+    """The client calls one within the body a failed connection."""
+    return isinstance(failure, requests.Timeout) or "timed out" in str(failure)
 
 
 def _get(url: str, name: str) -> bytes | None:
@@ -140,7 +146,7 @@ def _why(failure: Exception) -> str:
         case requests.TooManyRedirects():
             return f"more than {_MAX_REDIRECTS} redirects"
         case requests.Timeout() | requests.ConnectionError():
-            if "timed out" in str(failure):
+            if _is_time_out(failure):
                 return f"it timed out after {TIMEOUT:g} seconds"
             return "the connection failed"
         case ValueError():

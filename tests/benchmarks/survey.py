@@ -26,7 +26,7 @@ CAUSES = {
     "not in ABNF": "a name that is defined, but not in ABNF",
     "--bind": "a name that cited RFCs define differently",
     "no RFC": "a name from a document that is no RFC",
-    "--fetch": "a name from an RFC that is not in the corpus",
+    "pass --fetch": "a name from an RFC that is not in the corpus",
     "which does not define": "a citation that is false, or not of a rule",
     "": "a name that no cited RFC defines",
 }

@@ -187,6 +187,13 @@ def test_a_missing_source_is_not_replaced_by_one_at_hand(origins):
         origins("pair = token ; token is from [RFC999]", cites=[101, 999])
 
 
+def test_a_name_that_is_nowhere_is_an_unknown_with_what_may_help(run, publish):
+    publish(200, 'a = "=" first-nam\nfirst-name = 1*ALPHA', cites=[101, 999])
+    result = run("check", "rfc200")
+    hints = "(--fetch would get 1 more); did you mean first-name?"
+    assert result.exit_code == 0 and hints in result.output
+
+
 def test_rfcs_that_cite_each_other(origins, publish):
     publish(103, 'loop = <loop, see [RFC200]>\nother = loop "a"', cites=[200])
     origins('loop = <loop, see [RFC103]>\npair = loop "="', cites=[103])

@@ -170,13 +170,17 @@ def test_a_bad_answer_is_an_error_and_is_not_kept(run, server, name):
     assert (kept(), len(server.asked)) == ([], requests)
 
 
-def test_a_silent_server_times_out(run, server, monkeypatch):
-    monkeypatch.setattr(fetching, "TIMEOUT", 0.05)
+@pytest.mark.parametrize(
+    "start", [lambda handler: None, reply(START, Content_Length=900)]
+)
+def test_a_server_that_falls_silent_times_out(run, server, monkeypatch, start):
+    monkeypatch.setattr(fetching, "TIMEOUT", 0.2)
     over = threading.Event()
-    server.answers["/rfc/rfc9001.txt"] = [lambda handler: over.wait()]
+    server.answers["/rfc/rfc9001.txt"] = [lambda h: start(h) or over.wait()]
     result = run("rules", "rfc9001", "--fetch")
     over.set()
     assert result.exit_code == 2 and "timed out" in result.stderr
+    assert kept() == []
 
 
 def test_a_refused_connection_does_not_show_the_password(
