@@ -193,7 +193,7 @@ class Linker:
 
     def character(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
         """An RFC may take a character's usual name, such as TAB, as known."""
-        if found.is_found or found.rivals or not use.name.isupper():
+        if found.is_found or found.rivals or found.missing or not use.name.isupper():
             return None
         if not self.resolver.is_published(use.span):
             return None

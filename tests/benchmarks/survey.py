@@ -46,8 +46,11 @@ def outcome(number, folder):
         checked = check_files([f"rfc{number}"], Options(rfc_dirs=(str(folder),)))
     except GrammarError as failure:
         errors = [each for each in failure.diagnostics if each.severity == "error"]
-        is_empty = errors[0].code == "no-rules"
-        cause = "no rules: a false find" if is_empty else "a syntax error"
+        cause = "does not load: a syntax error"
+        if errors[0].code == "no-rules":
+            cause = "does not load: it has no rules"
+        elif all("pass --fetch" in each.message for each in errors):
+            cause = "does not load: it needs an RFC that is not in the corpus"
         details = [f"{Path(e.file).name}:{e.line}: {e.message}" for e in errors]
         return Outcome(number, False, False, {cause}, details, [])
     is_complete = not reaching_unknowns(checked.grammar)

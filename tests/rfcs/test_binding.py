@@ -194,6 +194,11 @@ def test_a_name_that_is_nowhere_is_an_unknown_with_what_may_help(run, publish):
     assert result.exit_code == 0 and hints in result.output
 
 
+def test_the_name_of_a_character_unless_a_missing_rfc_may_define_it(origins):
+    assert origins('pair = "a" COMMA "b"') == {"COMMA": "%x2C"}
+    assert "--fetch" in origins('pair = "a" COMMA "b" ; see RFC 999')["COMMA"]
+
+
 def test_rfcs_that_cite_each_other(origins, publish):
     publish(103, 'loop = <loop, see [RFC200]>\nother = loop "a"', cites=[200])
     origins('loop = <loop, see [RFC103]>\npair = loop "="', cites=[103])
