@@ -12,7 +12,8 @@ from abnfc.check.evidence import Evidence, Lead, rfcs
 from abnfc.check.loading import Loader
 from abnfc.check.namespace import Entry
 from abnfc.check.reading import Reading
-from abnfc.rfcs.claims import Kind, is_distinctive
+from abnfc.rfcs.claims import Kind
+from abnfc.rfcs.wording import is_distinctive
 from abnfc.syntax import bundled, tree
 from abnfc.syntax.older.fields import colon_end
 
@@ -55,13 +56,17 @@ class Binder:
                 return self.weigh(use, stated)
             # Words about something else can look like a claim, and then it is false.
             is_false = stated.rivals and not stated.missing
-            return is_false and self.said_at_large(use) or stated
-        line, is_among_rules = self.evidence.unread_definition(use.name)
-        if not line:
+            if is_false and (other := self.said_at_large(use)):
+                doubt = f", though at line {stated.line} {stated.reason}"
+                return other._replace(reason=other.reason + doubt)
+            return stated
+        if use.name not in self.evidence.unread_definitions:
             return self.weigh(use, Choice())
-        reason = "the document seems to define it here, but not in ABNF"
-        return (
-            not is_among_rules and self.said_at_large(use) or Choice(None, reason, line)
+        line, is_among_rules = self.evidence.unread_definitions[use.name]
+        if not is_among_rules and (other := self.said_at_large(use)):
+            return other
+        return Choice(
+            None, "the document seems to define it here, but not in ABNF", line
         )
 
     def pointed_at(self, use: tree.Name, prose: str) -> Choice:
@@ -231,7 +236,15 @@ class Binder:
         """The RFCs that other names surely come from, each with a use of such a name."""
         if self._suppliers is None:
             self._suppliers = []
-            self._suppliers = list(self.find_suppliers())
+            # Two names for each RFC and section leave one to speak for any other name.
+            kept: dict[tuple[int, str], dict[str, tuple[int, tree.Name]]] = {}
+            for number, use in self.find_suppliers():
+                names = kept.setdefault((number, self.reading.section(use.span)), {})
+                if len(names) < 2:
+                    names.setdefault(use.name.lower(), (number, use))
+            self._suppliers = [
+                each for names in kept.values() for each in names.values()
+            ]
         return self._suppliers
 
     def find_suppliers(self) -> Iterator[tuple[int, tree.Name]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from abnfc._showing import some
@@ -10,6 +11,9 @@ from abnfc.rfcs.citations import NOTATION
 from abnfc.rfcs.claims import Claim, Kind
 from abnfc.syntax import tree
 
+_Subject = tuple[Kind, str]  # with a name in lower case, if claims of the kind have one
+
+_HEAD = re.compile(r"\s*<?([A-Za-z][\w-]*)>?\s+:{0,2}=(?:\s|$)")
 _WORDING = {
     Kind.NAMED: "{} names it and cites {}",
     Kind.REMARK: "{} on the rule cites {}",
@@ -47,9 +51,15 @@ def rfcs(numbers: Iterable[int]) -> str:
 class Evidence:
     def __init__(self, reading: Reading) -> None:
         self.reading, document = reading, reading.document
-        self._claims: dict[tuple[Kind, str], list[Claim]] = {}
+        self._claims: dict[_Subject, list[Claim]] = {}
+        self._on_rules: dict[tuple[_Subject, int], list[Claim]] = {}  # by their lines
         for claim in reading.claims:
-            self._claims.setdefault((claim.kind, claim.name), []).append(claim)
+            subject = claim.kind, claim.name
+            self._claims.setdefault(subject, []).append(claim)
+            if claim.rule_line:
+                self._on_rules.setdefault((subject, claim.rule_line), []).append(claim)
+        self._by_section: dict[tuple[_Subject, str], tuple[list[Lead], list[Lead]]] = {}
+        self._remarks: dict[tuple[str, str], list[Lead]] = {}
         # What a document replaces is not where its names come from.
         unfit = {reading.number, *NOTATION, *document.obsoletes}
         cited = dict.fromkeys([*document.updates, *reading.citations.cited()])
@@ -62,51 +72,66 @@ class Evidence:
         ]
 
     def leads(self, kind: Kind, use: tree.Name) -> Leads:
-        rule_line = self.reading.rule_line(use.span)
-        section = self.reading.section(use.span)
-        leads = Leads([], [], [])
-        for claim in self._about(kind, use.name):
-            if rule_line and claim.rule_line == rule_line:
-                tier = leads.in_rule
-            elif claim.section == section:
-                tier = leads.in_section
-            else:
-                tier = leads.far
-            who = "a comment" if claim.is_comment else "a sentence"
-            reason = _WORDING[kind].format(who, rfcs(claim.numbers))
-            is_firm = kind in (Kind.REMARK, Kind.BLANKET)
-            tier.append(Lead(claim.numbers, reason, claim.line, is_firm))
-        return leads
+        subject, section = _subject(kind, use.name), self.reading.section(use.span)
+        if (subject, section) not in self._by_section:
+            claims = self._claims.get(subject, [])
+            self._by_section[subject, section] = (
+                _leads(each for each in claims if each.section == section),
+                _leads(each for each in claims if each.section != section),
+            )
+        in_rule = self._on_rules.get((subject, self.reading.rule_line(use.span)), [])
+        return Leads(_leads(in_rule), *self._by_section[subject, section])
 
     def remarks_on_other_uses(self, use: tree.Name) -> list[Lead]:
         """An author cites a name's source at one use, and means it for the next too."""
-        uses, section = self.reading.uses.get(
-            use.name.lower(), ()
-        ), self.reading.section(use.span)
-        rules = {self.reading.rule_line(each.span) for each in uses} - {0}
-        wording = "a comment at another use of it cites {}"
-        return [
-            Lead(claim.numbers, wording.format(rfcs(claim.numbers)), claim.line)
-            for claim in self._about(Kind.REMARK, "")
-            if claim.rule_line in rules and claim.section == section
-        ]
+        key, section = use.name.lower(), self.reading.section(use.span)
+        if (key, section) not in self._remarks:
+            rules = (
+                self.reading.rule_line(u.span) for u in self.reading.uses.get(key, ())
+            )
+            claims = (
+                claim
+                for line in rules
+                for claim in self._on_rules.get(((Kind.REMARK, ""), line), ())
+                if claim.section == section
+            )
+            wording = "a comment at another use of it cites {}"
+            self._remarks[key, section] = [
+                Lead(each.numbers, wording.format(rfcs(each.numbers)), each.line)
+                for each in _leads(claims)
+            ]
+        return self._remarks[key, section]
 
     def numbers(self, kind: Kind, name: str = "") -> list[int]:
         """The RFCs of all such claims, wherever they stand."""
-        claims = self._about(kind, name)
+        claims = self._claims.get(_subject(kind, name), [])
         return list(dict.fromkeys(n for claim in claims for n in claim.numbers))
 
-    def _about(self, kind: Kind, name: str) -> list[Claim]:
-        has_name = kind in (Kind.NAMED, Kind.MENTION)
-        return self._claims.get((kind, name.lower() if has_name else ""), [])
-
-    def unread_definition(self, name: str) -> tuple[int, bool]:
-        """The line of a definition that was not read, or 0; and if rules are near it."""
-        head = re.compile(rf"\s*<?{re.escape(name)}>?\s+:{{0,2}}=(?:\s|$)")
+    @cached_property
+    def unread_definitions(self) -> dict[str, tuple[int, bool]]:
+        """For each name, the line of one that was not read, and if rules are near it."""
         read = {n for block in self.reading.whole.source.blocks for n, _ in block.lines}
         lines = self.reading.citations.lines
-        for line in lines:
-            if name in line.text and line.number not in read and head.match(line.text):
-                sections = {each.section for each in lines if each.number in read}
-                return line.number, line.section in sections
-        return 0, False
+        sections = {line.section for line in lines if line.number in read}
+        return {
+            head[1]: (line.number, line.section in sections)
+            for line in reversed(lines)
+            if "=" in line.text and line.number not in read
+            if (head := _HEAD.match(line.text))
+        }
+
+
+def _subject(kind: Kind, name: str) -> _Subject:
+    return kind, name.lower() if kind in (Kind.NAMED, Kind.MENTION) else ""
+
+
+def _leads(claims: Iterable[Claim]) -> list[Lead]:
+    """Of claims that cite the same RFCs, the first stands for all."""
+    leads: dict[tuple[int, ...], Lead] = {}
+    for claim in claims:
+        if claim.numbers not in leads:
+            who = "a comment" if claim.is_comment else "a sentence"
+            reason = _WORDING[claim.kind].format(who, rfcs(claim.numbers))
+            is_firm = claim.kind in (Kind.REMARK, Kind.BLANKET)
+            leads[claim.numbers] = Lead(claim.numbers, reason, claim.line, is_firm)
+    return list(leads.values())

@@ -143,6 +143,18 @@ def test_a_false_citation_is_said_to_be_false(origins):
     assert "--bind HCOLON=rfc101" in found["HCOLON"]
 
 
+def test_a_false_citation_yields_to_what_is_said_of_all_names(run, publish):
+    body = """
+        The "HCOLON" rule is defined in [7].  Rules that are not defined here
+        are taken from [SIP].
+
+        pair = "a" HCOLON
+        """
+    publish(200, body, cites=BOTH)
+    (line,) = run("origins", "rfc200").stdout.splitlines()[1:]
+    assert "rfc101.HCOLON" in line and "rfc102, which does not define it" in line
+
+
 def test_the_cited_version_is_kept(origins, publish):
     publish(103, "token = 1*DIGIT\nhost = token", obsoletes=[102])
     assert origins('pair = token "="', cites=[102])["token"] == "rfc102.token"
