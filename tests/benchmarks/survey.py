@@ -21,12 +21,12 @@ from tests.rfcs import corpus
 TIMED = 40  # RFCs
 # The cause of an unknown, by the first of these that its reason has.
 CAUSES = {
-    "it is prose": "prose that does not have one meaning",
+    "it is prose": "prose that does not have one meaning, or white space in doubt",
     "in two ways": "two different definitions in one RFC",
     "not in ABNF": "a name that is defined, but not in ABNF",
-    "--bind": "a name that cited RFCs define differently",
+    "--bind": "a name with candidates, but no evidence that decides",
     "no RFC": "a name from a document that is no RFC",
-    "pass --fetch": "a name from an RFC that is not in the corpus",
+    "pass --fetch": "a name from an RFC that is not in the folder",
     "which does not define": "a citation that is false, or not of a rule",
     "": "a name that no cited RFC defines",
 }
@@ -50,7 +50,7 @@ def outcome(number, folder):
         if errors[0].code == "no-rules":
             cause = "does not load: it has no rules"
         elif all("pass --fetch" in each.message for each in errors):
-            cause = "does not load: it needs an RFC that is not in the corpus"
+            cause = "does not load: it needs an RFC that is not in the folder"
         details = [f"{Path(e.file).name}:{e.line}: {e.message}" for e in errors]
         return Outcome(number, False, False, {cause}, details, [])
     is_complete = not reaching_unknowns(checked.grammar)
