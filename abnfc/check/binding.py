@@ -4,6 +4,7 @@ A wrong choice makes an oracle that is silently wrong, so where rules that diffe
 equal support, none is chosen.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
@@ -15,8 +16,8 @@ from abnfc.check.reading import Reading
 from abnfc.rfcs.claims import Kind
 from abnfc.rfcs.wording import is_distinctive
 from abnfc.syntax import bundled, tree
-from abnfc.syntax.older.fields import colon_end
 
+_FIELD = re.compile(r"[A-Z][\w-]+:")
 _DIFFER = "the cited RFCs define it differently"
 
 _Candidates = list[tuple[Lead, Entry]]
@@ -31,6 +32,7 @@ class Choice(NamedTuple):
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
     missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
     needs_missing: bool = False  # there is no doubt that one of those has it
+    amended_by: Reading | None = None  # the RFC whose changes to it are meant too
 
 
 class Names(Protocol):
@@ -107,7 +109,27 @@ class Binder:
         lead = tiers[0][0]
         reason = lead.reason + ", which does not define it" * bool(lead.numbers)
         rivals = tuple(self.defining(self.cited, use)) if lead.numbers else ()
-        return Choice(None, reason, lead.line, rivals)
+        unbound = Choice(None, reason, lead.line, rivals)
+        return self.amended(use, lead, rivals) or unbound
+
+    def amended(
+        self, use: tree.Name, lead: Lead, rivals: tuple[Entry, ...]
+    ) -> Choice | None:
+        """A rule may be cited by the RFC that changes its parts, as RFC 1123 does a date's."""
+        cited = self.loader.cited(lead.numbers[0]) if len(lead.numbers) == 1 else None
+        if not cited or not cited.is_published:
+            return None
+        changed = cited.space.entries.keys() - CORE.keys()
+        sources = {*cited.document.updates, *cited.citations.cited()}
+        lead = lead._replace(reason=f"{lead.reason}, which amends a part of it")
+        found = [
+            (lead, entry)
+            for entry in rivals
+            if self.loader.reading_at(entry.head.span).number in sources
+            and not changed.isdisjoint(entry.parts)
+        ]
+        choice = self.settle(use, found) if found else Choice()
+        return choice._replace(amended_by=cited) if choice.entry else None
 
     def said_at_large(self, use: tree.Name) -> Choice | None:
         """By what is said of all the undefined names, if that decides."""
@@ -323,10 +345,17 @@ def _rule(reading: Reading, name: str) -> Entry | None:
         name.replace("_", "-"),
     )
     entry = next(filter(None, (entries.get(each.lower()) for each in spellings)), None)
-    if entry and name.islower() and entry.head.name.istitle():
-        is_field = any(map(colon_end, entry.head.branches))
-        return entries.get(f"{name}-2") if is_field and name.isalpha() else entry
+    if entry and name.isalpha() and name.islower() and entry.head.name.istitle():
+        is_field = any(map(_is_field, entry.head.branches))
+        return entries.get(f"{name}-2") if is_field else entry
     return entry
+
+
+def _is_field(branch: tree.Node) -> bool:
+    """Whether it starts with a word and a colon, whatever white space may lie between."""
+    strings = [n.value for n in tree.walk(branch) if isinstance(n, tree.String)]
+    is_sequence = isinstance(branch, tree.Sequence)
+    return is_sequence and bool(_FIELD.match("".join(strings[:3])))
 
 
 def _supplying(suppliers: list[tuple[int, tree.Name]]) -> list[Lead]:

@@ -127,14 +127,23 @@ class Extensions:
             return
         if reading not in self.extended:
             self.extended.append(reading)
-        if reading not in self.active:
-            self.active.append(reading)
-            # What the base itself adds to goes first, so that this one builds on it.
-            for each in self._extending(reading):
-                self._extend(each)
+        # What the base itself adds to goes first, so that this one builds on it.
+        self._activate(reading)
         if base.current is not entry.current:
             entry.extends = base.current
             base.replace_by(entry)
+
+    def amend(self, entry: Entry, by: Reading) -> None:
+        """For a rule that is cited as another RFC has changed it."""
+        self._activate(by)
+        base = self.loader.reading_at(entry.head.span)
+        self._redefine(by, base, is_updated=True, is_rest=False)
+
+    def _activate(self, reading: Reading) -> None:
+        if reading not in self.active:
+            self.active.append(reading)
+            for each in self._extending(reading):
+                self._extend(each)
 
     def _loaded(self, reading: Reading) -> None:
         if reading.is_published:

@@ -20,6 +20,7 @@ _ASIDE = re.compile(
 )
 _COLLECTED = re.compile(r"formal|collected|complete|normative|\bA?BNF|grammar", re.I)
 _MAX_WRITTEN_OUT = 50  # rules, to tell whether two definitions mean the same
+_MIN_COPIED = 5  # alternatives; fewer could be a choice of some, made on purpose
 
 
 def settle_conflicts(reading: Reading) -> None:
@@ -52,6 +53,9 @@ def _outcomes(entry: Entry, reading: Reading) -> dict[int, tree.Definition | Non
         "stands outside the formal grammar": lambda each: any(
             map(_COLLECTED.search, reading.headings(each.span))
         ),
+        "is a copy that breaks off": lambda each: not any(
+            _breaks_off(each, other) for other in bases
+        ),
     }
     best = bases
     for why, is_better in tests.items():
@@ -64,6 +68,12 @@ def _outcomes(entry: Entry, reading: Reading) -> dict[int, tree.Definition | Non
             winner = replace(best[0], warnings=(*best[0].warnings, doubt))
             return {id(best[0]): winner} | dict.fromkeys(map(id, others))
     return {}
+
+
+def _breaks_off(copy: tree.Definition, whole: tree.Definition) -> bool:
+    count = len(copy.branches)
+    is_shorter = _MIN_COPIED <= count < len(whole.branches)
+    return is_shorter and whole.branches[:count] == copy.branches
 
 
 def _is_prose(definition: tree.Definition) -> bool:

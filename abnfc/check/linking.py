@@ -149,6 +149,9 @@ class Linker:
     def in_doubt(self, entry: Entry) -> list[Expr]:
         """Of a faulty rule, only what all its definitions allow is certain."""
         first, *others = entry.bases or [entry.head]
+        if not self.is_one_rfcs(entry):  # the errors within it are wanted in this run
+            for branch in entry.branches:
+                self.lowered(branch, entry)
         common = [
             b for b in first.branches if all(b in each.branches for each in others)
         ]
@@ -261,6 +264,8 @@ class Linker:
     def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
         if found.is_found:
             self.report.record(node, found)
+            if found.entry and found.amended_by:
+                self.extensions.amend(found.entry, found.amended_by)
             return self.call(found.entry) if found.entry else CORE[found.core].body
         return None
 

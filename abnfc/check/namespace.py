@@ -66,6 +66,17 @@ class Entry:
         return f"{self.home.origin}.{name}" if self.home.origin else name
 
     @property
+    def parts(self) -> set[str]:
+        """The names, in lower case, that it reaches within its own grammar."""
+        reached: set[str] = set()
+        todo = [self]
+        for entry in todo:  # which grows
+            names = {n.lower() for d in entry.definitions for n in tree.names_in(d)}
+            todo += filter(None, map(self.home.entries.get, names - reached))
+            reached |= names
+        return reached
+
+    @property
     def branches(self) -> list[tree.Node]:
         """A document's appendix may restate an increment, or fold it into the base."""
         branches = [branch for base in self.bases[:1] for branch in base.branches]

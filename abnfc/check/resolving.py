@@ -31,6 +31,7 @@ class Resolution(NamedTuple):
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
     missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
     needs_missing: bool = False  # there is no doubt that one of those has it
+    amended_by: Reading | None = None  # the RFC whose changes to it are meant too
     is_imported: bool = False  # the entry or the rivals come from --import
 
     @property

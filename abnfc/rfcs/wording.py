@@ -39,10 +39,10 @@ _TAKES = _words("adopts borrows defines imports includes reuses takes use uses u
 _FILLER = _TAKES | _words(
     """a abnf all also an and are as be below bnf both can come comes construct
     construction constructions constructs definition definitions each element elements
-    extend extending extends for formally grammar here import in is it its modifies name
-    names non-terminal non-terminals nonterminal nonterminals note of or production
-    productions rule rules symbol symbols syntax term terms that the their these token
-    tokens used where which with"""
+    extend extending extends for formally grammar here import in is it its lexical
+    modifies name names non-terminal non-terminals nonterminal nonterminals note of or
+    production productions rule rules symbol symbols syntax term terms that the their
+    these token tokens used where which with"""
 )
 _MAX_TITLE = 8  # words between "defined in" and the citation
 _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|formal")

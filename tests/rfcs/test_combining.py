@@ -61,6 +61,15 @@ def test_an_update_that_defines_a_rule_anew_says_so(run, publish):
     assert "rfc101.noop = rfc103.noop" in shown
 
 
+def test_a_rule_that_is_cited_by_the_rfc_that_amends_it(publish):
+    publish(
+        103, 'tag = 2DIGIT "."\nitem =/ "BODY" ; item is from [RFC101]', cites=[101]
+    )
+    body = 'The "command" rule is defined in [RFC103].\n\nline = command CRLF'
+    publish(104, body, cites=[101, 103])
+    assert answers("rfc104", "line", "12. FETCH BODY\r\n", "1 NOOP\r\n") == "yn"
+
+
 def test_extensions_build_on_one_another(publish):
     body = 'item =/ "BODY" ; item is from [RFC102]'
     publish(103, body, cites=[101, 102])
@@ -124,6 +133,12 @@ def test_the_formal_grammar_outranks_a_sketch(run, publish):
     publish(103, 'id = 1*DIGIT "."\n\n= 2.  Formal Syntax\n\nid = 1*ALPHA "."')
     assert answers("rfc103", "id", "a.", "1.") == "yn"
     assert "stands outside the formal grammar" in run("check", "rfc103").output
+
+
+def test_a_copy_that_breaks_off_yields(publish):
+    rule = 'id = "a" / "b" / "c" / "d" / "e"'
+    publish(103, f'{rule} / "f"\n\n= 2.  Index\n\n{rule}')
+    assert answers("rfc103", "id", "f", "g") == "yn"
 
 
 TWICE = """

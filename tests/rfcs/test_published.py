@@ -26,3 +26,17 @@ def test_verdicts(run, mirror, case):
         for text in texts:
             result = run(*command, "--input", text)
             assert result.exit_code == status, f"{text!r}: {result.output}"
+
+
+@pytest.mark.parametrize(
+    "rfc, rule, text",
+    [
+        # `host` is not the header field `Host` of the RFC that is cited.
+        ("rfc6797", "Host", "Host: a.example"),
+        # The date is RFC 822's as RFC 1123 amends it, with four digits for the year.
+        ("rfc3464", "arrival-date-field", "Arrival-Date: 7 Jul 1994 17:15:49 -0400"),
+    ],
+)
+def test_a_valid_text_is_not_rejected_for_a_wrong_binding(run, mirror, rfc, rule, text):
+    result = run("match", rfc, "--rfc-dir", mirror, "--rule", rule, "--input", text)
+    assert result.exit_code == 0 or "depends on <white space" in result.stderr
