@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -44,11 +44,11 @@ def prepare_streams() -> None:
 def plain_warnings() -> Iterator[None]:
     """Show a Python warning as one line, without the code that gave it."""
 
-    def show(message: Warning | str, *source: object, **more: object) -> None:
+    def show(message: Warning | str, *source: Any, **more: Any) -> None:
         click.echo(f"warning: {_one_line(message)}", err=True)
 
     with warnings.catch_warnings():
-        warnings.showwarning = show  # type: ignore[assignment]
+        warnings.showwarning = show
         yield
 
 
