@@ -27,7 +27,7 @@ class _Automaton:
     def __init__(self, grammar: _Grammar) -> None:
         self.grammar, self.cache = grammar, _Cache()
         self.states = _States(grammar, self.cache)
-        self.window = 24  # the depth at which the outer part of a state is spilled
+        self.window = 32  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
         self._members: dict[int, list[int]] = self.cache.table()
         self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()

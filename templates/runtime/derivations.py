@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .errors import _Budget
-from .nodes import _CELLS, _STEPS_PER_NODE, _Label, _Table
+from .nodes import _CELLS, _SIZE, _STEPS_PER_NODE, _Label, _Table
 from .rules import _Rule
 
 
@@ -187,7 +187,7 @@ def _table_from_derivation(
         while opened and opened[-1][0] == number:
             _, number, cell = opened.pop()
             if cell is not None:
-                table[cell + 3] = len(table) - cell
+                table[cell + _SIZE] = len(table) - cell
     return table
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, AnyStr, Generic, NamedTuple
 
-# For each node in reading order: its label, start, end, and how many cells it takes
-# together with the nodes below it. A bare list takes a fifth of the memory of objects,
-# and nothing that is done with it recurses.
+# For each node in reading order: its label, its start and end in the text, and how many
+# cells it takes together with the nodes below it. A bare list takes a fifth of the memory
+# of objects, and nothing that is done with it recurses.
 _Table = list[Any]
+_START = 1
+_FINISH = 2
+_SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
 
@@ -30,8 +33,8 @@ class Node(Generic[AnyStr]):
         self._source: AnyStr = source
         self._table, self._at = table, at
         self._label: _Label = table[at]
-        self.start, self.end = table[at + 1], table[at + 2]
-        self._stop: int = at + table[at + 3]
+        self.start, self.end = table[at + _START], table[at + _FINISH]
+        self._stop: int = at + table[at + _SIZE]
 
     @property
     def rule(self) -> str:

@@ -80,7 +80,7 @@ class _States:
                     self._add(entered[callee], [(caller, waiting)])
                 else:
                     entered[callee] = {caller: waiting}
-        if len(entries) > (not entered):
+        if len({*entries.values(), *entered}) < len(entries) + len(entered):
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)
@@ -101,7 +101,7 @@ class _States:
         seen, repeated = set(entered), set[_Frame]()
         for frame in entries.values():
             (repeated if frame in seen else seen).add(frame)
-        for caller, frame in list(entries.items()) if repeated else ():
+        for caller, frame in list(entries.items()):
             if frame in repeated and caller.entries:
                 del entries[caller]
                 self._add(entered.setdefault(frame, {}), caller.entries)

@@ -11,7 +11,7 @@ from .compiled import _AUTOMATON, _GRAMMAR
 from .derivations import _table_from_derivation
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
 from .mismatch import Mismatch, _mismatch
-from .nodes import _CELLS, Node, _Label, _Table
+from .nodes import _CELLS, _FINISH, _START, Node, _Label, _Table
 from .paths import _NeedsSearch, _View
 from .rules import _Rule
 from .search import _Search
@@ -92,7 +92,7 @@ def captures(
         key = name.lower()
         for at in range(0, len(table), _CELLS):
             if key in table[at].answers_to:
-                found[name] = source[table[at + 1] : table[at + 2]]
+                found[name] = source[table[at + _START] : table[at + _FINISH]]
                 break
     return found
 
