@@ -641,8 +641,8 @@ class Node(Generic[AnyStr]):
         self._source: AnyStr = source
         self._table, self._at = table, at
         self._label: _Label = table[at]
-        self.start, self.end = table[at + 1], table[at + 2]
-        self._stop: int = at + table[at + 3]
+        self.start, self.end = table[at + _START], table[at + _FINISH]
+        self._stop: int = at + table[at + _SIZE]
 
     @property
     def rule(self) -> str:
@@ -790,7 +790,7 @@ def captures(
         key = name.lower()
         for at in range(0, len(table), _CELLS):
             if key in table[at].answers_to:
-                found[name] = source[table[at + 1] : table[at + 2]]
+                found[name] = source[table[at + _START] : table[at + _FINISH]]
                 break
     return found
 
@@ -2313,7 +2313,7 @@ class _States:
                     self._add(entered[callee], [(caller, waiting)])
                 else:
                     entered[callee] = {caller: waiting}
-        if len(entries) > (not entered):
+        if len({*entries.values(), *entered}) < len(entries) + len(entered):
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)
@@ -2334,7 +2334,7 @@ class _States:
         seen, repeated = set(entered), set[_Frame]()
         for frame in entries.values():
             (repeated if frame in seen else seen).add(frame)
-        for caller, frame in list(entries.items()) if repeated else ():
+        for caller, frame in list(entries.items()):
             if frame in repeated and caller.entries:
                 del entries[caller]
                 self._add(entered.setdefault(frame, {}), caller.entries)
@@ -2432,7 +2432,7 @@ class _Automaton:
     def __init__(self, grammar: _Grammar) -> None:
         self.grammar, self.cache = grammar, _Cache()
         self.states = _States(grammar, self.cache)
-        self.window = 24  # the depth at which the outer part of a state is spilled
+        self.window = 32  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
         self._members: dict[int, list[int]] = self.cache.table()
         self._slow_steps: dict[tuple[_State, int], _SlowStep] = self.cache.table()
@@ -2863,10 +2863,13 @@ def _within_limits(run: _Cursor | Undecided) -> _Cursor:
 # --------------------------------------------------------------------------------------
 # The nodes of a tree, which are views of one flat table.
 
-# For each node in reading order: its label, start, end, and how many cells it takes
-# together with the nodes below it. A bare list takes a fifth of the memory of objects,
-# and nothing that is done with it recurses.
+# For each node in reading order: its label, its start and end in the text, and how many
+# cells it takes together with the nodes below it. A bare list takes a fifth of the memory
+# of objects, and nothing that is done with it recurses.
 _Table = list[Any]
+_START = 1
+_FINISH = 2
+_SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
 
@@ -3057,7 +3060,7 @@ def _table_from_derivation(
         while opened and opened[-1][0] == number:
             _, number, cell = opened.pop()
             if cell is not None:
-                table[cell + 3] = len(table) - cell
+                table[cell + _SIZE] = len(table) - cell
     return table
 
 
