@@ -227,15 +227,19 @@ class Binder:
         """Best first. A plain word, such as `token`, needs more than a rare name does."""
         close = {*self.document.updates, *(number for number, _ in self.suppliers())}
         close.update(self.evidence.numbers(Kind.BLANKET))
-        for kind in Kind.MENTION, Kind.GENERAL:
-            near = self.evidence.leads(kind, use).near
-            close.update(number for lead in near for number in lead.numbers)
+        nearby = {
+            number
+            for kind in (Kind.MENTION, Kind.GENERAL)
+            for lead in self.evidence.leads(kind, use).near
+            for number in lead.numbers
+        }
+        close |= nearby
         yield self.second_hop(use, [n for n in self.cited if n in close])
         is_rare, normative = is_distinctive(use.name), self.evidence.normative
         scopes = {"normatively cited": normative}
         if is_rare or has_rivals:
             scopes["cited"] = self.cited
-        elif any(g.numbers for g in self.evidence.leads(Kind.GENERAL, use).in_section):
+        elif nearby:
             return  # its section is about another grammar, so a namesake is by chance
         for which, numbers in scopes.items():
             reason = f"of the {which} RFCs{at_hand}, no other defines it otherwise"

@@ -174,6 +174,8 @@ def test_a_plain_word_is_not_taken_from_an_rfc_on_something_else(origins, publis
     publish(103, 'line = 1*VCHAR ";"')
     body = "This extends the grammar of [RFC103].\n\npair = token"
     assert "--bind token=rfc101" in origins(body, cites=[101, 103])["token"]
+    body = 'This adds a value for "token" to the header of [RFC103].\n\ntoken =/ "!"'
+    assert "--bind token=rfc101" in origins(body, cites=[101, 103])["token"]
     found = origins('pair = token "="', cites=[103], informative=[101])
     assert "--bind token=rfc101" in found["token"]
 
