@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import find, given, settings
+from hypothesis.strategies import integers
 
 import abnfc
 from abnfc.hypothesis import from_rule
@@ -202,3 +203,12 @@ def test_a_text_whose_tree_is_too_hard_is_drawn_again():
     generator = specify(Impatient(), SMALL).Generator(overrides={"line": ["a=1,2"]})
     with pytest.raises(module().CannotGenerate, match="need a tree: too hard"):
         generator.generate("line")
+
+
+def test_a_strategy_is_a_value_only_for_from_rule():
+    semantics = {"VALUES": {"number": integers(100, 999).map(str)}}
+    lines = from_rule(module(), "line", semantics=semantics)
+    seeded = settings(derandomize=True, database=None)
+    assert find(lines, lambda text: True, settings=seeded).endswith("=100")
+    with pytest.raises(SemanticsError, match="works only with"):
+        specify(module(), semantics).Generator().generate("line")

@@ -1,7 +1,8 @@
 """Which findings are worth reporting to a library's maintainers. Model-labelled.
 
-One is if the standard is clear, and neither the library's documentation nor its source
-says that it departs on purpose. The first label that fits a finding counts.
+One is if the standard is clear, the fault can do harm, and neither the library's
+documentation nor its source says that it departs on purpose. The first label that fits
+a finding counts.
 """
 
 from typing import NamedTuple
@@ -48,6 +49,7 @@ LABELS = {
         Label(ACCEPTED, r"@.*[^\0-\x7f]", "internationalized domains", False),
     ],
     "h11": [
+        Label(ACCEPTED, r"^HTTP/.*\x7f", "control characters, on purpose", False),
         Label(
             ACCEPTED, r"^\S+ \S+ HTTP/...\r\n\r\n\Z", "any target, on purpose", False
         ),
