@@ -77,7 +77,8 @@ def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
         return Reference(within[1], _cites(prose))
     if wanted := reference(prose, whole_of):
         return wanted
-    if (named := _DEFINITION_FROM.match(prose)) and _cites(prose):
+    named = None if _UNNAMED.match(prose) else _DEFINITION_FROM.match(prose)
+    if named and _cites(prose):
         return Reference(named[1], _cites(prose))
     is_unnamed = _DESCRIBED.match(prose) or _ONLY_A_PLACE.match(prose)
     if whole_of and is_unnamed and _cites(prose):

@@ -191,6 +191,11 @@ def test_a_comment_at_one_use_holds_for_the_next(origins):
     assert found["token"] == "rfc102.token"
 
 
+def test_prose_that_names_no_rule_and_is_only_a_part_of_one(origins):
+    prose = "<as defined in RFC 102>"
+    assert origins(f'token = "t=" {prose}') == {prose: "it is prose"}
+
+
 def test_a_remark_on_future_values_is_no_source(origins):
     body = 'hash = "md5" / token ; others can come from updates to RFC 101'
     assert origins(body, updates=[102])["token"] == "rfc102.token"
