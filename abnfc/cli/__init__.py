@@ -45,7 +45,11 @@ class _Commands(click.Group):
         process.prepare_streams()
         # Or click would replace `--input '*'` with the names of files.
         settings["windows_expand_args"] = False
-        with process.unwinding_on_sigterm(), process.plain_warnings():
+        with (
+            process.unwinding_on("SIGTERM"),
+            process.unwinding_on("SIGHUP"),
+            process.plain_warnings(),
+        ):
             return super().main(*args, **settings)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -18,7 +18,7 @@ from abnfc.diagnostics import GrammarError
 
 
 class _Terminated(BaseException):
-    """SIGTERM has come."""
+    """A signal has told the process to end."""
 
 
 class _ClosedInput(io.RawIOBase):
@@ -53,11 +53,13 @@ def plain_warnings() -> Iterator[None]:
 
 
 @contextmanager
-def unwinding_on_sigterm() -> Iterator[None]:
-    """Run every `finally` first, and only then die of the signal."""
+def unwinding_on(name: str) -> Iterator[None]:
+    """Run every `finally` first, and only then die of the signal, if the system has it."""
+    number = getattr(signal, name, None)
     if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        number is None
+        or threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(number) != signal.SIG_DFL
     ):
         yield
         return
@@ -65,23 +67,23 @@ def unwinding_on_sigterm() -> Iterator[None]:
 
     def unwind(number: int, frame: object) -> None:
         if os.getpid() != owner:  # a forked worker has nothing of its own to clean up
-            _die_of_sigterm()
+            _die_of(number)
         # `timeout` sends the signal twice, and the second must not stop the cleaning.
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        raise _Terminated
+        signal.signal(number, signal.SIG_IGN)
+        raise _Terminated(number)
 
-    signal.signal(signal.SIGTERM, unwind)
+    signal.signal(number, unwind)
     try:
         yield
-    except _Terminated:
-        _die_of_sigterm()
+    except _Terminated as terminated:
+        _die_of(*terminated.args)
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(number, signal.SIG_DFL)
 
 
-def _die_of_sigterm() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.raise_signal(signal.SIGTERM)
+def _die_of(number: int) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
     sys.exit(2)  # process 1 of a container outlives the signal
 
 

@@ -106,14 +106,15 @@ def test_a_python_warning_is_one_line(shell):
     assert (done.returncode, done.stderr) == (0, "warning: one two\\x1b\n")
 
 
-def test_sigterm_leaves_no_draft_and_no_damage(shell, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_draft_and_no_damage(shell, tmp_path, number):
     (tmp_path / "m.py").write_text("old")
     just_before_replacing = (
-        "import os, shutil, signal\n"
-        "shutil.copymode = lambda *paths: os.kill(os.getpid(), signal.SIGTERM)"
+        "import os, shutil\n"
+        f"shutil.copymode = lambda *paths: os.kill(os.getpid(), {number:d})"
     )
     done = shell("abnfc build g -o m.py", just_before_replacing)
-    assert (done.returncode, done.stderr) == (-signal.SIGTERM, "")
+    assert (done.returncode, done.stderr) == (-number, "")
     assert sorted(os.listdir(tmp_path)) == ["g", "m.py"]
     assert Path(tmp_path, "m.py").read_text() == "old"
 
