@@ -25,11 +25,14 @@ class ChoicePoint(Protocol):
     high: int | None
     produce: Callable[["Draw"], Calls | None]
 
+    def __hash__(self) -> int: ...
+
 
 class Branch(Protocol):
     point: ChoicePoint
     number: int
     weight: float
+    length: int
     extra: int
     parts: Sequence[ChoicePoint]
 

@@ -28,6 +28,8 @@ from abnfc.protocols import Node
 Path = tuple[int, ...]
 Tree = Node[str]
 
+OBSOLETE = "obs-*", "obsolete-*"  # the rules that the plain style keeps out of
+
 
 @dataclass(eq=False, slots=True)
 class Piece:
@@ -58,7 +60,7 @@ def shunned_rules(
 ) -> set[str]:
     """The keys of the rules that a generator with these options keeps out of."""
     globs = [*avoid, *(glob for glob, weight in (weights or {}).items() if not weight)]
-    globs += ["obs-*", "obsolete-*"] if style == "plain" else []
+    globs += OBSOLETE if style == "plain" else ()
     return {key for glob in globs for key in rules_like(grammar, glob)}
 
 

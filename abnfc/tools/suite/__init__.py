@@ -1,7 +1,8 @@
 """A small set of test vectors that exposes many mistakes. See docs/suites.md.
 
-`examples` generates valid texts, `covering` picks those that take every branch, `edits`
-changes them, `ordering` puts the most telling first, and `judging` asks the grammar.
+`sources` generates valid texts, and `examples` takes them apart. `covering` picks those
+that take every branch. `edits` changes them, in the places that `hosts` and `ranking`
+choose. `ordering` mixes the kinds, `judging` asks the grammar, and `naming` says why.
 """
 
 from dataclasses import replace

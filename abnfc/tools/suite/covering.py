@@ -1,6 +1,6 @@
 """A few examples that between them take every branch, in many surroundings."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import pairwise
 from typing import NamedTuple
@@ -57,13 +57,17 @@ class Pick(NamedTuple):
 
 
 def cover(
-    examples: list[Example], features: list[Features], seen: set[Hashable]
+    examples: list[Example],
+    features_of: Callable[[Example], Features],
+    earlier: Iterable[Example] = (),
 ) -> Iterator[Pick]:
-    """Greedily, the one that adds the most to `seen` for its length."""
+    """Greedily, the one that has the most new features for its length."""
+    features = list(map(features_of, examples))
+    seen = {key for example in earlier for key in features_of(example)}
 
-    def rank(index: int) -> tuple[bool, float, int]:
+    def rank(index: int) -> tuple[int, float, int]:
         example, gain = examples[index], len(features[index].keys() - seen)
-        return not example.is_plain, -gain / (len(example.text) + _LONG), index
+        return example.looks, -gain / (len(example.text) + _LONG), index
 
     heap = list(map(rank, range(len(examples))))
     heapify(heap)

@@ -34,6 +34,14 @@ _STRAYS = {
 }
 
 
+class Case(NamedTuple):
+    """A text that is yet to be judged."""
+
+    text: str
+    at: Occurrence  # what was edited, or what is new in an example
+    edit: str | None = None  # in words
+
+
 class Edit(NamedTuple):
     what: str  # in words
     rarity: int
@@ -42,9 +50,9 @@ class Edit(NamedTuple):
     is_slip: bool = True  # whether it is of little use if the text stays valid
     is_respelling: bool = False  # whether only the case of a string changes
 
-    def applied(self, at: Occurrence) -> str:
+    def applied(self, at: Occurrence) -> Case:
         end = at.piece.end if self.end is None else self.end
-        return at.text[: at.piece.start] + self.new + at.text[end:]
+        return Case(at.text[: at.piece.start] + self.new + at.text[end:], at, self.what)
 
 
 def edits(at: Occurrence, alternatives: Mapping[int, str]) -> Iterator[Edit]:
@@ -65,6 +73,15 @@ def edits(at: Occurrence, alternatives: Mapping[int, str]) -> Iterator[Edit]:
     elif isinstance(at.parent.piece.expr, Concatenation) and at.matched:
         yield from _of_item(at, at.parent)
     yield from _of_number(at)
+
+
+def misplacements(at: Occurrence, stray: str) -> list[Edit]:
+    shown = json.dumps(stray)
+    return [
+        Edit(f"{shown} before {PIECE}", _OFTEN, stray + at.matched),
+        Edit(f"{shown} after {PIECE}", _OFTEN, at.matched + stray),
+        Edit(f"{shown} for {PIECE}", _OFTEN, stray),
+    ]
 
 
 def with_words_alike(example: Example) -> str:
@@ -129,10 +146,9 @@ def _look_alikes(text: str) -> Iterator[Edit]:
         yield Edit(
             f"an Arabic digit for {PIECE}", _SOMETIMES, chr(0x660 + int(first)) + rest
         )
-    if first.isascii() and first.isalnum():
-        yield Edit(
-            f"a full-width form in {PIECE}", _SELDOM, chr(ord(first) + 0xFEE0) + rest
-        )
+    if "!" <= first <= "~":
+        wide = chr(ord(first) + 0xFEE0)
+        yield Edit(f"a full-width form in {PIECE}", _SOMETIMES, wide + rest)
 
 
 def _of_range(at: Occurrence, chars: Chars) -> Iterator[Edit]:

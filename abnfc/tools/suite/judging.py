@@ -6,7 +6,7 @@ from typing import Any
 from abnfc.tools.derivation import shunned_rules
 from abnfc.tools.semantics import Violation
 from abnfc.tools.suite import naming
-from abnfc.tools.suite.ordering import Case
+from abnfc.tools.suite.edits import Case
 from abnfc.tools.suite.request import Request
 from abnfc.tools.vectors import Vector
 

@@ -1,171 +1,107 @@
-"""All the texts that a suite could have, the most telling first.
+"""All the texts that a suite could have: several kinds, mixed in fixed shares.
 
-Each has a rank, and the lowest comes first. An edit's rank is its rarity, times about how
-often it has been made at the same site. So every beginning of the sequence is spread evenly
-over the grammar, and over the kinds of edit.
+tests/benchmarks/faults.py measures how well the shares and the rarities are chosen.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from functools import partial
-from heapq import heappop, heappush
-from itertools import count
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from operator import itemgetter
 from random import Random
-from typing import NamedTuple
+from string import punctuation
+from typing import TypeVar
 
-from abnfc.check.model import Alternation
-from abnfc.tools.derivation import rules_like
+from abnfc.check.model import Text
 from abnfc.tools.suite import covering
-from abnfc.tools.suite.edits import Edit, edits, with_words_alike
-from abnfc.tools.suite.examples import Example, Occurrence, Site
+from abnfc.tools.suite.edits import Case, misplacements, with_words_alike
+from abnfc.tools.suite.examples import Example
+from abnfc.tools.suite.hosts import Hosts, by_site
+from abnfc.tools.suite.ranking import EditQueue, Verdict
 from abnfc.tools.suite.request import Request
+from abnfc.tools.suite.sources import Looks
 
-# The examples that cover each kind of feature are spread over the ranks up to this.
-_COVERS = (
-    (covering.branches, 0.05),
-    (covering.called_branches, 0.7),
-    (covering.neighbours, 1.5),
-)
-_WORDS_ALIKE = 5  # the same, for those examples with all their words alike
-_NEXT_HOST = 0.2  # how much later the edits of a site's next occurrence are considered
-_NEW_SURROUNDINGS = 0.4  # how much an edit counts as made, if its callers are new
-_HARMLESS = 4  # how many times later a slip comes if the text stays valid
-_WILD_HOST = 10  # how many plain occurrences of a site go before a wild one
+_T = TypeVar("_T")
 
-
-class Case(NamedTuple):
-    text: str
-    at: Occurrence  # what was edited, or what is new in an example
-    edit: str | None = None  # in words
+_HOSTS = 40  # of each site, in which a string may be misplaced
+_PATIENCE = 100  # misplacements in a row that give nothing new, before they end
+_ENOUGH_WORDS = 6  # to give names a chance to clash
 
 
 def cases(
-    examples: list[Example], request: Request, verdict: Callable[[str], bool | None]
+    examples: list[Example], request: Request, verdict: Verdict
 ) -> Iterator[Case]:
-    """The same text may come more than once."""
-    queue = _Queue(examples, request, verdict)
-    while queue.heap:
-        rank, _, step = heappop(queue.heap)
-        if case := step(rank):
+    """Each text once. When a kind runs out, the others take its share."""
+    hosts, seen = by_site(examples), set[str]()
+
+    def turns(share: int, kind: Iterable[Case]) -> Iterator[tuple[float, Case]]:
+        number = 0
+        for case in kind:
+            if case.text not in seen:
+                seen.add(case.text)
+                yield number / share, case
+                number += 1
+
+    basic = list(covering.cover(examples, covering.branches))
+    mixed = merge(
+        turns(100, _as_they_are(basic) if basic else _without_choices(examples)),
+        turns(60, EditQueue(hosts, request, verdict).cases()),
+        turns(20, _in_more_surroundings(examples, basic)),
+        turns(12, _misplaced(hosts, Random(request.seed), verdict)),
+        turns(7, _words_alike(examples, Random(request.seed))),
+        key=itemgetter(0),
+    )
+    return (case for _, case in mixed)
+
+
+def _as_they_are(picks: Iterable[covering.Pick]) -> Iterator[Case]:
+    return (Case(example.text, new) for example, new in picks)
+
+
+def _without_choices(examples: list[Example]) -> Iterator[Case]:
+    body = examples[0].occurrences[1]
+    yield Case(body.text, body)
+
+
+def _in_more_surroundings(
+    examples: list[Example], basic: list[covering.Pick]
+) -> Iterator[Case]:
+    picks = list(basic)
+    for features in covering.called_branches, covering.neighbours:
+        more = list(
+            covering.cover(examples, features, [pick.example for pick in picks])
+        )
+        yield from _as_they_are(more)
+        picks += more
+
+
+def _misplaced(hosts: Hosts, random: Random, verdict: Verdict) -> Iterator[Case]:
+    """Invalid texts with a mark, or a string of the grammar, in a random place."""
+    sites = [occurrences[:_HOSTS] for occurrences in hosts.values()]
+    strings = [
+        first.matched for first, *_ in sites if isinstance(first.piece.expr, Text)
+    ]
+    strings = list(filter(None, dict.fromkeys([*strings, *punctuation])))
+    made, failures = set[str](), 0
+    while failures < _PATIENCE:
+        at = _any_of(_any_of(sites, random), random)
+        case = _any_of(misplacements(at, _any_of(strings, random)), random).applied(at)
+        failures += 1
+        if case.text not in made and verdict(case.text) is False:
+            made.add(case.text)
+            failures = 0
             yield case
 
 
-# What to do when a rank is reached: give a case, or add to the queue.
-_Step = Callable[[float], Case | None]
+def _any_of(items: list[_T], random: Random) -> _T:
+    """`Random.choice` may differ between versions of Python."""
+    return items[int(random.random() * len(items))]
 
 
-class _Queue:
-    def __init__(
-        self,
-        examples: list[Example],
-        request: Request,
-        verdict: Callable[[str], bool | None],
-    ) -> None:
-        self.heap: list[tuple[float, int, _Step]] = []
-        self.verdict, self.random = verdict, Random(request.seed).random
-        self.order = count()
-        self.alternatives = _alternatives(examples)
-        self.made: defaultdict[Hashable, float] = defaultdict(float)
-        self.met: set[Hashable] = set()
-        options = request.generating
-        self.keeps_case = "preserve_case" in options or options.get("style") == "plain"
-        self.weights: dict[str, float] = {
-            key: weight
-            for glob, weight in options.get("weights", {}).items()
-            for key in rules_like(request.grammar, glob)
-            if weight
-        }
-        self.add_examples(examples)
-        for hosts in _by_site(examples).values():
-            self.add(0, partial(self.edit_next, iter(hosts)))
-
-    def add(self, rank: float, step: _Step) -> None:
-        heappush(self.heap, (rank, next(self.order), step))
-
-    def add_case(self, rank: float, case: Case) -> None:
-        self.add(rank, lambda _: case)
-
-    def add_examples(self, examples: list[Example]) -> None:
-        picked: list[Example] = []
-        for features, last_rank in _COVERS:
-            seen = {key for example in picked for key in features(example)}
-            picks = list(covering.cover(examples, list(map(features, examples)), seen))
-            for number, (example, new) in enumerate(picks):
-                self.add_case(last_rank * number / len(picks), Case(example.text, new))
-                picked.append(example)
-        for example in picked:
-            if example.is_plain:
-                text, whole = with_words_alike(example), example.occurrences[0]
-                case = Case(text, whole, "every word the same")
-                self.add_case(_WORDS_ALIKE * self.random(), case)
-        if not picked:  # the rule has no choices
-            self.add_case(0, Case(examples[0].text, examples[0].occurrences[1]))
-
-    def edit_next(self, hosts: Iterator[Occurrence], rank: float) -> None:
-        """Queue the edits of a site's next occurrence."""
-        if (at := next(hosts, None)) is None:
-            return
-        weight = self.weight_at(at)
-        self.add(rank + _NEXT_HOST / weight, partial(self.edit_next, hosts))
-        for edit in edits(at, self.alternatives[at.site]):
-            kind = at.site, edit.what
-            surroundings = kind, at.callers[:2]
-            is_new = self.made[kind] and surroundings not in self.met
-            share = (_NEW_SURROUNDINGS if is_new else 1) / weight
-            turn = self.made[kind] + share * self.random()
-            self.add(edit.rarity * turn, partial(self.make, at, edit))
-            self.made[kind] += share
-            self.met.add(surroundings)
-
-    def make(self, at: Occurrence, edit: Edit, rank: float) -> Case | None:
-        case = Case(edit.applied(at), at, edit.what)
-        if self.keeps_case and edit.is_respelling and self.verdict(case.text):
-            return None
-        if edit.is_slip and self.verdict(case.text):
-            self.add_case(rank * _HARMLESS + 1, case)
-            return None
-        return case
-
-    def weight_at(self, at: Occurrence | None) -> float:
-        """That of the innermost rule around it that has one."""
-        while self.weights and at:
-            if at.site.rule in self.weights:
-                return self.weights[at.site.rule]
-            at = at.parent
-        return 1
-
-
-def _alternatives(examples: list[Example]) -> defaultdict[Site, dict[int, str]]:
-    """For each alternation, a short text of each of its branches, by number."""
-    found: defaultdict[Site, dict[int, str]] = defaultdict(dict)
-    for example in examples:
-        for each in example.occurrences:
-            if isinstance(each.piece.expr, Alternation):
-                found[each.site].setdefault(each.piece.parts[0].path[-1], each.matched)
-    return found
-
-
-def _by_site(examples: list[Example]) -> dict[Site, list[Occurrence]]:
-    """The occurrences of each site: first those in surroundings that are new."""
-    ranked = defaultdict(list)
-    seen: Counter[Hashable] = Counter()
-    for example in examples:
-        for each in example.occurrences:
-            times = []
-            for surroundings in _surroundings(each):
-                times.append(seen[key := (each.site, len(times), surroundings)])
-                seen[key] += 1
-            staleness = times.index(0) if 0 in times else len(times) + times[-1]
-            if times[0] and not example.is_plain:
-                staleness += _WILD_HOST
-            ranked[each.site].append((staleness, each))
-    return {
-        site: [each for _, each in sorted(pairs, key=lambda pair: pair[0])]
-        for site, pairs in ranked.items()
-    }
-
-
-def _surroundings(at: Occurrence) -> list[Hashable]:
-    """What may make a parser treat it differently, the likeliest first."""
-    is_last = at.piece.end == len(at.text)
-    return [None, at.callers[:1], is_last, at.callers[:2], at.callers[:3]]
+def _words_alike(examples: list[Example], random: Random) -> Iterator[Case]:
+    """Mostly those with many words."""
+    alike = [
+        Case(with_words_alike(each), each.occurrences[0], "every word the same")
+        for each in examples
+        if each.looks < Looks.AS_ASKED
+    ]
+    alike.sort(key=lambda c: -min(c.text.count("a"), _ENOUGH_WORDS) * random.random())
+    return (case for case in alike if case.text != case.at.text)
