@@ -23,17 +23,19 @@ def check_files(
     every_fault: bool = False,
     allow_empty: bool = False,
     may_be_faulty: bool = False,
+    with_extended: bool = False,
 ) -> Checked:
     """Files given together are one namespace.
 
     With start rules, only the faults that they reach are errors, unless `every_fault`.
     With `may_be_faulty`, errors in rules are not raised but left in `Checked.faults`.
+    `with_extended` and no start rules, it has another RFC's rules that `=/` bears on too.
     """
     if not paths:
         raise TypeError("name at least one grammar")
     loader = Loader(options, paths)
     named = _with_sections([loader.find(path) for path in paths], options.sections)
-    checked = _check(named, loader, every_fault, allow_empty)
+    checked = _check(named, loader, every_fault, allow_empty, with_extended)
     return checked if may_be_faulty else _sound(checked)
 
 
@@ -47,7 +49,7 @@ def read_files(paths: Sequence[str], options: Options) -> list[Reading]:
 
 def check_text(text: str, options: Options) -> Checked:
     named = Named(Document("<grammar>", text), options.sections)
-    return _sound(_check([named], Loader(options, []), False, False))
+    return _sound(_check([named], Loader(options, []), with_extended=True))
 
 
 def _with_sections(named: list[Named], common: tuple[str, ...]) -> list[Named]:
@@ -62,7 +64,11 @@ def _with_sections(named: list[Named], common: tuple[str, ...]) -> list[Named]:
 
 
 def _check(
-    named: list[Named], loader: Loader, every_fault: bool, allow_empty: bool
+    named: list[Named],
+    loader: Loader,
+    every_fault: bool = False,
+    allow_empty: bool = False,
+    with_extended: bool = False,
 ) -> Checked:
     options, main = loader.options, Namespace()
     own = [loader.read(each, main, may_be_empty=allow_empty) for each in named]
@@ -75,6 +81,8 @@ def _check(
     extensions = Extensions(resolver)
     extensions.apply(own + mends)
     linker = _linked(extensions, own[0].source.file, every_fault)
+    if with_extended and not options.start:
+        linker.link_extended()
     found += [each for reading in own + mends for each in reading.diagnostics]
     # An import's warnings are its own author's business.
     found += [d for r in imports for d in r.diagnostics if d.severity == "error"]

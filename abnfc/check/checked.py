@@ -57,16 +57,25 @@ class Checked:
     @property
     def extended_rules(self) -> list[str]:
         """Those of other RFCs that the grammar's `=/` bears on; each can be a start rule."""
-        affected = dict.fromkeys(self._linker.extensions.affected())
-        return [key for key in affected if key not in self.main.entries]
+        affected = self._linker.extensions.affected()
+        keys = dict.fromkeys(entry.head.name.lower() for entry in affected)
+        return [key for key in keys if key not in self.main.entries]
 
     @property
     def unknowns_sentence(self) -> str:
         """How many of the rules that are kept depend on an unknown; "" if none does."""
-        count = len(reaching_unknowns(self.narrowed))
-        verb = "depends" if count == 1 else "depend"
-        total = len(self.narrowed.rules)
-        return f"{count} of {total} rules {verb} on an unknown" if count else ""
+        open_ended, extras = set(reaching_unknowns(self.narrowed)), self._linker.extras
+        clauses = []
+        if count := len(open_ended - extras):
+            verb = "depends" if count == 1 else "depend"
+            total = len(self.narrowed.rules) - len(extras)
+            clauses.append(f"{count} of {total} rules {verb} on an unknown")
+        if count := len(open_ended & extras):
+            clauses.append(
+                f"an unknown is reached by {count} of the {len(extras)} rules"
+                " that come with the grammar that is extended"
+            )
+        return "; ".join(clauses)
 
     @cached_property
     def documents(self) -> tuple[Document, ...]:

@@ -88,7 +88,7 @@ class Extensions:
             self._loaded(reading)
         self.loader.on_load.append(self._loaded)
 
-    def affected(self) -> Iterator[str]:
+    def affected(self) -> Iterator[Entry]:
         """The rules of the extended RFCs that an extension changes, or changes a part of."""
         for reading in self.extended:
             entries, users = reading.space.entries, dict[str, list[str]]()
@@ -98,7 +98,7 @@ class Extensions:
             keys = [key for key, e in entries.items() if e.replacement or e.extends]
             for key in keys:  # which grows
                 keys += [k for k in dict.fromkeys(users.pop(key, ())) if k not in keys]
-            yield from (key for key in entries if key in keys)
+            yield from (entry for key, entry in entries.items() if key in keys)
 
     def _extending(self, reading: Reading) -> list[Entry]:
         keys = dict.fromkeys(

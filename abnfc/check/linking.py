@@ -26,6 +26,7 @@ class Linker:
         # The names of the rules that are taken from each file.
         self.used: dict[Reading, set[str]] = {}
         self.rules: dict[str, Rule] = {}
+        self.extras: set[str] = set()  # the keys that only `link_extended` added
         self._keys: dict[Entry, str] = {}
         self._needed: dict[str, Entry] = {}
         self._todo: list[str] = []
@@ -59,6 +60,21 @@ class Linker:
             if entry.variants is None:  # else they stand for it
                 self.call(entry)
         self._link_needed()
+
+    def link_extended(self) -> None:
+        """Link the rules that an extension bears on, such as IMAP's `command`.
+
+        They were not asked for, so a fault in one only makes it an unknown.
+        """
+        reported, linked = len(self.report.diagnostics), set(self.rules)
+        for entry in list(self.extensions.affected()):
+            self.call(entry)
+        self._link_needed()
+        self.extras = self.rules.keys() - linked
+        rest = self.report.diagnostics[reported:]
+        self.report.diagnostics[reported:] = [
+            each for each in rest if each.code == "missing-rfc"
+        ]
 
     def grammar(self) -> Grammar:
         """Its own rules in their order, then those that it borrows."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import abnfc
+from abnfc.check import Options, check_files
 
 BASE = """
     command = tag SP (noop / fetch)
@@ -204,3 +205,21 @@ def test_extract_needs_nothing_else_and_gives_the_same_verdicts(
     for result in whole, part:
         Path("pinned.abnf").write_text(result.stdout)
         assert answers("pinned.abnf", "command", *texts, strict=True) == "yn?y"
+
+
+def test_the_rules_that_an_extension_bears_on_need_no_start_rule(publish):
+    publish(101, f'{BASE}item    =/ <anything>\n    other   = "x"')
+    options = Options()
+    checked = check_files(["rfc102"], options, with_extended=True)
+    assert "rfc101.command" in checked.grammar.rules
+    assert "rfc101.other" not in checked.grammar.rules
+    assert "2 of the 3 rules that come with" in checked.unknowns_sentence
+    assert "rfc101.command" not in check_files(["rfc102"], options).grammar.rules
+
+
+def test_a_fault_beside_an_extension_is_an_unknown(publish):
+    publish(101, BASE.replace('"NOOP"', '( "NOOP" 1*DIGIT'))
+    loaded = abnfc.loads("item =/ 2DIGIT ; item is from RFC 101", follow=True)
+    assert loaded.accepts("command", "1 FETCH 12")
+    with pytest.raises(loaded.Undecided):
+        loaded.accepts("command", "1 NOOP")
