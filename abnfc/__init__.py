@@ -37,7 +37,8 @@ def load(*paths: AnyPath, **options: Unpack[Keywords]) -> LoadedModule:
     from abnfc.check import check_files
     from abnfc.compile import module
 
-    return module.load(check_files(strings(paths), from_keywords(options)).narrowed)
+    checked = check_files(strings(paths), from_keywords(options), with_extended=True)
+    return module.load(checked.narrowed)
 
 
 def loads(text: str, **options: Unpack[Keywords]) -> LoadedModule:

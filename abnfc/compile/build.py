@@ -22,7 +22,7 @@ def build(
     progress: Progress = no_progress,
     parts: Parts = ALL,
 ) -> BuildReport:
-    checked = check_files(paths, options)
+    checked = check_files(paths, options, with_extended=True)
     grammar = checked.narrowed
     text = emit.source(grammar, header(checked, paths, options, parts), parts, progress)
     up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()

@@ -207,7 +207,7 @@ def test_extract_needs_nothing_else_and_gives_the_same_verdicts(
         assert answers("pinned.abnf", "command", *texts, strict=True) == "yn?y"
 
 
-def test_the_rules_that_an_extension_bears_on_need_no_start_rule(publish):
+def test_the_rules_that_an_extension_bears_on_need_no_start_rule(publish, tmp_path):
     publish(101, f'{BASE}item    =/ <anything>\n    other   = "x"')
     options = Options()
     checked = check_files(["rfc102"], options, with_extended=True)
@@ -215,6 +215,9 @@ def test_the_rules_that_an_extension_bears_on_need_no_start_rule(publish):
     assert "rfc101.other" not in checked.grammar.rules
     assert "2 of the 3 rules that come with" in checked.unknowns_sentence
     assert "rfc101.command" not in check_files(["rfc102"], options).grammar.rules
+    assert abnfc.load("rfc102").accepts("command", "1 NOOP")
+    abnfc.build("rfc102", output=tmp_path / "imap.py")
+    assert "def match_rfc101__command(" in (tmp_path / "imap.py").read_text("utf-8")
 
 
 def test_a_fault_beside_an_extension_is_an_unknown(publish):
