@@ -14,6 +14,8 @@ from abnfc.syntax import tree
 def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
     resolver, loader = extensions.resolver, extensions.loader
     origin, _, key = name.lower().rpartition(".")
+    if name.startswith("."):
+        raise refusal(span, f"no rule is named {name}")
     if not origin and (bound := resolver.by_bind(key)) and bound.entry:
         return bound.entry
     for spaces in _places(origin, key, extensions):

@@ -77,15 +77,20 @@ def test_match(run, flags, data, status, words):
     assert words in result.stderr and bool(words) == bool(result.stderr)
 
 
-@pytest.mark.parametrize("rule", [".s", ".digit", ".host", "rfc3986.port"])
+@pytest.mark.parametrize("rule", [".s", ".digit", ".host", "rfc3986.s"])
 @pytest.mark.parametrize(
     "command",
     ["match --input 1 --rule", "gen --rule", "regex --rule", "build -o o.py --start"],
 )
 def test_a_qualified_name_must_be_that_of_a_borrowed_rule(run, command, rule):
-    Path("fix").write_text("port = 2DIGIT")  # which makes it the grammar's own
-    result = run(*command.split(), rule, "g", "--import=rfc3986", "--override=fix")
+    result = run(*command.split(), rule, "g", "--import=rfc3986")
     assert result.exit_code == 2 and f"no rule is named {rule}" in result.stderr
+
+
+def test_a_qualified_name_means_the_override_of_that_rule(run):
+    Path("fix").write_text("port = 2DIGIT")
+    command = "match g --import=rfc3986 --override=fix --rule=rfc3986.port --input"
+    assert [run(*command.split(), text).exit_code for text in ("12", "1")] == [0, 1]
 
 
 def test_match_a_folder(run):
