@@ -14,7 +14,7 @@ from abnfc.syntax import bundled
 from abnfc.tools.fuzz.inputs import Inputs
 from abnfc.tools.fuzz.model import Answer, Case, Oracle
 from abnfc.tools.fuzz.shrinking import Shrinker
-from abnfc.tools.fuzz.structure import simplest_texts
+from abnfc.tools.fuzz.structure import simplicity, texts_by_rule
 from tests.differential.flatten import flatten, plain_names
 from tests.differential.peers import CannotLoad, Reply, write_grammar
 
@@ -178,6 +178,8 @@ def reduce(seat, disagreement):
     case = Case(text, disagreement.ours, ask(text))
     if not case.kind:
         return replace(disagreement, only_generated=True)
-    shrinker = Shrinker(oracle, ask, simplest_texts(oracle, [text]), case)
+    parts = texts_by_rule(oracle, [text])
+    donors = {name: min(texts, key=simplicity) for name, texts in parts.items()}
+    shrinker = Shrinker(oracle, ask, donors, case)
     shrinker.run()
     return replace(disagreement, input=shrinker.case.text)
