@@ -150,6 +150,24 @@ def test_generated_mail_dates_are_real():
         assert parsedate_to_datetime(f"{text} 00:00 +0000").year >= 1900
 
 
+@pytest.mark.parametrize(
+    "head, valid",
+    [
+        ("Date: Fri, 21 Nov 1997\r\n 09:55:06 -0600 (31 Sep)", True),
+        ("Date: 31 Sep 1997 09:55 GMT", False),
+        ("DATE : Thu, 21 Nov 1997 09:55 GMT", False),
+        ("Date: soon", False),
+        ("Date: 1 Jan 2000 00:00 Z\r\nReceived: by a; 30 Feb 2000 00:00 Z", False),
+        ("Date: 1 Jan 2000 00:00 Z\r\nX-Date: 30 Feb 2000 00:00 Z", True),
+        ("Date: 1 Jan 2000 00:00 Z\r\n\r\nDate: 30 Feb 2000 00:00 Z", True),
+    ],
+)
+def test_a_wrong_date_does_not_pass_as_an_optional_field(head, valid):
+    message = f"From: a@b\r\n{head}\r\n"
+    assert bundled("rfc5322").module.accepts("message", message)
+    assert bundled("rfc5322").accepts("message", message) == valid
+
+
 def test_the_timestamps_of_a_public_suite():
     cases = [c for c in read_jsonl("suites/formats.jsonl") if c["rule"] == "date-time"]
     assert cases

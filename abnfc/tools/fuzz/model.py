@@ -137,7 +137,7 @@ class Oracle:
         """Of any text that the grammar takes, even one that fails a check."""
         with suppress(self.specification.Undecided):
             if self.matches(text):
-                return self.specification.module.parse(self.rule, text)
+                return self.specification.tree(self.rule, text)
         return None
 
     def fields(self, text: str) -> dict[str, object]:

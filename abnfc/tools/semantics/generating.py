@@ -18,6 +18,7 @@ _STARTS = 40  # texts that are begun before giving up
 _MENDINGS = 50  # for each of them, rounds of drawing its failing parts again
 _HASTY = 8  # texts in a row whose trees get only these few steps
 _FEW_STEPS, _STEPS_PER_CHARACTER = 500_000, 200
+_LONG = 100  # in a longer text, a failing part is mended on its own
 _BASES = 50  # valid texts that are tried for one near miss
 
 
@@ -107,25 +108,41 @@ class Generator:
             return []
         steps = _FEW_STEPS + _STEPS_PER_CHARACTER * len(text)
         limits: dict[str, Any] = {"max_steps": steps} if hasty else {}
-        return list(violations(self._checks, self._module.parse(rule, text, **limits)))
+        tree = self._specification.tree(rule, text, **limits)
+        return list(violations(self._checks, tree))
 
     def _mended(self, text: str, failures: list[Violation]) -> str:
-        """Draw each failing node again, or only one of its children."""
-        valued = {name.lower() for name in self._options["overrides"]}
         pieces, done = [], 0
         for failure in failures:
-            rule, node = failure.rule, failure.node
-            children = [] if rule.lower() in valued else node.children
-            if children and self._random.random() < 0.5:
-                node = children[int(self._random.random() * len(children))]
-                rule = node.rule
-            try:
-                new = self._part(rule)
-            except (KeyError, self._module.CannotGenerate):
-                continue  # the tree has a rule that is avoided, or shares its name
-            pieces += [text[done : node.start], new]
-            done = node.end
+            node = failure.node
+            # The tree may have a rule that is avoided, or that shares its name.
+            with suppress(KeyError, self._module.CannotGenerate):
+                new = self._drawn_again(failure)
+                if len(text) > max(_LONG, 2 * len(new)):
+                    new = self._passing_alone(failure.rule, new)
+                pieces += [text[done : node.start], new]
+                done = node.end
         return "".join([*pieces, text[done:]])
+
+    def _drawn_again(self, failure: Violation) -> str:
+        """The failing node, or only one of its children."""
+        node = failure.node
+        has_values = failure.rule.lower() in map(str.lower, self._options["overrides"])
+        if has_values or not node.children or self._random.random() >= 0.5:
+            return self._part(failure.rule)
+        child = node.children[int(self._random.random() * len(node.children))]
+        before, after = child.start - node.start, child.end - node.start
+        return node.text[:before] + self._part(child.rule) + node.text[after:]
+
+    def _passing_alone(self, rule: str, part: str) -> str:
+        """As far as it can be mended without the tree of the whole, which is slow."""
+        checks = [check for check in self._checks if check.arguments == 1]
+        for _ in range(_MENDINGS):
+            if not (found := [*violations(checks, self._module.parse(rule, part))]):
+                break
+            first = found[0].node
+            part = part[: first.start] + self._drawn_again(found[0]) + part[first.end :]
+        return part
 
     def near_miss(self, rule: str) -> str:
         """An invalid text, close to a valid one. It may fail only a check."""

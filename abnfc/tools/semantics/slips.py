@@ -20,6 +20,7 @@ _T = TypeVar("_T")
 
 _TRIES = 24
 _SHORT = 12  # a node of this length is never "most of the text"
+_LONG = 200  # the tree of a longer text is slow, and is made only for an aimed slip
 _PART = 40  # how much of another node is added
 _FAR = 128  # how far from a number its first forbidden neighbour is looked for
 _NUMBER = re.compile("[0-9]{1,30}")
@@ -97,7 +98,7 @@ class Slips:
 
     def near_miss(self, rule: str, text: str) -> NearMiss | None:
         try:
-            tree = self._module.parse(rule, text)
+            tree = self._specification.tree(rule, text)
         except self._module.Undecided:
             return None
         checks = self._specification.semantics.checks
@@ -116,7 +117,9 @@ class Slips:
                 slipped = make(_Site(rule, text, node, offset))
                 if slipped == text or not self._can_send(slipped):
                     continue
-                is_checked = any(each.start <= offset <= each.end for each in checked)
+                is_checked = (at_check or len(text) <= _LONG) and any(
+                    each.start <= offset <= each.end for each in checked
+                )
                 if not self._module.accepts(rule, slipped):
                     is_miss = not at_check
                 else:

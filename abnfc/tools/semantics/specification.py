@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from abnfc.check.core import CORE
-from abnfc.protocols import Module
+from abnfc.protocols import Module, Node
 from abnfc.tools.semantics.loading import Given, load
 from abnfc.tools.semantics.model import Semantics, SemanticsError, Values
 from abnfc.tools.semantics.violations import (
@@ -27,6 +27,7 @@ _PARTS = {
     "parse": "parse",
     "generate": "Generator",
 }
+_KEPT_TREES, _MAX_KEPT_LENGTH = 256, 2048
 
 
 def missing_parts(module: Module, parts: Iterable[str], purpose: str) -> str | None:
@@ -115,6 +116,7 @@ class Specification:
 
     def __init__(self, module: Module, semantics: Semantics) -> None:
         self.module, self.semantics = module, semantics
+        self._trees: dict[tuple[str, str], Node[str]] = {}  # the last used comes last
 
     def __getattr__(self, name: str) -> Any:
         """Semantics change nothing else about the module."""
@@ -142,7 +144,7 @@ class Specification:
         checks = self.semantics.checks
         if not checks:
             return None
-        tree = self.module.parse(rule, _characters(text), **limits)
+        tree = self.tree(rule, text, **limits)
         first = next(violations(checks, tree), None)
         if (
             first
@@ -153,6 +155,16 @@ class Specification:
                 f"{first}, but the text has another tree, which might pass"
             )
         return first
+
+    def tree(self, rule: str, text: str | bytes, **limits: Any) -> Node[str]:
+        """The module's. Trees are slow, and fuzzing asks for the same ones again."""
+        key = rule, _characters(text)
+        tree = self._trees.pop(key, None) or self.module.parse(*key, **limits)
+        if len(text) <= _MAX_KEPT_LENGTH:
+            self._trees[key] = tree
+        if len(self._trees) > _KEPT_TREES:
+            del self._trees[next(iter(self._trees))]
+        return tree
 
     def tolerates(self, rule: str, text: str | bytes) -> bool:
         """Whether a parser is free to take this invalid text. May raise `Undecided`."""
@@ -173,7 +185,7 @@ class Specification:
         """
         if not self.semantics.fields:
             return {}
-        tree = self.module.parse(rule, _characters(text))
+        tree = self.tree(rule, text)
         found: dict[str, object] = {}
         for field in self.semantics.fields:
             nodes = nodes_of(tree, field.rule)

@@ -6,6 +6,7 @@ the text, which lets them reject it for certain.
 
 import re
 from calendar import monthrange, weekday
+from itertools import takewhile
 
 from abnfc.protocols import Node
 
@@ -15,12 +16,21 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _DATE = re.compile(r"(?:([a-z]{3}),)?(\d+)([a-z]{3})(\d+)")
 _TIME = re.compile(r"(\d\d):(\d\d)(?::(\d\d))?")
+_DATE_TIME = re.compile(
+    rf"(?:(?:{'|'.join(_WEEKDAYS)}),)?\d\d?(?:{'|'.join(_MONTHS)})\d{{4,}}"
+    r":\d\d(?::\d\d)?(?:[+-]\d{4}|[a-z]{1,3})"
+)
+_FIELD_END = re.compile(r"\r\n(?![ \t])")
 
 
 def _bare(node: Node[str]) -> str:
+    return _stripped(node.text)
+
+
+def _stripped(text: str) -> str:
     """In lower case, without comments and white space."""
     kept, depth = [], 0
-    for token in re.findall(r"\\.|\S", node.text.lower(), re.DOTALL):
+    for token in re.findall(r"\\.|\S", text.lower(), re.DOTALL):
         depth += token == "("
         if not depth:
             kept.append(token)
@@ -67,6 +77,22 @@ def _is_date_field(node: Node[str]) -> bool:
     return _is_date_time(_bare(node).partition(":")[2])
 
 
+def _has_real_dates(node: Node[str]) -> bool:
+    """To the grammar any field is an `optional-field`, which section 3.6.8 forbids."""
+    for field in takewhile(bool, _FIELD_END.split(node.text)):
+        name, _, value = field.lower().partition(":")
+        match name.rstrip(" \t"):
+            case "date" | "resent-date":
+                date = _stripped(value)
+                if not (_DATE_TIME.fullmatch(date) and _is_date_time(date)):
+                    return False
+            case "received":  # its obsolete form has no date
+                _, semicolon, date = _stripped(value).rpartition(";")
+                if semicolon and _DATE_TIME.fullmatch(date) and not _is_date_time(date):
+                    return False
+    return True
+
+
 VALUES = {
     "year": [f" {year} " for year in (1900, *range(1969, 2040), 2100, 2400, 9999)],
 }
@@ -84,4 +110,7 @@ CHECKS = {
     "date-time": lambda node: _is_date_time(_bare(node)),
     "orig-date": _is_date_field,
     "resent-date": _is_date_field,
+    "fields": _has_real_dates,
+    "obs-fields": _has_real_dates,
+    "message": _has_real_dates,
 }
