@@ -774,6 +774,13 @@ class Matcher:
             if self._is_str is not is_str and self._is_str is not None:
                 raise TypeError("a Matcher cannot be fed both str and bytes")
             self._is_str = is_str
+        try:
+            self._read(piece)
+        except BaseException:  # such as Ctrl-C; it must not answer for half a piece
+            self._runs = [Undecided("feed was interrupted", reason="limit")]
+            raise
+
+    def _read(self, piece: _Text) -> None:
         taken = 0
         for run in self._runs:
             if isinstance(run, _Cursor):
@@ -798,7 +805,9 @@ class Matcher:
     def can_continue(self) -> bool:
         """Whether a longer text could match, if need be by way of an unknown."""
         cursor = self._lenient()
-        return not cursor.is_dead and bool(cursor.expected())
+        alphabet = _GRAMMAR.alphabet
+        possible = alphabet.octets if self._is_str is False else alphabet.everything
+        return not cursor.is_dead and bool(cursor.expected() & possible)
 
     @property
     def ends(self) -> set[int]:
@@ -842,21 +851,18 @@ class Matcher:
 class Node(Generic[AnyStr]):
     """A rule and the part of the text that it matched."""
 
-    __slots__ = ("_at", "_label", "_source", "_stop", "_table", "end", "start")
+    __slots__ = ("_at", "_source", "_stop", "_table", "end", "rule", "start")
     __iter__ = None  # `node[...]` takes a rule, not an index
+    rule: str
     start: int
     end: int
 
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        self._label: _Label = table[at]
+        self.rule = table[at].name
         self.start, self.end = table[at + _START], table[at + _FINISH]
         self._stop: int = at + table[at + _SIZE]
-
-    @property
-    def rule(self) -> str:
-        return self._label.name
 
     @property
     def text(self) -> AnyStr:
@@ -2226,6 +2232,7 @@ class _Alphabet:
         numbers = {sample: number for number, sample in enumerate(self.samples)}
         self.by_range = [numbers[sample] for sample in samples]
         self.by_octet = bytes(self.class_of(chr(octet)) for octet in range(256))
+        self.octets = self.set_of(["\x00-\xff"])
         self.by_first_byte = self.by_octet[:0x80] + bytes(
             map(self._class_of_first_byte, range(0x80, 0x100))
         )
@@ -2560,7 +2567,8 @@ class _Step:
             done, outer = outer[-1].done + 1, outer[:-1]
             if idle:
                 # An empty round can be had as often as needed, so it is the last.
-                done = low - 2 if low - done > _MAX_EMPTY_ROUNDS else done
+                if low - done > _MAX_EMPTY_ROUNDS:
+                    done = low - 2  # too many for a tree to show: skip to the last two
                 must_leave = done > low or not self.items.show_empty_rounds
                 idle -= 1
         if not must_leave and done != high:
@@ -2599,6 +2607,12 @@ class _Step:
 _Allowed = frozenset[_Unknown] | None
 _NO_UNKNOWNS: _Allowed = frozenset()
 _ALL_UNKNOWNS: _Allowed = None
+
+# What a frame is charged, in steps, so that `max_steps` bounds time and memory.
+_FREE_COUNTERS = 16
+_STEPS_PER_COUNTER = 24
+_HIGH_COUNT = 10_000  # each round up to here has left a frame of its own
+_STEPS_AT_HIGH_COUNT = 480
 
 
 class _Goal:
@@ -2646,7 +2660,8 @@ class _Frame:
         # the input.
         self.weight = 1
         if counts:
-            self.weight += 24 * max(len(counts) - 16, 0) + 480 * (max(counts) > 10_000)
+            self.weight += _STEPS_PER_COUNTER * max(len(counts) - _FREE_COUNTERS, 0)
+            self.weight += _STEPS_AT_HIGH_COUNT if max(counts) > _HIGH_COUNT else 0
 
     def unknowns(self) -> Iterable[_Unknown]:
         """Those that could take the next character."""
@@ -2783,6 +2798,7 @@ class _Frames:
         return self.cache.keep(self._loops, frame, self._restarts(frame))
 
     def _restarts(self, frame: _Frame) -> bool:
+        """Follow every edge; each frame that can end must have the first one's edges."""
         todo, seen = list(frame.edges), set(frame.edges)
         for edge in todo:
             if edge.then.counters:
@@ -3739,6 +3755,7 @@ class _Options:
 # Paths: the ways from an item to the next character, with the nodes opened and closed.
 
 _MAX_PATHS = 2000  # from one item; and marks on one path
+_MAX_MARKS = 20_000  # on all the paths from one item
 
 # In order: a label opens a node, and None closes the innermost one.
 _Marks = tuple[_Label | None, ...]
@@ -3753,9 +3770,12 @@ class _View(NamedTuple):
 
     kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
     lenient: bool = False  # whether unknowns stand for any text, or for none
-    every_way: bool = (
-        False  # whether to find rival trees too, or only the preferred one
-    )
+    every_way: bool = False  # whether to find rivals of the preferred tree too
+
+    @property
+    def ways(self) -> int:
+        """How many ways to the same stack are worth keeping."""
+        return 2 if self.every_way else 1
 
 
 class _Push(NamedTuple):
@@ -3788,7 +3808,8 @@ class _Paths:
             if needed is None:
                 del working[item]
                 paths = known[item] = self._composed(item, view, known)
-                self.cache.keep(self._paths, (item, view), paths, 4 * len(paths))
+                parts = sum(4 + len(path.marks) // 8 for path in paths)
+                self.cache.keep(self._paths, (item, view), paths, parts)
             elif needed in working:
                 raise _NeedsSearch
             elif (paths := self._paths.get((needed, view))) is not None:
@@ -3831,7 +3852,7 @@ class _Paths:
                     paths += _prefixed(empty, self.at(move.then, view))
         if view.every_way:
             paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
-        return _distinct(paths, 2 if view.every_way else 1)
+        return _distinct(paths, view.ways)
 
     def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
         if move.then.place != _END:
@@ -3845,13 +3866,14 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
     """Of the paths that end up alike, the first few with different marks."""
-    found, seen = [], dict[object, list[_Marks]]()
+    found, seen, marks = [], dict[object, list[_Marks]](), 0
     for path in paths:
         ways = seen.setdefault((path.classes, path.pushes), [])
         if len(ways) < most and path.marks not in ways:
             ways.append(path.marks)
             found.append(path)
-            if len(found) > _MAX_PATHS or len(path.marks) > _MAX_PATHS:
+            marks += len(path.marks)
+            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
                 raise _NeedsSearch
     return found
 
@@ -4137,10 +4159,7 @@ def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
 _MAX_THREADS = 2000
 _FREE_THREADS = 64  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
-_UNSPILLED_STEPS = (
-    100  # pays for the memory of stacks that are deep and cannot be spilled
-)
-
+_UNSPILLED_STEPS = 100  # for the memory of deep stacks that cannot be spilled
 
 _MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
 
@@ -4263,7 +4282,7 @@ class _TreeAutomaton:
 
         There are none yet if a thread goes on in the spilled stack.
         """
-        view, bit, alike = threads.view, 1 << cls, -1
+        view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
         arrivals: dict[_Stack, list[_Origin]] = {}
         seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
         for number, start in enumerate(threads.stacks):
@@ -4276,7 +4295,7 @@ class _TreeAutomaton:
                     alike &= ~stack.first
                     continue
                 ways = seen.setdefault((stack, has_read), [])
-                if len(ways) > view.every_way or marks in ways:
+                if len(ways) == most or marks in ways:
                     continue
                 ways.append(marks)
                 if has_read:
@@ -4439,7 +4458,7 @@ def _table(
     rule, label, view = request
     budget = _Budget(max_steps)
     # A character nests one level at most, so a short text needs no verdict beforehand.
-    is_judged = 0 < max_depth <= len(text) or len(text) > budget.limit // 100
+    is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
     if is_judged:
         budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
     try:
@@ -5239,8 +5258,7 @@ class _Draw:
             if loop.high is not None and loop.high - loop.low < most:
                 most = loop.high - loop.low
             extra = self.style.extra_rounds(loop, self.spread, most)
-            if extra > most:
-                extra = most
+            extra = min(extra, most)
         if self.route and self.route.pop(loop, None) is loop.branches[-1]:
             extra = max(extra, 1 - loop.low)
         self.room -= extra * (length or 0)

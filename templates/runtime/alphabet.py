@@ -35,6 +35,7 @@ class _Alphabet:
         numbers = {sample: number for number, sample in enumerate(self.samples)}
         self.by_range = [numbers[sample] for sample in samples]
         self.by_octet = bytes(self.class_of(chr(octet)) for octet in range(256))
+        self.octets = self.set_of(["\x00-\xff"])
         self.by_first_byte = self.by_octet[:0x80] + bytes(
             map(self._class_of_first_byte, range(0x80, 0x100))
         )

@@ -208,8 +208,7 @@ class _Draw:
             if loop.high is not None and loop.high - loop.low < most:
                 most = loop.high - loop.low
             extra = self.style.extra_rounds(loop, self.spread, most)
-            if extra > most:
-                extra = most
+            extra = min(extra, most)
         if self.route and self.route.pop(loop, None) is loop.branches[-1]:
             extra = max(extra, 1 - loop.low)
         self.room -= extra * (length or 0)

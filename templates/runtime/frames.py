@@ -15,6 +15,12 @@ _Allowed = frozenset[_Unknown] | None
 _NO_UNKNOWNS: _Allowed = frozenset()
 _ALL_UNKNOWNS: _Allowed = None
 
+# What a frame is charged, in steps, so that `max_steps` bounds time and memory.
+_FREE_COUNTERS = 16
+_STEPS_PER_COUNTER = 24
+_HIGH_COUNT = 10_000  # each round up to here has left a frame of its own
+_STEPS_AT_HIGH_COUNT = 480
+
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
@@ -61,7 +67,8 @@ class _Frame:
         # the input.
         self.weight = 1
         if counts:
-            self.weight += 24 * max(len(counts) - 16, 0) + 480 * (max(counts) > 10_000)
+            self.weight += _STEPS_PER_COUNTER * max(len(counts) - _FREE_COUNTERS, 0)
+            self.weight += _STEPS_AT_HIGH_COUNT if max(counts) > _HIGH_COUNT else 0
 
     def unknowns(self) -> Iterable[_Unknown]:
         """Those that could take the next character."""
@@ -198,6 +205,7 @@ class _Frames:
         return self.cache.keep(self._loops, frame, self._restarts(frame))
 
     def _restarts(self, frame: _Frame) -> bool:
+        """Follow every edge; each frame that can end must have the first one's edges."""
         todo, seen = list(frame.edges), set(frame.edges)
         for edge in todo:
             if edge.then.counters:

@@ -171,7 +171,8 @@ class _Step:
             done, outer = outer[-1].done + 1, outer[:-1]
             if idle:
                 # An empty round can be had as often as needed, so it is the last.
-                done = low - 2 if low - done > _MAX_EMPTY_ROUNDS else done
+                if low - done > _MAX_EMPTY_ROUNDS:
+                    done = low - 2  # too many for a tree to show: skip to the last two
                 must_leave = done > low or not self.items.show_empty_rounds
                 idle -= 1
         if not must_leave and done != high:

@@ -53,6 +53,13 @@ class Matcher:
             if self._is_str is not is_str and self._is_str is not None:
                 raise TypeError("a Matcher cannot be fed both str and bytes")
             self._is_str = is_str
+        try:
+            self._read(piece)
+        except BaseException:  # such as Ctrl-C; it must not answer for half a piece
+            self._runs = [Undecided("feed was interrupted", reason="limit")]
+            raise
+
+    def _read(self, piece: _Text) -> None:
         taken = 0
         for run in self._runs:
             if isinstance(run, _Cursor):
@@ -77,7 +84,9 @@ class Matcher:
     def can_continue(self) -> bool:
         """Whether a longer text could match, if need be by way of an unknown."""
         cursor = self._lenient()
-        return not cursor.is_dead and bool(cursor.expected())
+        alphabet = _GRAMMAR.alphabet
+        possible = alphabet.octets if self._is_str is False else alphabet.everything
+        return not cursor.is_dead and bool(cursor.expected() & possible)
 
     @property
     def ends(self) -> set[int]:

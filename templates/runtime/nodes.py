@@ -24,21 +24,18 @@ class _Label(NamedTuple):
 class Node(Generic[AnyStr]):
     """A rule and the part of the text that it matched."""
 
-    __slots__ = ("_at", "_label", "_source", "_stop", "_table", "end", "start")
+    __slots__ = ("_at", "_source", "_stop", "_table", "end", "rule", "start")
     __iter__ = None  # `node[...]` takes a rule, not an index
+    rule: str
     start: int
     end: int
 
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        self._label: _Label = table[at]
+        self.rule = table[at].name
         self.start, self.end = table[at + _START], table[at + _FINISH]
         self._stop: int = at + table[at + _SIZE]
-
-    @property
-    def rule(self) -> str:
-        return self._label.name
 
     @property
     def text(self) -> AnyStr:

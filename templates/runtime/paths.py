@@ -11,6 +11,7 @@ from .options import _Options
 from .rules import _END, _Rule
 
 _MAX_PATHS = 2000  # from one item; and marks on one path
+_MAX_MARKS = 20_000  # on all the paths from one item
 
 # In order: a label opens a node, and None closes the innermost one.
 _Marks = tuple[_Label | None, ...]
@@ -25,9 +26,12 @@ class _View(NamedTuple):
 
     kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
     lenient: bool = False  # whether unknowns stand for any text, or for none
-    every_way: bool = (
-        False  # whether to find rival trees too, or only the preferred one
-    )
+    every_way: bool = False  # whether to find rivals of the preferred tree too
+
+    @property
+    def ways(self) -> int:
+        """How many ways to the same stack are worth keeping."""
+        return 2 if self.every_way else 1
 
 
 class _Push(NamedTuple):
@@ -60,7 +64,8 @@ class _Paths:
             if needed is None:
                 del working[item]
                 paths = known[item] = self._composed(item, view, known)
-                self.cache.keep(self._paths, (item, view), paths, 4 * len(paths))
+                parts = sum(4 + len(path.marks) // 8 for path in paths)
+                self.cache.keep(self._paths, (item, view), paths, parts)
             elif needed in working:
                 raise _NeedsSearch
             elif (paths := self._paths.get((needed, view))) is not None:
@@ -103,7 +108,7 @@ class _Paths:
                     paths += _prefixed(empty, self.at(move.then, view))
         if view.every_way:
             paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
-        return _distinct(paths, 2 if view.every_way else 1)
+        return _distinct(paths, view.ways)
 
     def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
         if move.then.place != _END:
@@ -117,12 +122,13 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
     """Of the paths that end up alike, the first few with different marks."""
-    found, seen = [], dict[object, list[_Marks]]()
+    found, seen, marks = [], dict[object, list[_Marks]](), 0
     for path in paths:
         ways = seen.setdefault((path.classes, path.pushes), [])
         if len(ways) < most and path.marks not in ways:
             ways.append(path.marks)
             found.append(path)
-            if len(found) > _MAX_PATHS or len(path.marks) > _MAX_PATHS:
+            marks += len(path.marks)
+            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
                 raise _NeedsSearch
     return found

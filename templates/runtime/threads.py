@@ -14,10 +14,7 @@ from .stacks import _part_to_spill, _Stack, _Stacks
 _MAX_THREADS = 2000
 _FREE_THREADS = 64  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
-_UNSPILLED_STEPS = (
-    100  # pays for the memory of stacks that are deep and cannot be spilled
-)
-
+_UNSPILLED_STEPS = 100  # for the memory of deep stacks that cannot be spilled
 
 _MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
 
@@ -140,7 +137,7 @@ class _TreeAutomaton:
 
         There are none yet if a thread goes on in the spilled stack.
         """
-        view, bit, alike = threads.view, 1 << cls, -1
+        view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
         arrivals: dict[_Stack, list[_Origin]] = {}
         seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
         for number, start in enumerate(threads.stacks):
@@ -153,7 +150,7 @@ class _TreeAutomaton:
                     alike &= ~stack.first
                     continue
                 ways = seen.setdefault((stack, has_read), [])
-                if len(ways) > view.every_way or marks in ways:
+                if len(ways) == most or marks in ways:
                     continue
                 ways.append(marks)
                 if has_read:

@@ -160,7 +160,7 @@ def _table(
     rule, label, view = request
     budget = _Budget(max_steps)
     # A character nests one level at most, so a short text needs no verdict beforehand.
-    is_judged = 0 < max_depth <= len(text) or len(text) > budget.limit // 100
+    is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
     if is_judged:
         budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
     try:

@@ -99,3 +99,23 @@ def test_work_for_a_piece_and_memory_do_not_grow_with_the_text():
     assert held < 5000 and calls(lambda: matcher.feed(piece)) == early
     matcher.feed("\r\n")
     assert matcher.complete
+
+
+def test_octets_cannot_go_on_to_a_higher_character():
+    module = abnfc.loads('s = "a" %x100')
+    assert fed(module, "s", "a").can_continue
+    assert not fed(module, "s", b"a").can_continue
+
+
+def test_after_an_interrupt_it_does_not_answer_for_half_a_piece(module):
+    class Interrupted(str):
+        def __getitem__(self, part):
+            if part.start:
+                raise KeyboardInterrupt
+            return str(self)[part]
+
+    matcher = module.Matcher("r")
+    with pytest.raises(KeyboardInterrupt):
+        matcher.feed(Interrupted("ab" * 100_000 + "!"))
+    with pytest.raises(module.Undecided, match="interrupted"):
+        assert matcher.complete

@@ -165,3 +165,15 @@ def test_max_steps_bounds_all_the_work(grammar, question):
             assert error.reason == "limit"
 
     assert calls(ask) < 10 * limit
+
+
+@pytest.mark.parametrize("name", ["parse", "is_ambiguous"])
+def test_many_rounds_that_may_be_empty_do_not_multiply(name):
+    def work(count):
+        module = load(f's = {count}e\ne = ["a"]')
+        assert len(module.parse("s", "aa").children) == count
+        cost = cold_calls(module, lambda: getattr(module, name)("s", "aa"))
+        return cost, module._AUTOMATON.cache.size
+
+    (few, little), (many, much) = work(300), work(900)
+    assert many < 4 * few and much < 4 * little
