@@ -61,7 +61,7 @@ def valid_examples(request: Request) -> list[Example]:
 def _example(request: Request, text: str, looks: Looks) -> Example | None:
     """None unless the text is certainly valid."""
     try:
-        if not request.oracle.accepts(request.rule, text):
+        if not request.is_valid(text):
             return None
         tree = request.oracle.parse(request.rule, text)
     except request.oracle.Undecided:

@@ -25,7 +25,7 @@ class Judge:
             self._verdicts[text] = None
             try:
                 text.encode(self.encoding)
-                self._verdicts[text] = self.oracle.accepts(self.request.rule, text)
+                self._verdicts[text] = self.request.is_valid(text)
             except UnicodeEncodeError:
                 pass
             except self.oracle.Undecided:

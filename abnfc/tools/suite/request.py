@@ -7,6 +7,8 @@ from typing import Any
 from abnfc.check.model import Grammar
 from abnfc.tools.semantics import Semantics, Specification
 
+_STEPS, _STEPS_PER_CHARACTER = 20_000, 200  # an unambiguous rule takes about one each
+
 
 @dataclass(frozen=True)
 class Request:
@@ -22,3 +24,11 @@ class Request:
     def semantics(self) -> Semantics:
         has_some = isinstance(self.oracle, Specification)
         return self.oracle.semantics if has_some else Semantics()
+
+    def is_valid(self, text: str) -> bool:
+        """Raises `Undecided` soon: another text costs less than a long search."""
+        steps = _STEPS + _STEPS_PER_CHARACTER * len(text)
+        module = getattr(self.oracle, "module", self.oracle)  # without its semantics
+        if not module.accepts(self.rule, text, max_steps=steps):
+            return False
+        return module is self.oracle or bool(self.oracle.accepts(self.rule, text))
