@@ -6,15 +6,17 @@ equal support, none is chosen.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple, Protocol
 
 from abnfc.check.core import CORE
 from abnfc.check.evidence import Evidence, Lead, rfcs
 from abnfc.check.loading import Loader
-from abnfc.check.namespace import Entry
+from abnfc.check.namespace import Entry, restates
 from abnfc.check.reading import Reading
+from abnfc.check.references import described_names
 from abnfc.rfcs.claims import Kind
-from abnfc.rfcs.wording import is_distinctive
+from abnfc.rfcs.wording import is_distinctive, only_points
 from abnfc.syntax import bundled, tree
 
 _FIELD = re.compile(r"[A-Z][\w-]+:")
@@ -40,6 +42,7 @@ class Names(Protocol):
 
     def agree(self, first: Entry, other: Entry) -> bool: ...
     def borrowed_by(self, reading: Reading, name: str) -> Entry | None: ...
+    def is_set_of_characters(self, entry: Entry) -> bool: ...
 
 
 class Binder:
@@ -61,7 +64,9 @@ class Binder:
             if is_false and (other := self.said_at_large(use)):
                 doubt = f", though at line {stated.line} {stated.reason}"
                 return other._replace(reason=other.reason + doubt)
-            return stated
+            return (
+                stated if stated.entry or stated.missing else self.hinted(use, stated)
+            )
         if use.name not in self.evidence.unread_definitions:
             return self.weigh(use, Choice())
         line, is_among_rules = self.evidence.unread_definitions[use.name]
@@ -79,8 +84,37 @@ class Binder:
             return Choice(None, lead.reason, lead.line, missing=missing)
         if found := [(lead, entry) for entry in self.given(lead, use.name)]:
             return self.settle(use, found)
-        lack = f", which does not define {use.name}" if numbers else ""
-        return Choice(None, lead.reason + lack, lead.line)
+        if not numbers:
+            return Choice(None, lead.reason, lead.line)
+        reason = f"{lead.reason}, which does not define {use.name}"
+        for name in described_names(prose):
+            if found := [(lead, entry) for entry in self.given(lead, name)]:
+                return self.settle(use, found)
+        is_placeholder = use.name.lower() in self.reading.space.entries
+        if is_placeholder and (other := self.said_at_large(use)):
+            return other._replace(reason=f"{other.reason}, though {reason}")
+        return Choice(None, reason, lead.line)
+
+    def explained(self, use: tree.Name) -> Choice | None:
+        """For prose that is only a name, if its rule's comment says whose."""
+        comment = self.reading.comments_at(use.span)
+        if not only_points(comment, use.name, self.citations):
+            return None
+        leads = self.evidence.leads(Kind.REMARK, use).in_rule
+        found = [
+            (lead, entry) for lead in leads for entry in self.given(lead, use.name)
+        ]
+        return self.settle(use, found) if found else None
+
+    def hinted(self, use: tree.Name, false: Choice) -> Choice:
+        """A false citation is often right for the RFC's earlier version."""
+        numbers = self.evidence.numbers(Kind.NAMED, use.name)
+        return false._replace(rivals=false.rivals or self.earlier(numbers, use))
+
+    def earlier(self, numbers: Iterable[int], use: tree.Name) -> tuple[Entry, ...]:
+        """The rules of that name in the RFCs that these replace."""
+        documents = filter(None, map(self.loader.library.rfc, numbers))
+        return tuple(self.defining((n for d in documents for n in d.obsoletes), use))
 
     def instead_of(self, own: Entry, use: tree.Name) -> Choice | None:
         """Another RFC's rule, if a comment at this use says that `own` is not meant."""
@@ -97,7 +131,13 @@ class Binder:
 
     def stated(self, use: tree.Name) -> Choice | None:
         """By the comments and sentences that name it, if there are any."""
-        tiers = [tier for tier in self.evidence.leads(Kind.NAMED, use) if tier]
+        named = self.evidence.leads(Kind.NAMED, use)
+        tiers = [tier for tier in named if tier]
+        if named.far and not named.near:
+            # What is said far off may be about a namesake.
+            at_use = self.evidence.leads(Kind.MENTION, use).in_rule
+            if found := self.supported(use, at_use):
+                return self.settle(use, found)
         for leads in tiers:
             found = [(ld, entry) for ld in leads for entry in self.given(ld, use.name)]
             if found:
@@ -213,13 +253,44 @@ class Binder:
             ]
             if found and (best := self.settle(use, found)).entry:
                 return best
+        rivals = best.rivals or tuple(self.defining(self.cited, use))
+        originals = self.copied_from(use, rivals)
+        if originals and (copied := self.settle(use, originals)).entry:
+            return copied
         if best.rivals:
             return best
-        if rivals := tuple(self.defining(self.cited, use)):
+        if rivals:
             return Choice(None, "nothing says where it comes from", rivals=rivals)
+        if choice := self.dropped(use):
+            return choice
         can_fetch = missing and not self.loader.library.fetch
         cure = f" (--fetch would get {len(missing)} more)" if can_fetch else ""
         return Choice(None, f"no cited RFC{at_hand} defines it{cure}")
+
+    def copied_from(self, use: tree.Name, rivals: tuple[Entry, ...]) -> _Candidates:
+        """The rivals whose RFC also has the rule that uses the name, word for word."""
+        line, found = self.reading.rule_line(use.span), []
+        users = [each for each in self.reading.definitions if each.span.line == line]
+        for user, rival in product(users, rivals):
+            twin = rival.home.entries.get(user.name.lower())
+            is_telling = len(set(tree.names_in(user))) > 1
+            if twin and is_telling and restates(twin.head, user):
+                reason = f"the rule {user.name} is a copy of {rival.home.origin}'s"
+                found.append((Lead([], reason, line), rival))
+        return found
+
+    def dropped(self, use: tree.Name) -> Choice | None:
+        """The RFC that supplies all names has lost this one since its earlier version.
+
+        Only a set of characters, such as `alphanum`, is sure to mean the same still.
+        """
+        for lead in self.evidence.leads(Kind.BLANKET, use).near:
+            if rivals := self.earlier(lead.numbers, use):
+                reason = f"{lead.reason}, which has it only in an earlier version"
+                if rivals[1:] or not self.names.is_set_of_characters(rivals[0]):
+                    return Choice(None, reason, lead.line, rivals)
+                return Choice(rivals[0], reason, lead.line)
+        return None
 
     def last_candidates(
         self, use: tree.Name, at_hand: str, has_rivals: bool
@@ -292,8 +363,14 @@ class Binder:
                 definers = [
                     n for n in numbers or self.cited if self.loader.may_define(n, key)
                 ]
-                if len(definers) > 1:
-                    definers = [n for n in definers if self.defining([n], uses[0])]
+                name = uses[0].name
+                if len(definers) > 1 or name.isupper() and not numbers:
+                    definers = [
+                        number
+                        for number in definers
+                        for entry in self.defining([number], uses[0])
+                        if numbers or _is_spelled_alike(name, entry.head.name)
+                    ]
                 if len(definers) == 1:
                     yield from ((definers[0], use) for use in uses)
 
@@ -305,7 +382,10 @@ class Binder:
             )
             if is_fit and self.loader.may_define(number, key):
                 reading = self.loader.cited(number)
-                entry = _rule(reading, use.name) if reading else None
+                # Its `domain` and `label` are meant only where the text says so.
+                if not reading or reading.is_classic:
+                    continue
+                entry = _rule(reading, use.name)
                 if entry and entry.bases and not self.is_own(entry):
                     found.append(entry)
         return list(dict.fromkeys(found))
@@ -372,4 +452,4 @@ def _supplying(suppliers: list[tuple[int, tree.Name]]) -> list[Lead]:
 
 def _is_spelled_alike(name: str, other: str) -> bool:
     """Names ignore case, but `PORT` is poor evidence for another document's `port`."""
-    return name == other or not name.isalpha()
+    return name == other or not (name.isalpha() or name.isupper())

@@ -19,6 +19,9 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _COLLECTED = re.compile(r"formal|collected|complete|normative|\bA?BNF|grammar", re.I)
+_NARROWS = re.compile(
+    r"\b(?:In case|If|When)\b[^.]*\b(?:further restricted|SHOULD conform)\b[^.]*:$"
+)
 _MAX_WRITTEN_OUT = 50  # rules, to tell whether two definitions mean the same
 _MIN_COPIED = 5  # alternatives; fewer could be a choice of some, made on purpose
 
@@ -53,6 +56,7 @@ def _outcomes(entry: Entry, reading: Reading) -> dict[int, tree.Definition | Non
         "stands outside the formal grammar": lambda each: any(
             map(_COLLECTED.search, reading.headings(each.span))
         ),
+        "only narrows it for one use": lambda each: not _narrows(each, reading),
         "is a copy that breaks off": lambda each: not any(
             _breaks_off(each, other) for other in bases
         ),
@@ -68,6 +72,18 @@ def _outcomes(entry: Entry, reading: Reading) -> dict[int, tree.Definition | Non
             winner = replace(best[0], warnings=(*best[0].warnings, doubt))
             return {id(best[0]): winner} | dict.fromkeys(map(id, others))
     return {}
+
+
+def _narrows(definition: tree.Definition, reading: Reading) -> bool:
+    """Whether the sentence that leads up to its run of rules says so."""
+    in_rules = {n for block in reading.source.blocks for n, _ in block.lines}
+    above = [
+        line.text.strip()
+        for line in reading.citations.lines
+        if line.text and line.number < definition.span.line
+        if line.number not in in_rules
+    ]
+    return bool(_NARROWS.search(" ".join(above[-3:])))
 
 
 def _breaks_off(copy: tree.Definition, whole: tree.Definition) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from abnfc.check import hints
+from abnfc.check import hints, misspelling
 from abnfc.check.combining import Extensions
 from abnfc.check.core import CORE, OWS
 from abnfc.check.lowering import either, lower
@@ -14,6 +14,7 @@ from abnfc.check.resolving import Resolution
 from abnfc.check.shapes import shape
 from abnfc.check.starting import borrowed_start
 from abnfc.diagnostics import GrammarError, Span, error, warning
+from abnfc.rfcs.wording import WIDENS
 from abnfc.syntax import printer, tree
 
 
@@ -201,23 +202,43 @@ class Linker:
                 if found.is_found or self.resolver.is_published(node.span):
                     return self.name(node, found, entry.home)
             found = self.resolver.name(node, entry.home)
-            return self.character(node, found, entry) or self.name(
-                node, found, entry.home
-            )
+            meant = self.evidently(node, found, entry)
+            return meant or self.name(node, found, entry.home)
 
         nodes = tree.walk(branch)
         has_list = any(isinstance(n, tree.Repeat) and n.is_list for n in nodes)
         ows = self.white_space(entry.home) if has_list else OWS
         return lower(branch, resolve, ows, self.options.lists == "recipient")
 
-    def character(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
-        """An RFC may take a character's usual name, such as TAB, as known."""
-        if found.is_found or found.rivals or found.missing or not use.name.isupper():
+    def evidently(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
+        """What a published RFC means by a name that no RFC supplies, if that is plain."""
+        if found.is_found or found.rivals or found.missing:
             return None
         if not self.resolver.is_published(use.span):
             return None
+        return self.character(use, entry) or self.misspelt(use, entry)
+
+    def misspelt(self, use: tree.Name, entry: Entry) -> Expr | None:
+        reading = self.loader.reading_at(use.span)
+        meant = misspelling.meant(use.name, entry, reading)
+        unread = self.resolver.binder(reading).evidence.unread_definitions
+        if not meant or self.options.strict or use.name in unread:
+            return None
+        reason = f"it is one letter from {meant.head.name}, which nothing uses"
+        message = f"undefined rule {use.name} is taken for a slip: {reason}"
+        self.report.diagnostics.append(warning(use.span, message, code="repaired"))
+        return self.target(use, Resolution(meant, reason=reason))
+
+    def character(self, use: tree.Name, entry: Entry) -> Expr | None:
+        """An RFC may take a character's usual name, such as TAB, as known."""
         meaning = self.resolver.understood(tree.Prose(use.span, use.name), entry)
-        if not meaning or not isinstance(meaning.node, tree.Number):
+        if not (use.name.isupper() and meaning):
+            return None
+        if not isinstance(meaning.node, tree.Number):
+            return None
+        # An RFC that is not at hand may define COMMA as SIP does, with white space.
+        binder = self.resolver.binder(self.loader.reading_at(use.span))
+        if chr(meaning.node.values[0]) in ",:;" and binder.missing(binder.cited):
             return None
         abnf, reason = printer.element(meaning.node), "it is a character's name"
         self.report.note(use.span, use.name, abnf, reason)
@@ -297,7 +318,12 @@ class Linker:
         if meaning := self.resolver.understood(node, entry):
             abnf = printer.element(meaning.node)
             self.report.note(node.span, label, abnf, meaning.evidence, node.span.line)
-            return self.lowered(meaning.node, entry)
+            meant = self.lowered(meaning.node, entry)
+            is_name = isinstance(meaning.node, tree.Name)
+            return self.widened(meant, node) if is_name else meant
+        explained = None if wanted else self.resolver.explained(node, entry.home)
+        if explained and (target := self.target(node, explained)):
+            return self.widened(target, node)
         if wanted:
             self.report.pointer(node, wanted, found, entry.home)
         why = (
@@ -307,3 +333,11 @@ class Linker:
         )
         self.report.note(node.span, label, "", why or "it is prose")
         return Unknown(label)
+
+    def widened(self, meant: Expr, node: tree.Prose) -> Expr:
+        """In `<subdomain> ; as enhanced by [RFC1123]`, what is added is an unknown."""
+        if not WIDENS.search(self.loader.reading_at(node.span).comments_at(node.span)):
+            return meant
+        label = printer.element(node)
+        self.report.note(node.span, label, "", "it is prose that allows more too")
+        return either([meant, Unknown(label)])

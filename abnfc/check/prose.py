@@ -38,6 +38,10 @@ _DIGITS = {
     "upper case hexadecimal": "%x30-39 / %x41-46",
 }
 _COUNTED = re.compile(rf"({'|'.join(_COUNTS)}) ({'|'.join(_DIGITS)}) digits?")
+_SPAN = r"(\w) through (\w)(?: in (?:upper|lower) ?case)?"
+_SPANS = re.compile(
+    rf"any one of the \w+ (?:alphabetic characters|letters|digits) {_SPAN}(?: and {_SPAN})*"
+)
 _MAX_LENGTH = 1000  # longer prose describes nothing that is understood here
 
 
@@ -86,6 +90,14 @@ def _empty(text: str, scope: Scope) -> str | None:
     return '""' if _EMPTY.fullmatch(text) else None
 
 
+def _spans(text: str, scope: Scope) -> str | None:
+    """`any one of the ten digits 0 through 9`"""
+    ends = re.findall(_SPAN, text) if _SPANS.fullmatch(text) else []
+    if any(low > high for low, high in ends):
+        return None
+    return " / ".join(f"%x{ord(low):02X}-{ord(high):02X}" for low, high in ends)
+
+
 def _registered_token(text: str, scope: Scope) -> str | None:
     return _name("token", scope) if _REGISTERED.fullmatch(text) else None
 
@@ -110,6 +122,7 @@ _READINGS = (
     (_core_rule, "it names a core rule of RFC 5234"),
     (_empty, "it stands for no text"),
     (described, "it describes a set of characters"),
+    (_spans, "it describes a set of characters"),
     (_registered_token, "it has the form of a token; the registry is not checked"),
     (_followed_by, "it names one thing followed by another"),
 )

@@ -44,6 +44,11 @@ class Reading:
         """An RFC under --follow: what it leaves open, no user can go and correct."""
         return self.follow and bool(self.number) and not self.document.is_bundled
 
+    @property
+    def is_classic(self) -> bool:
+        """Its rules are in classic BNF."""
+        return any(block.conventions.is_classic for block in self.source.blocks[:1])
+
     @cached_property
     def whole(self) -> "Reading":
         return self.read_whole() if self.read_whole else self
@@ -84,9 +89,13 @@ class Reading:
         is_here = index and span.file == self.source.file
         return self._rule_lines[index - 1] if is_here else 0
 
+    def comments_at(self, span: Span) -> str:
+        """Those of the rule that `span` lies in, in lower case."""
+        return self._comments.get(self.rule_line(span), "")
+
     def comments_on(self, use: tree.Name) -> bool:
         """Whether a comment in the same rule has the name and may cite something."""
-        comments = self._comments.get(self.rule_line(use.span), "")
+        comments = self.comments_at(use.span)
         return use.name.lower() in comments and ("[" in comments or "rfc" in comments)
 
     def section(self, span: Span) -> str:

@@ -43,6 +43,7 @@ _DESCRIBED = re.compile(
     r"[\w\s-]{1,60}?,?\s(?:as\s+(?:per|(?:defined|specified)\s+(?:in|by))|defined\s+in)\s",
     re.IGNORECASE,
 )
+_SPELT_OUT = re.compile(r"(\w+(?: \w+){1,2}?),? (?:as )?(?:defined|specified|per)\b")
 _CORE_LABELS = frozenset({"5234", "4234", "2234", "abnf", "std68"})
 
 
@@ -84,6 +85,12 @@ def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
     if whole_of and is_unnamed and _cites(prose):
         return Reference(whole_of, _cites(prose))
     return None
+
+
+def described_names(prose: str) -> list[str]:
+    """`<Feature tag, as defined in RFC 2506>` may spell out the name `Feature-tag`."""
+    words = _SPELT_OUT.match(prose)
+    return [words[1].replace(" ", "-")] if words else []
 
 
 def placeholder(definition: tree.Definition) -> tree.Prose | None:

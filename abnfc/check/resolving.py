@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from abnfc.check import prose
 from abnfc.check.core import CORE
+from abnfc.check.described import described
 from abnfc.check.loading import Loader
 from abnfc.check.namespace import Entry, Namespace, restates
 from abnfc.check.reading import Reading
@@ -196,6 +197,14 @@ class Resolver:
             return self.by_bind(wanted.name) or found
         return found
 
+    def explained(self, node: tree.Prose, home: Namespace) -> Resolution | None:
+        """For `<subdomain> ; defined in [RFC1034]`."""
+        reading = self._speaking_for(node.span, home)
+        if not reading or not re.fullmatch(r"[A-Za-z][\w-]*", node.text):
+            return None
+        choice = self.binder(reading).explained(tree.Name(node.span, node.text))
+        return _resolution(choice) if choice and choice.entry else None
+
     def alias(self, entry: Entry) -> Resolution | None:
         """Where it leads, if the rule's base only points at a rule of its own name."""
         name = entry.head.name
@@ -256,6 +265,10 @@ class Resolver:
                 elif use.name.lower() not in CORE:
                     return False
         return True
+
+    def is_set_of_characters(self, entry: Entry) -> bool:
+        span = entry.head.span
+        return bool(described(f"any {entry.head.name}", self._scope(entry.home, span)))
 
     def understood(self, node: tree.Prose, entry: Entry) -> prose.Meaning | None:
         if not self.loader.reading_at(node.span).follow:

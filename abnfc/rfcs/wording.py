@@ -48,6 +48,18 @@ _MAX_TITLE = 8  # words between "defined in" and the citation
 _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|formal")
 
 
+_POINTS = _words("as by defined enhanced extended from per relaxed see specified")
+WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
+
+
+def only_points(comment: str, name: str, citations: Citations) -> bool:
+    """Whether it says no more of a name than where it is defined, and what widens it."""
+    for each in reversed(list(citations.within(comment))):
+        comment = comment[: each.start] + comment[each.end :]
+    words = WORD.findall(_PLACES.sub("", comment).lower())
+    return set(words) <= {*_FILLER, *_POINTS, name.lower()}
+
+
 def is_distinctive(name: str) -> bool:
     """Whether it could not be taken for a word of English."""
     return not (name.isalpha() and (name.islower() or name.istitle()))

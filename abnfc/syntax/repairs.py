@@ -179,6 +179,23 @@ def _lost_alternative(rule: list[Token]) -> Iterator[_Edit]:
         yield _Edit(len(rule) - 1, len(rule), [rule[-1], unknown], what)
 
 
+def _slash_after_bracket(rule: list[Token]) -> Iterator[_Edit]:
+    """`[ / [ path ] ]`. It may be spare, or have lost its quotes."""
+    for index, (one, other) in enumerate(pairwise(rule), 1):
+        if (one.kind, other.kind) == ("[", "/"):
+            unknown = _as(other, "prose", "<a slash that may be meant as text>")
+            what = "no alternative stands before this '/', so it is an unknown"
+            yield _Edit(index, index + 1, [unknown], what)
+
+
+def _plus_in_name(rule: list[Token]) -> Iterator[_Edit]:
+    """`gopher+_string`"""
+    for index in range(2, len(rule) - 2):
+        text = _text(rule[index : index + 3])
+        if re.fullmatch(r"[A-Za-z][\w-]*\+[_-][\w-]+", text):
+            yield _reread(rule, index, index + 3, "prose", f"<{text}>")
+
+
 def _swapped_operator(rule: list[Token]) -> Iterator[_Edit]:
     """`verb /= "PUT"`"""
     if rule[1].text == "/=":
@@ -352,4 +369,6 @@ _REPAIRS: tuple[_Finder, ...] = (
     _doubled_operator,
     _repeat_at_line_end,
     _lost_alternative,
+    _slash_after_bracket,
+    _plus_in_name,
 )

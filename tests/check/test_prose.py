@@ -64,6 +64,7 @@ def meaning(text, rule="rule"):
         ),
         ("any VCHAR except colon and semicolon", "(%x21-39 / %x3C-7E)"),
         ("DOT", "%x2E"),
+        ("any one of the ten digits 0 through 9", "%x30-39"),
         ("the empty string", '""'),
         ('ALPHA or "-"', "(%x2D / %x41-5A / %x61-7A)"),
         ("any printable ASCII character other than SP", "%x21-7E"),

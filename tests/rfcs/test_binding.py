@@ -295,3 +295,106 @@ def test_following_from_other_formats(run, name):
     Path(name).write_text(DRAFTS[name])
     assert "rfc102" not in run("origins", name).stdout
     assert "token = rfc102.token" in run("origins", name, "--follow").stdout
+
+
+def test_a_comment_at_the_use_goes_before_a_distant_one(origins):
+    body = """
+        first = HCOLON ";" ; token is from [SIP]
+
+        = 2.  Pairs
+
+        pair = token "=" 1*DIGIT
+            ; All parts except for "token" remain unchanged from
+            ; the definition in RFC 102.
+        """
+    assert origins(body)["token"] == "rfc102.token"
+
+
+def test_a_copied_rule_has_the_parts_of_its_original(origins, publish):
+    publish(103, 'word = 1*DIGIT\nmark = "!"\npair = word "=" mark')
+    publish(104, 'word = 1*ALPHA\nmark = "?"')
+    found = origins('pair = word "=" mark', cites=[], informative=[103, 104])
+    assert found == {"word": "rfc103.word", "mark": "rfc103.mark"}
+    found = origins('pair = word ":" mark', cites=[], informative=[103, 104])
+    assert "--bind" in found["word"]
+
+
+def test_only_a_set_of_characters_is_taken_from_an_earlier_version(origins, publish):
+    publish(103, 'alphanum = ALPHA / DIGIT\nold-list = 1*ALPHA "," 1*DIGIT')
+    publish(104, "other = 1*DIGIT", obsoletes=[103])
+    body = "Rules that are not defined here are taken from [RFC104]."
+    found = origins(f'{body}\n\npair = alphanum "=" old-list', cites=[104])
+    assert found["alphanum"] == "rfc103.alphanum"
+    assert "--bind old-list=rfc103" in found["old-list"]
+
+
+def test_prose_may_spell_a_name_out(origins):
+    found = origins('pair = entry "="\nentry = <List item, as defined in RFC 102>')
+    assert found == {"entry": "rfc102.list-item"}
+
+
+@pytest.mark.parametrize(
+    "comment, expected",
+    [("defined in [7]", "yn"), ("defined in [7], as relaxed by RFC 103", "y?")],
+)
+def test_a_comment_on_prose_says_whose_name_it_is(publish, verdicts, comment, expected):
+    publish(103, "other = 1*DIGIT")
+    publish(200, f'pair = "=" entry\nentry = <token> ; {comment}', cites=BOTH)
+    assert verdicts("rfc200", "pair", "=a|", "=1") == expected
+
+
+@pytest.mark.parametrize(
+    "used, defined, is_slip",
+    [
+        ("time-numzone", "time-numzome", True),
+        ("extention-list", "extension-list", True),
+        ("sig-a-tag-key", "sig-b-tag-key", False),
+        ("http-address", "https-address", False),
+        ("ipv4-address", "ipv6-address", False),
+        ("zone", "zome", False),
+    ],
+)
+def test_a_slip_for_a_rule_that_nothing_uses(publish, verdicts, used, defined, is_slip):
+    publish(200, f'pair = "=" {used}\n{defined} = 1*DIGIT')
+    assert verdicts("rfc200", "pair", "=1") == ("y" if is_slip else "?")
+
+
+def test_a_rule_that_is_in_use_is_not_what_a_slip_means(publish, verdicts):
+    publish(200, 'pair = "=" time-numzone / "+" time-numzome\ntime-numzome = 1*DIGIT')
+    assert verdicts("rfc200", "pair", "=1") == "?"
+
+
+def test_a_separator_is_not_guessed_while_a_cited_rfc_is_missing(origins):
+    assert "--fetch" in origins('pair = "a" COMMA "b"', cites=[101, 999])["COMMA"]
+
+
+CLASSIC = """
+    <label> ::= <letter> [ <label> ] | "-"
+
+    <letter> ::= any one of the 26 letters a through z
+    """
+
+
+def test_classic_bnf_is_used_only_where_it_is_cited(origins, publish, verdicts):
+    publish(103, CLASSIC)
+    assert "rfc103" not in origins('pair = label "="', cites=[103])["label"]
+    publish(200, 'pair = label "=" ; label is defined in [RFC103]', cites=[103])
+    assert verdicts("rfc200", "pair", "ab-=", "a1=") == "yn"
+
+
+def test_classic_bnf_with_anything_else_in_it_is_not_read(run, publish):
+    publish(103, CLASSIC.replace('"-"', "-"))
+    assert run("rules", "rfc103").exit_code == 2
+
+
+def test_a_definition_that_narrows_another_for_one_use(publish, verdicts):
+    body = """
+        pair = size "," size
+        size = 1*DIGIT
+
+        When it is a colour, a size is further restricted as follows:
+
+        size = 1*3DIGIT
+        """
+    publish(200, body)
+    assert verdicts("rfc200", "pair", "1234,5") == "y"

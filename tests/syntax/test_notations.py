@@ -288,6 +288,8 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ("a = b from Section 5 of RFC 2608", "a = <b from Section 5 of RFC 2608>"),
         ("a = name of the mechanism", "a = <name of the mechanism>"),
         ("a = 0..255", "a = <0..255>"),
+        ("a = b [ / c ]", "a = b [<a slash that may be meant as text> c]"),
+        ("a = b new+_name", "a = b <new+_name>"),
     ],
 )
 def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):

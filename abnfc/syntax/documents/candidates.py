@@ -9,6 +9,7 @@ from abnfc.syntax.documents.pages import Line
 from abnfc.syntax.source import Block
 
 _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
+_ODD_HEAD = re.compile(r"\s*[A-Za-z][\w-]*\+[\w-]+\s+=\s")  # `gopher+_string = `
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|\\(?=")|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _END_TAG = re.compile(r"\s*</[\w:-]+>")
@@ -17,6 +18,8 @@ _PHRASE = re.compile(r"[A-Za-z]+(?:(?: +|/)[A-Za-z]+)+")
 _BREAKS_OFF = re.compile(
     r" (?:an?|and|as|be|by|except|for|in|is|of|on|or|the|to|with)$"
 )
+_BREAKS_OFF_CITING = re.compile(r" (?:by|from|in|of|per|see)$")
+_CITATION = re.compile(r"\s*\[(?:RFC ?)?\d+\]\.?")
 _EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
 _MAX_INTRODUCTION = 1000  # each candidate of a run searches it
 _PAGE_WIDTH = 68  # RFCs fill from there to 72 columns
@@ -193,6 +196,8 @@ def _continues(
 ) -> bool:
     if line.is_heading or _END_TAG.fullmatch(line.text):
         return False
+    if line.indent <= rule.head.indent and _ODD_HEAD.match(line.text):
+        return False
     if _is_comment_in_brackets(rule, line, pending, known):
         return True
     after_blank = any(not each.text for each in pending)
@@ -265,8 +270,13 @@ def _as_continuation(
     may_be_words = (
         not rule.is_unfinished and looks.NAME.match(code) and not code[0].isdigit()
     )
-    if _is_comment_in_brackets(rule, line, pending, known) or (
-        may_be_words and _is_wrapped_comment(rule, line, above, known)
+    is_cited = _CITATION.fullmatch(line.text) and _BREAKS_OFF_CITING.search(
+        looks.comment(above.text)
+    )
+    if (
+        is_cited
+        or _is_comment_in_brackets(rule, line, pending, known)
+        or (may_be_words and _is_wrapped_comment(rule, line, above, known))
     ):
         rule.doubt(line, "taken as the rest of the comment above it; it has no ';'")
         return line.prefixed(file, "; ")

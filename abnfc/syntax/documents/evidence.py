@@ -30,6 +30,8 @@ _STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
 _SCHEMA = re.compile(
     r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
     r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
+    r"|\s\.(?:abnfb?|cat|det|default|feature|plus|regexp|within) "
+    r"|\w: (?:int|text|bytes|bool|float),"
     r"|#6\.\d+\(|\[ ?\+ \w"
 )
 _NAMES_SCHEMA = re.compile(r"\b(?:CDDL|RELAX[ -]?NG)\b", re.IGNORECASE)

@@ -74,10 +74,21 @@ def _has_rule_and_string(e: Evidence) -> bool:
     return '""' in e.code and e.uses_rule and "," not in e.code
 
 
+# Names that only ABNF has.
+_WELL_KNOWN = {
+    *("absolute-uri", "ip-literal", "ipv4address", "ipv6address", "reg-name"),
+    *("uri-reference", "addr-spec", "dot-atom", "quoted-string", "token"),
+}
 RULE, UNSURE, NEVER = Verdict
 TESTS = (
     Test(
         "concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'
+    ),
+    Test(
+        "numbered like an equation",
+        NEVER,
+        lambda e: re.search(r"\S  +\(\d+\)$", e.code) and not e.has_abnf_mark,
+        'pair = "a" size / "a"    (1)',
     ),
     Test("call of a function", NEVER, _calls_function, 'key = Hash(size ":" size)'),
     Test("statement of a program", NEVER, _is_statement, "next_size = size;"),
@@ -224,6 +235,12 @@ TESTS = (
         RULE,
         lambda e: e.context.follow and "-" in e.name and e.code in ("URI", "token"),
         "auth-request = URI",
+    ),
+    Test(
+        "choice among well-known rules",
+        RULE,
+        lambda e: " / " in e.code and len(e.names & _WELL_KNOWN) > 1,
+        "target = IPv6address / reg-name",
     ),
     Test(
         "empty string",

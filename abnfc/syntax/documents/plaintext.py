@@ -4,7 +4,14 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from abnfc.syntax.documents import candidates, conventions, judging, looks, pages
+from abnfc.syntax.documents import (
+    candidates,
+    classic,
+    conventions,
+    judging,
+    looks,
+    pages,
+)
 from abnfc.syntax.documents.asides import Aside, asides
 from abnfc.syntax.documents.candidates import Candidate
 from abnfc.syntax.documents.pages import Line
@@ -47,7 +54,10 @@ def read(file: str, text: str, follow: bool = False) -> Found:
     lines = pages.lines(text)
     if "line wrapping per" in text:
         lines = _unfolded(file, lines)
-    return among(file, lines, follow)
+    found = among(file, lines, follow)
+    if follow and not found.blocks and (blocks := classic.blocks(file, lines)):
+        return Found(blocks, [], {line.section for line in lines}, [])
+    return found
 
 
 def _unfolded(file: str, lines: list[Line]) -> list[Line]:
