@@ -8242,10 +8242,10 @@ class _TreeAutomaton:
                 if has_read:
                     arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
                     continue
+                if not stack.below and stack.first & self._spilled_bit:
+                    return None, 0
                 marks += (None,) * stack.closes
                 if not (stack.item and stack.below):
-                    if stack.first & self._spilled_bit:
-                        return None, 0
                     todo.append((_MATCHED, True, marks))
                     alike = 0
                     continue

@@ -1,5 +1,6 @@
 """Build the rules that are needed, from whichever grammars they lie in."""
 
+import re
 from dataclasses import replace
 
 from abnfc.check import hints, misspelling
@@ -14,8 +15,9 @@ from abnfc.check.resolving import Resolution
 from abnfc.check.shapes import shape
 from abnfc.check.starting import borrowed_start
 from abnfc.diagnostics import GrammarError, Span, error, warning
-from abnfc.rfcs.wording import WIDENS
 from abnfc.syntax import printer, tree
+
+_WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
 
 
 class Linker:
@@ -336,7 +338,7 @@ class Linker:
 
     def widened(self, meant: Expr, node: tree.Prose) -> Expr:
         """In `<subdomain> ; as enhanced by [RFC1123]`, what is added is an unknown."""
-        if not WIDENS.search(self.loader.reading_at(node.span).comments_at(node.span)):
+        if not _WIDENS.search(self.loader.reading_at(node.span).comments_at(node.span)):
             return meant
         label = printer.element(node)
         self.report.note(node.span, label, "", "it is prose that allows more too")

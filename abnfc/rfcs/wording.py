@@ -49,7 +49,6 @@ _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|f
 
 
 _POINTS = _words("as by defined enhanced extended from per relaxed see specified")
-WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
 
 
 def only_points(comment: str, name: str, citations: Citations) -> bool:
