@@ -42,7 +42,7 @@ GROUPS = {
 
 @click.command()
 @click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
-@click.option("--chart", metavar="FILE", help="Draw the rows that are speed-ups.")
+@click.option("--chart", metavar="FILE", help="Draw the rows that say 'as fast'.")
 def main(groups, chart):
     """Print a Markdown table of all rows, or of the named groups."""
     print(f"CPython {platform.python_version()} on {platform.machine()}\n")
@@ -63,15 +63,18 @@ def main(groups, chart):
 def _draw(rows, file):
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 0.32 * len(rows) + 0.9), layout="constrained")
+    figure = Figure(figsize=(10, 0.32 * len(rows) + 0.9), layout="constrained")
     axes = figure.subplots()
     labels = [f"{row.work}, against {row.against}".replace("`", "") for row in rows]
-    bars = axes.barh(labels, [row.ratio for row in rows], color="#3b6ea5", log=True)
-    axes.bar_label(bars, fmt=lambda r: f"{r:,.{int(r < 20)}f}×", padding=3)
-    axes.set_xlim(
-        min(1, *(row.ratio / 2 for row in rows)), 4 * max(row.ratio for row in rows)
-    )
-    axes.set_xlabel("times as fast, from a cold cache")
+    ratios = [row.ratio for row in rows]
+    colours = ["#3b6ea5" if ratio >= 1 else "#c8682f" for ratio in ratios]
+    # Bars start at equal speed, so that a slower row points to the left.
+    widths = [ratio - 1 for ratio in ratios]
+    bars = axes.barh(labels, widths, left=1, color=colours, log=True)
+    axes.bar_label(bars, [row.times for row in rows], padding=3)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xlim(min(1, *ratios) / 6, 6 * max(1, *ratios))
+    axes.set_xlabel("times as fast, from a cold cache unless marked warm")
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(file, dpi=100)

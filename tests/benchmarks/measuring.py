@@ -22,9 +22,13 @@ class Row:
     detail: str = ""
     is_cost: bool = False
 
-    def __str__(self):
+    @property
+    def times(self):
         digits = 0 if self.ratio >= 20 else 1 if self.ratio >= 2 else 2
-        ratio = f"{self.ratio:,.{digits}f}× as {'much' if self.is_cost else 'fast'}"
+        return f"{self.ratio:,.{digits}f}×"
+
+    def __str__(self):
+        ratio = f"{self.times} as {'much' if self.is_cost else 'fast'}"
         return f"| {self.work} | {self.against} | {ratio} | {self.detail} |"
 
 
