@@ -2220,6 +2220,12 @@ class _Frames:
         return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        for known in tuple(frame.outcomes.values()):
+            if known.alike >> cls & 1:
+                return self.cache.keep(frame.outcomes, cls, known)
+        return self.cache.keep(frame.outcomes, cls, self._new_outcome(frame, cls))
+
+    def _new_outcome(self, frame: _Frame, cls: int) -> _Outcome:
         alike, bit = -1, 1 << cls
         taken: list[_Edge] = []
         entered: dict[_Frame, list[_Edge]] = {}
@@ -2244,8 +2250,7 @@ class _Frames:
                 onward = self.union(onward, callee) if onward else callee
             else:
                 calls.append((callee, waiting))
-        outcome = _Outcome(alike, onward, calls)
-        return self.cache.keep(frame.outcomes, cls, outcome)
+        return _Outcome(alike, onward, calls)
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
@@ -2333,7 +2338,8 @@ class _States:
                     self._add(entered[callee], [(caller, waiting)])
                 else:
                     entered[callee] = {caller: waiting}
-        if len({*entries.values(), *entered}) < len(entries) + len(entered):
+        count = len(entries) + len(entered)
+        if count > 1 and len({*entries.values(), *entered}) < count:
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)

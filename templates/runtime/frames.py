@@ -221,6 +221,12 @@ class _Frames:
         return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        for known in tuple(frame.outcomes.values()):
+            if known.alike >> cls & 1:
+                return self.cache.keep(frame.outcomes, cls, known)
+        return self.cache.keep(frame.outcomes, cls, self._new_outcome(frame, cls))
+
+    def _new_outcome(self, frame: _Frame, cls: int) -> _Outcome:
         alike, bit = -1, 1 << cls
         taken: list[_Edge] = []
         entered: dict[_Frame, list[_Edge]] = {}
@@ -245,8 +251,7 @@ class _Frames:
                 onward = self.union(onward, callee) if onward else callee
             else:
                 calls.append((callee, waiting))
-        outcome = _Outcome(alike, onward, calls)
-        return self.cache.keep(frame.outcomes, cls, outcome)
+        return _Outcome(alike, onward, calls)
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:

@@ -80,7 +80,8 @@ class _States:
                     self._add(entered[callee], [(caller, waiting)])
                 else:
                     entered[callee] = {caller: waiting}
-        if len({*entries.values(), *entered}) < len(entries) + len(entered):
+        count = len(entries) + len(entered)
+        if count > 1 and len({*entries.values(), *entered}) < count:
             self._merge_callers(entries, entered)
         for callee, callers in entered.items():
             work += 4 * len(callers)

@@ -177,3 +177,14 @@ def test_many_rounds_that_may_be_empty_do_not_multiply(name):
 
     (few, little), (many, much) = work(300), work(900)
     assert many < 4 * few and much < 4 * little
+
+
+def test_a_frame_has_one_outcome_for_the_classes_that_it_does_not_tell_apart():
+    automaton = load('s = "(" s ")" / 1*%x61-7A\nt = %s"ab"')._AUTOMATON
+    grammar, frames = automaton.grammar, automaton.states.frames
+    start = frames.goal(grammar.named("s"), frozenset()).start
+    classes = [grammar.alphabet.class_of(char) for char in "ab("]
+    assert len(set(classes)) == 3
+    a, b, bracket = (frames.outcome(start, cls) for cls in classes)
+    assert a is b
+    assert a.onward is not bracket.onward
