@@ -7,12 +7,18 @@ and one that ends its process be survived. Forking also lets a closure be a subj
 import multiprocessing
 import pickle
 import signal
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 from abnfc.tools.fuzz.model import Answer, FuzzError, Oracle
-from abnfc.tools.fuzz.processes import ending, kill_group, overlapped, timed_out
+from abnfc.tools.fuzz.processes import (
+    ending,
+    kill_group,
+    overlapped,
+    timed_out,
+    uninterrupted,
+)
 from abnfc.tools.fuzz.worker import ImportFailed, Ready, Reply, Request, Target, serve
 
 _IMPORT_TIME = 60.0
@@ -79,28 +85,28 @@ class Function:
         self._idle: list[_Worker] = []
 
     def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        return overlapped(map(self._job, texts), self._jobs)
+        return overlapped(self._start, texts, self._jobs)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
 
-    @contextmanager
-    def _job(self, text: str) -> Iterator[Callable[[], Answer]]:
+    def _start(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
         request = Request(self._oracle.native(text), self._oracle.fields(text))
-        fresh = not self._idle
-        if fresh:
-            worker = _Worker(self._load, self._oracle, self._timeout)
-        else:
+        if self._idle:
+            cleanup.callback(self._stop_if_busy, self._idle[-1])
             worker = self._idle.pop()
-        try:
-            if fresh:
-                self._await_import(worker)
-            worker.send(request)
-            yield lambda: self._await_answer(worker)
-        finally:
-            if worker not in self._idle:
-                worker.stop()
+        else:
+            with uninterrupted():
+                worker = _Worker(self._load, self._oracle, self._timeout)
+                cleanup.callback(self._stop_if_busy, worker)
+            self._await_import(worker)
+        worker.send(request)
+        return lambda: self._await_answer(worker)
+
+    def _stop_if_busy(self, worker: _Worker) -> None:
+        if worker not in self._idle:
+            worker.stop()
 
     def _await_answer(self, worker: _Worker) -> Answer:
         # The margin is for a subject that has taken the alarm for itself.

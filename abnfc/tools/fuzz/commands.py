@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -17,7 +17,13 @@ from typing import NamedTuple
 from abnfc.tools.fuzz.fields import printed
 from abnfc.tools.fuzz.model import Answer, FuzzError, Oracle, one_line
 from abnfc.tools.fuzz.panics import panic
-from abnfc.tools.fuzz.processes import ending, kill_group, overlapped, timed_out
+from abnfc.tools.fuzz.processes import (
+    ending,
+    kill_group,
+    overlapped,
+    timed_out,
+    uninterrupted,
+)
 
 # Only whole arguments: inside a script given to `sh -c`, an input would become code.
 _SLOT = re.compile(r"(-[\w-]+=)?\{\}")
@@ -71,31 +77,38 @@ class _Exit:
         return self.panic or Answer("crashed", str(self), ending(self.status))
 
 
-@contextmanager
-def _running(
-    arguments: list[bytes], data: bytes, timeout: float, *, keep_output: bool
-) -> Iterator[Callable[[], _Exit]]:
+def _run(
+    arguments: list[bytes],
+    data: bytes,
+    timeout: float,
+    cleanup: ExitStack,
+    *,
+    keep_output: bool,
+) -> Callable[[], _Exit]:
     # Files and not pipes, so that nothing blocks while another job is waited for.
-    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
-        stdin.write(data)
-        stdin.seek(0)
-        late = threading.Event()
+    stdin, stdout, stderr = (
+        cleanup.enter_context(TemporaryFile()) for _ in range(3)  # noqa: SIM115
+    )
+    stdin.write(data)
+    stdin.seek(0)
+    late = threading.Event()
 
-        def expire() -> None:
-            late.set()
-            kill_group(process.pid)
+    def expire() -> None:
+        late.set()
+        kill_group(process.pid)
 
-        def wait() -> _Exit:
-            status = process.wait()
-            stdout.seek(0)
-            stderr.seek(max(stderr.seek(0, os.SEEK_END) - _ERRORS, 0))
-            return _Exit(
-                None if late.is_set() and status < 0 else status,
-                stdout.read(_OUTPUT).decode(errors="replace"),
-                stderr.read(_ERRORS).decode(errors="replace"),
-            )
+    def wait() -> _Exit:
+        status = process.wait()
+        stdout.seek(0)
+        stderr.seek(max(stderr.seek(0, os.SEEK_END) - _ERRORS, 0))
+        return _Exit(
+            None if late.is_set() and status < 0 else status,
+            stdout.read(_OUTPUT).decode(errors="replace"),
+            stderr.read(_ERRORS).decode(errors="replace"),
+        )
 
-        timer = threading.Timer(timeout, expire)
+    timer = threading.Timer(timeout, expire)
+    with uninterrupted():
         process = subprocess.Popen(
             arguments,
             stdin=stdin,
@@ -103,13 +116,11 @@ def _running(
             stderr=stderr,
             start_new_session=True,
         )
-        try:
-            timer.start()
-            yield wait
-        finally:
-            timer.cancel()
-            kill_group(process.pid)
-            process.wait()
+        cleanup.callback(process.wait)
+        cleanup.callback(kill_group, process.pid)
+        cleanup.callback(timer.cancel)
+        timer.start()
+    return wait
 
 
 @dataclass(frozen=True)
@@ -126,7 +137,7 @@ class _Program:
 
 class Command(_Program):
     def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        return overlapped(map(self._job, texts), self.jobs)
+        return overlapped(self._start, texts, self.jobs)
 
     def _obstacle(self, data: bytes) -> str | None:
         words = self.words
@@ -140,24 +151,22 @@ class Command(_Program):
             )
         return None
 
-    @contextmanager
-    def _job(self, text: str) -> Iterator[Callable[[], Answer]]:
+    def _start(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
         data = self.oracle.encode(text)
         why = self._obstacle(data)
         if why is None:
             arguments, stdin = _filled(self.words, data), b"" if self.has_slot else data
             fields = self.oracle.fields(text)
             try:
-                with _running(
-                    arguments, stdin, self.timeout, keep_output=bool(fields)
-                ) as wait:
-                    yield lambda: self._answer(wait(), fields)
-                return
+                wait = _run(
+                    arguments, stdin, self.timeout, cleanup, keep_output=bool(fields)
+                )
+                return lambda: self._answer(wait(), fields)
             except OSError as error:
                 if error.errno != errno.E2BIG:
                     raise
             why = "too long for an argument; use stdin"
-        yield lambda: Answer("undecided", why, why)
+        return lambda: Answer("undecided", why, why)
 
     def _answer(self, end: _Exit, fields: Mapping[str, object]) -> Answer:
         match end.status:
@@ -178,20 +187,19 @@ class _Batch(NamedTuple):
 class BatchCommand(_Program):
     def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
         starts = range(0, len(texts), _BATCH)
-        jobs = (self._job(texts[start : start + _BATCH]) for start in starts)
-        with closing(overlapped(jobs, self.jobs)) as batches:
+        parts = (texts[start : start + _BATCH] for start in starts)
+        with closing(overlapped(self._start, parts, self.jobs)) as batches:
             for batch in batches:
                 yield from self._answers(batch)
 
-    @contextmanager
-    def _job(self, texts: Sequence[str]) -> Iterator[Callable[[], _Batch]]:
+    def _start(self, texts: Sequence[str], cleanup: ExitStack) -> Callable[[], _Batch]:
         words = self.words if self.has_slot else [*self.words, "{}"]
-        with TemporaryDirectory() as folder:
-            for number, text in enumerate(texts):
-                Path(folder, f"{number:04}.txt").write_bytes(self.oracle.encode(text))
-            arguments = _filled(words, os.fsencode(folder))
-            with _running(arguments, b"", self.timeout, keep_output=True) as wait:
-                yield lambda: _Batch(texts, wait())
+        folder = cleanup.enter_context(TemporaryDirectory())
+        for number, text in enumerate(texts):
+            Path(folder, f"{number:04}.txt").write_bytes(self.oracle.encode(text))
+        arguments = _filled(words, os.fsencode(folder))
+        wait = _run(arguments, b"", self.timeout, cleanup, keep_output=True)
+        return lambda: _Batch(texts, wait())
 
     def _answers(self, batch: _Batch) -> Iterator[Answer]:
         texts, end = batch

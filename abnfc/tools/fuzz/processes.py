@@ -2,17 +2,17 @@
 
 import os
 import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import FrameType
 from typing import TypeVar
 
 from abnfc.tools.fuzz.model import Answer, FuzzError
 
-_T = TypeVar("_T")
-
-# Entering starts the work, calling what it gives waits for the result, leaving ends it.
-Job = AbstractContextManager[Callable[[], _T]]
+_Work = TypeVar("_Work")
+_Result = TypeVar("_Result")
 
 MAX_TIMEOUT = 86_400
 MAX_JOBS = 128
@@ -27,26 +27,75 @@ def check_limits(timeout: float, jobs: int) -> None:
         raise FuzzError(f"jobs must be from 1 to {MAX_JOBS}")
 
 
-def overlapped(jobs: Iterable[Job[_T]], width: int) -> Generator[_T, None, None]:
-    """The results in order, with up to `width` jobs running."""
-    running: deque[tuple[ExitStack, Callable[[], _T]]] = deque()
+def overlapped(
+    start: Callable[[_Work, ExitStack], Callable[[], _Result]],
+    work: Iterable[_Work],
+    width: int,
+) -> Generator[_Result, None, None]:
+    """The results in order, with up to `width` jobs running.
 
-    def oldest() -> _T:
-        stack, wait = running.popleft()
-        with stack:
-            return wait()
+    `start` begins a job, puts what ends it on the stack, and gives a function that
+    waits for the result. The stack is held from before that until it has been closed,
+    so that an interruption at any point finds it.
+    """
+    cleanups: deque[ExitStack] = deque()
+    waits: deque[Callable[[], _Result]] = deque()
+
+    def oldest() -> _Result:
+        result = waits.popleft()()
+        cleanups[0].close()
+        cleanups.popleft()
+        return result
 
     try:
-        for job in jobs:
-            stack = ExitStack()
-            running.append((stack, stack.enter_context(job)))
-            if len(running) == width:
+        for each in work:
+            cleanups.append(ExitStack())
+            waits.append(start(each, cleanups[-1]))
+            if len(waits) == width:
                 yield oldest()
-        while running:
+        while waits:
             yield oldest()
     finally:
-        for stack, _ in running:
-            stack.close()
+        for cleanup in cleanups:
+            cleanup.close()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off the handlers of the signals that end a run, until the block is left.
+
+    One that raised between starting a process and noting how to end it would leave
+    the process running. A signal mask will not do: the process would inherit it.
+    """
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+                stack.enter_context(_deferred(number))
+        yield
+
+
+@contextmanager
+def _deferred(number: int) -> Iterator[None]:
+    handler = signal.getsignal(number)
+    if not callable(handler):
+        yield
+        return
+    owner, arrived = os.getpid(), False
+
+    def note(number: int, frame: FrameType | None) -> None:
+        nonlocal arrived
+        if os.getpid() == owner:
+            arrived = True
+        else:  # a forked worker never leaves the block
+            handler(number, frame)
+
+    signal.signal(number, note)
+    try:
+        yield
+    finally:
+        signal.signal(number, handler)
+        if arrived:
+            signal.raise_signal(number)
 
 
 def kill_group(leader: int) -> None:
