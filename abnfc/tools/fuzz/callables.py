@@ -94,6 +94,7 @@ class Function:
     def _start(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
         request = Request(self._oracle.native(text), self._oracle.fields(text))
         if self._idle:
+            # Before it is taken, or an interruption could leave nobody to stop it.
             cleanup.callback(self._stop_if_busy, self._idle[-1])
             worker = self._idle.pop()
         else:
