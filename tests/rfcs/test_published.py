@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rfcs import corpus
+from tests.rfcs import corpus, digests
 from tests.shared_data import DATA, read_jsonl
 
 CASES = read_jsonl("rfc-verdicts.jsonl") if DATA.is_dir() else []
@@ -15,6 +15,15 @@ def mirror(tmp_path_factory):
 
 def test_the_cases_are_there(mirror):
     assert CASES
+
+
+def test_every_surveyed_rfc_has_digests():
+    assert sorted(digests.recorded()) == sorted(corpus.with_abnf())
+
+
+@pytest.mark.parametrize("number", sorted(digests.recorded())[::12])
+def test_rules_and_bindings_are_as_recorded(mirror, number):
+    assert digests.of_rfc(number, mirror) == digests.recorded()[number]
 
 
 @pytest.mark.parametrize(
