@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from abnfc._version import __version__
-from abnfc.compile.report import BuildError, BuildReport
+from abnfc.compile.build_report import BuildError, BuildReport
 from abnfc.diagnostics import Diagnostic, GrammarError
 from abnfc.options import AnyPath, Keywords, from_keywords, strings
 
@@ -34,19 +34,19 @@ __all__ = [
 
 def load(*paths: AnyPath, **options: Unpack[Keywords]) -> LoadedModule:
     """Compile grammar files, documents or bundled grammars to a module in memory."""
-    from abnfc.check import check_files
-    from abnfc.compile import module
+    from abnfc.compile import in_memory
+    from abnfc.link import check_files
 
     checked = check_files(strings(paths), from_keywords(options), with_extended=True)
-    return module.load(checked.narrowed)
+    return in_memory.load(checked.narrowed)
 
 
 def loads(text: str, **options: Unpack[Keywords]) -> LoadedModule:
     """Compile the text of a grammar to a module in memory."""
-    from abnfc.check import check_text
-    from abnfc.compile import module
+    from abnfc.compile import in_memory
+    from abnfc.link import check_text
 
-    return module.load(check_text(text, from_keywords(options)).narrowed)
+    return in_memory.load(check_text(text, from_keywords(options)).narrowed)
 
 
 def build(
@@ -61,8 +61,8 @@ def build(
     With `check`, write nothing: the report's `up_to_date` is the answer. `parts` are
     some of "match", "explain", "parse" and "generate"; the default is all.
     """
-    from abnfc.compile.build import build
-    from abnfc.compile.parts import chosen
+    from abnfc.building import build
+    from abnfc.compile.module_parts import chosen
 
     return build(
         strings(paths),

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.strategies import SearchStrategy
 
-from abnfc.tools.semantics import Given, specify
-from abnfc.tools.strategies import Choices, ShrinkingStyle, SpannedStyle
+from abnfc.testgen.hypothesis_style import Choices, ShrinkingStyle, SpannedStyle
+from abnfc.testgen.semantics import Given, specify
 
 __all__ = ["from_rule"]
 

@@ -1,4 +1,4 @@
-"""What an emitted module offers, for type checkers. docs/module.md says what it means."""
+"""What an emitted module offers, for type checkers. docs/reference/module.md says what it means."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar, overload

@@ -7,14 +7,14 @@ from types import ModuleType
 from typing import Any, cast
 
 from abnfc.protocols import Module
-from abnfc.tools.fuzz import campaign
-from abnfc.tools.fuzz.callables import Function
-from abnfc.tools.fuzz.model import FuzzError, Oracle
-from abnfc.tools.fuzz.processes import check_limits
-from abnfc.tools.fuzz.report import Finding, Report
-from abnfc.tools.fuzz.worker import Target
-from abnfc.tools.semantics import Given, SemanticsError, specify
-from abnfc.tools.semantics.specification import missing_parts
+from abnfc.testgen.fuzz import campaign
+from abnfc.testgen.fuzz.function_subjects import Function
+from abnfc.testgen.fuzz.fuzz_model import FuzzError, Oracle
+from abnfc.testgen.fuzz.fuzz_report import Finding, Report
+from abnfc.testgen.fuzz.subject_pool import check_limits
+from abnfc.testgen.fuzz.worker import Target
+from abnfc.testgen.semantics import Given, SemanticsError, specify
+from abnfc.testgen.semantics.specification import missing_parts
 
 __all__ = ["Finding", "FuzzError", "Report", "SemanticsError", "fuzz"]
 

@@ -5,6 +5,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+pytest_plugins = ["tests.rfc_fixtures"]
+
 # No HTTP client can connect to this. A test of `--fetch` names its own server instead.
 NO_SERVER = "no-server://start-one-on-loopback"
 

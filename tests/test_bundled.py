@@ -6,15 +6,16 @@ from functools import cache
 import pytest
 
 import abnfc
-from abnfc.check.lowering import either, lower
-from abnfc.check.model import Call, Repetition, Unknown
-from abnfc.check.namespace import Namespace
-from abnfc.syntax import bundled, tree
+from abnfc.documents import bundled_grammars
+from abnfc.documents.grammar_text import read_file
+from abnfc.grammar.model import Call, Repetition, Unknown
+from abnfc.link.lowering import either, lower
+from abnfc.link.namespace import Namespace
+from abnfc.syntax import tree
 from abnfc.syntax.parser import parse
-from abnfc.syntax.reading import read_file
 from tests.shared_data import ROOT, data_path, read_jsonl
 
-NAMES = bundled.names()
+NAMES = bundled_grammars.names()
 
 # A file of the public data, then the sections that hold the grammar.
 SOURCES = {
@@ -230,7 +231,7 @@ def test_sip_addresses_are_those_of_rfc3986():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_grammar_has_a_notice_and_terms_for_each_of_its_rfcs(name):
-    text = bundled.named(name).path.read_text("utf-8")
+    text = bundled_grammars.named(name).path.read_text("utf-8")
     notices = re.findall(r"^; Copyright \([cC]\) ", text.partition("\n\n")[0], re.M)
     terms = re.findall(r"^; The terms of RFC (\d+)$", text, re.M)
     assert f"rfc{terms[0]}" == name and len(notices) == len(terms)
@@ -244,7 +245,7 @@ def test_strings_are_those_of_rfc7405():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_file_and_the_manual_name_the_differences(name):
-    header = bundled.named(name).path.read_text("utf-8").partition("\n\n")[0]
+    header = bundled_grammars.named(name).path.read_text("utf-8").partition("\n\n")[0]
     manual = (ROOT / "docs" / "standards.md").read_text("utf-8")
     assert f"| `{name}` |" in manual
     listed = header.partition("; Differences")[2]

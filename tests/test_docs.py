@@ -21,7 +21,7 @@ from markdown_it import MarkdownIt
 from abnfc.cli import main
 from tests.shared_data import DATA, ROOT, data_path
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 DOCTEST = "import doctest, sys; sys.exit(doctest.testfile('page.txt', False, optionflags=doctest.ELLIPSIS).failed)"
 
 
@@ -100,12 +100,12 @@ def test_links_lead_somewhere_and_every_page_is_listed():
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
     readme = PAGES[0].read_text("utf-8")
     assert [
-        page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme
     ] == []
 
 
 def reference_sections():
-    text = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    text = (ROOT / "docs" / "reference" / "commands.md").read_text("utf-8")
     return dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", text, re.MULTILINE))
 
 

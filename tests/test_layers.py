@@ -3,21 +3,29 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
-from abnfc.compile import parts
+from abnfc.compile import module_parts
 from tests.shared_data import ROOT
 
 # Each may import from the lines above it. Private helpers, `_*.py`, stand above all.
 ABNFC = [
     {"diagnostics", "options", "protocols", "styles"},
     {"engine"},
+    {"grammar"},
     {"syntax"},
+    {"documents"},
     {"rfcs"},
-    {"check"},
+    {"infer"},
+    {"link"},
     {"compile"},
-    {"tools"},
+    {"export"},
+    {"compare"},
+    {"lint"},
+    {"testgen"},
+    {"building"},
     {"__init__", "hypothesis", "testing"},
     {"cli"},
 ]
@@ -56,6 +64,20 @@ def test_a_folder_of_abnfc_imports_only_from_those_above_it():
     assert upward == []
 
 
+def test_a_file_name_or_a_class_name_is_used_once():
+    # A protocol has the name of the class in the runtime that it describes.
+    views = {"protocols.py", "engine.py", "styles.py"}
+    paths = [p for p in (ROOT / "abnfc").rglob("*.py") if p.name not in views]
+    names = Counter(path.name for path in paths if path.name != "__init__.py")
+    names.update(
+        node.name
+        for path in paths
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
+
+
 def reached(files):
     files = list(files)
     for file in files:
@@ -64,16 +86,18 @@ def reached(files):
     return set(files)
 
 
-@pytest.mark.parametrize("part", parts.ALL)
+@pytest.mark.parametrize("part", module_parts.ALL)
 def test_a_part_of_the_runtime_imports_only_the_parts_that_it_needs(part):
-    others = set(parts.ALL).difference(parts.chosen(part))
-    public = {file for other in others for file in parts.FILES[other]}
-    assert reached(parts.FILES[part]).isdisjoint(public)
+    others = set(module_parts.ALL).difference(module_parts.chosen(part))
+    public = {file for other in others for file in module_parts.FILES[other]}
+    assert reached(module_parts.FILES[part]).isdisjoint(public)
 
 
 def test_every_file_of_the_runtime_is_in_a_part_and_imports_by_itself():
     files = {path.stem for path in RUNTIME.glob("*.py")} - {"__init__"}
-    assert reached(file for each in parts.FILES.values() for file in each) == files
+    assert (
+        reached(file for each in module_parts.FILES.values() for file in each) == files
+    )
     script = (
         "import importlib, sys\n"
         "for file in sys.argv[1:]:\n"
@@ -90,7 +114,7 @@ def test_tools_use_no_private_name_of_a_module():
         for path in RUNTIME.glob("*.py")
         for node in ast.parse(path.read_text("utf-8")).body
     }
-    for folder in "tools", "cli":
+    for folder in "export", "compare", "lint", "testgen", "cli":
         for path in (ROOT / "abnfc" / folder).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.Attribute) and node.attr.startswith("_"):

@@ -31,13 +31,13 @@ _COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_COMMANDS]  # here, `list` is a submodule
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
         command: click.Command = importlib.import_module(
-            f"abnfc.cli.{cmd_name}"
+            f"abnfc.cli.commands.{cmd_name}"
         ).command
         return command
 

@@ -12,7 +12,7 @@ from abnfc._showing import counted, masked, some
 from abnfc.diagnostics import Diagnostic, as_record, with_code
 
 if TYPE_CHECKING:
-    from abnfc.tools.ambiguity import Ambiguity
+    from abnfc.lint.ambiguity import Ambiguity
 
 # GitHub's workflow commands escape these in a message, and two more in a property.
 _MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -20,7 +20,7 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 @dataclass
-class Outcome:
+class CheckOutcome:
     """A grammar with an error adds its diagnostics and nothing else."""
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -45,19 +45,19 @@ def warn_of_unread(found: Iterable[Diagnostic]) -> None:
             warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=2)
 
 
-def _text(outcome: Outcome) -> None:
+def _text(outcome: CheckOutcome) -> None:
     for each in outcome.diagnostics:
         click.echo(with_code(each), err=bool(outcome.errors))
     _summary(outcome)
 
 
-def _github(outcome: Outcome) -> None:
+def _github(outcome: CheckOutcome) -> None:
     for each in outcome.diagnostics:
         click.echo(_annotation(each))
     _summary(outcome)
 
 
-def _json(outcome: Outcome) -> None:
+def _json(outcome: CheckOutcome) -> None:
     whole = {
         "rules": outcome.rules,
         "errors": outcome.errors,
@@ -72,7 +72,7 @@ def _json(outcome: Outcome) -> None:
     click.echo(json.dumps(whole, indent=2))
 
 
-FORMATS: dict[str, Callable[[Outcome], None]] = {
+FORMATS: dict[str, Callable[[CheckOutcome], None]] = {
     "text": _text,
     "json": _json,
     "github": _github,
@@ -98,7 +98,7 @@ def _annotation(diagnostic: Diagnostic) -> str:
     return f"::{diagnostic.severity} {where}::{message.translate(_MESSAGE)}"
 
 
-def _summary(outcome: Outcome) -> None:
+def _summary(outcome: CheckOutcome) -> None:
     if outcome.strings_tried is not None:
         click.echo("\n".join(_ambiguities(outcome)))
     if outcome.errors:
@@ -111,13 +111,13 @@ def _summary(outcome: Outcome) -> None:
     click.echo(", ".join(counts))
 
 
-def _ambiguities(outcome: Outcome) -> Iterator[str]:
-    from abnfc.tools import trees
+def _ambiguities(outcome: CheckOutcome) -> Iterator[str]:
+    from abnfc.cli import tree_printing
 
     for each in outcome.ambiguities:
         yield f"ambiguous: {each.rule} matches {each.text!r} in two ways"
         for number, tree in enumerate(each.trees, 1):
-            for index, line in enumerate(trees.indented(tree)):
+            for index, line in enumerate(tree_printing.indented(tree)):
                 yield f"     {line}" if index else f"  {number}. {line}"
     yield (
         f"{'no other' if outcome.ambiguities else 'no'} ambiguity found in"

@@ -9,12 +9,12 @@ import jinja2
 from abnfc._progress import Progress, no_progress
 from abnfc._resources import folder
 from abnfc._version import __version__
-from abnfc.check.model import Grammar
 from abnfc.compile import quoting, splicing
 from abnfc.compile.header import Header
-from abnfc.compile.parts import Parts
-from abnfc.compile.plan import Plan, plan
+from abnfc.compile.module_parts import Parts
+from abnfc.compile.module_plan import ModulePlan, plan
 from abnfc.compile.runtime_files import Import
+from abnfc.grammar.model import Grammar
 
 _WIDTH = 88
 
@@ -43,7 +43,7 @@ def _render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)
 
 
-def _head(planned: Plan, parts: Parts, about: str) -> str:
+def _head(planned: ModulePlan, parts: Parts, about: str) -> str:
     runtime, generates = splicing.runtime(parts), "generate" in parts
     verbs = ["match", "generate"] if generates else ["match"]
     names = [f"{verb}_{rule.name}" for rule in planned.rules for verb in verbs]
@@ -60,11 +60,11 @@ def _head(planned: Plan, parts: Parts, about: str) -> str:
     )
 
 
-def _public_functions(planned: Plan, parts: Parts) -> list[str]:
+def _public_functions(planned: ModulePlan, parts: Parts) -> list[str]:
     return [_render("public.py.j2", rule=rule, parts=parts) for rule in planned.rules]
 
 
-def _rule_functions(planned: Plan, parts: Parts) -> list[str]:
+def _rule_functions(planned: ModulePlan, parts: Parts) -> list[str]:
     templates = ["recognizer.py.j2", *["generator.py.j2"] * ("generate" in parts)]
     return [
         "\n\n".join(_render(template, rule=rule) for template in templates)
@@ -72,7 +72,7 @@ def _rule_functions(planned: Plan, parts: Parts) -> list[str]:
     ]
 
 
-def _table(planned: Plan, parts: Parts) -> str:
+def _table(planned: ModulePlan, parts: Parts) -> str:
     return _render("grammar.py.j2", plan=planned, parts=parts)
 
 

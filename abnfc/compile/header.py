@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from abnfc.check import Checked
-from abnfc.check.analysis import calls
-from abnfc.check.model import Grammar
-from abnfc.compile import parts
+from abnfc.compile import module_parts
+from abnfc.grammar.analysis import calls
+from abnfc.grammar.model import Grammar
+from abnfc.link import CheckedGrammar
 from abnfc.options import Options, as_flags, file_names
 
 
@@ -21,11 +21,14 @@ class Header:
 
 
 def header(
-    checked: Checked, paths: Sequence[str], options: Options, wanted: parts.Parts
+    checked: CheckedGrammar,
+    paths: Sequence[str],
+    options: Options,
+    wanted: module_parts.Parts,
 ) -> Header:
     files = file_names(paths)
     words = ["abnfc", "build", *files, *as_flags(options)]
-    if wanted != parts.ALL:
+    if wanted != module_parts.ALL:
         words += ["--parts", ",".join(wanted)]
     lines = []
     for document in checked.documents:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from abnfc.check.characters import is_surrogate
-from abnfc.check.model import (
+from abnfc.grammar.characters import is_surrogate
+from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,

@@ -2,7 +2,7 @@
 
 import re
 
-from abnfc.check.model import Ranges
+from abnfc.grammar.model import Ranges
 
 
 def string(text: str) -> str:

@@ -6,12 +6,12 @@ from pathlib import Path
 from types import ModuleType
 
 from abnfc._progress import Progress
-from abnfc.check.analysis import min_lengths
-from abnfc.check.model import Grammar
-from abnfc.compile import module as in_memory
+from abnfc.compile import in_memory as in_memory
 from abnfc.compile import stand_ins
-from abnfc.compile.plan import python_names
-from abnfc.compile.report import BuildError
+from abnfc.compile.build_report import BuildError
+from abnfc.compile.module_plan import python_names
+from abnfc.grammar.analysis import min_lengths
+from abnfc.grammar.model import Grammar
 from abnfc.protocols import Generator
 from abnfc.styles import Calls, ChoicePoint, Draw, Restyled, Style
 

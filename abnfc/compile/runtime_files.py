@@ -23,7 +23,7 @@ class Import(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class RuntimeDefinition:
     name: str
     text: str  # with the blank lines and the comments above it
     node: ast.stmt
@@ -52,7 +52,7 @@ class RuntimeFile:
     heading: str
     imports: list[Import]  # from the standard library
     uses: list[str]  # other files
-    definitions: list[Definition]
+    definitions: list[RuntimeDefinition]
 
 
 def read(path: Path) -> RuntimeFile:
@@ -67,7 +67,7 @@ def read(path: Path) -> RuntimeFile:
             _add_import(file, node, where)
         else:
             source = "".join(lines[previous.end_lineno : node.end_lineno])
-            file.definitions.append(Definition(_name(node, where), source, node))
+            file.definitions.append(RuntimeDefinition(_name(node, where), source, node))
     return file
 
 

@@ -8,8 +8,13 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from abnfc._resources import folder
-from abnfc.compile import parts, runtime_files
-from abnfc.compile.runtime_files import Definition, Import, RuntimeFile, SpliceError
+from abnfc.compile import module_parts, runtime_files
+from abnfc.compile.runtime_files import (
+    Import,
+    RuntimeDefinition,
+    RuntimeFile,
+    SpliceError,
+)
 
 # The file that stands in for the compiled grammar.
 _STAND_IN = "compiled"
@@ -33,8 +38,8 @@ def heading(text: str) -> str:
 
 
 @cache
-def runtime(wanted: parts.Parts) -> Runtime:
-    names = [name for part in wanted for name in parts.FILES[part]]
+def runtime(wanted: module_parts.Parts) -> Runtime:
+    names = [name for part in wanted for name in module_parts.FILES[part]]
     return spliced(folder("templates") / "runtime", names)
 
 
@@ -99,7 +104,7 @@ def _bindings(files: list[RuntimeFile]) -> Iterator[tuple[str, str]]:
                 yield definition.name, f"{file.name}.py:{definition.node.lineno}"
 
 
-def _interface(files: list[RuntimeFile]) -> list[Definition]:
+def _interface(files: list[RuntimeFile]) -> list[RuntimeDefinition]:
     definitions = [each for file in files for each in file.definitions]
     needed, chosen = set[str](), []
     for definition in reversed(definitions):
@@ -109,12 +114,12 @@ def _interface(files: list[RuntimeFile]) -> list[Definition]:
     return chosen[::-1]
 
 
-def _section(file: RuntimeFile, interface: list[Definition]) -> str:
+def _section(file: RuntimeFile, interface: list[RuntimeDefinition]) -> str:
     rest = [each for each in file.definitions if each not in interface]
     return heading(file.heading) + _joined(rest, [file]) if rest else ""
 
 
-def _joined(definitions: list[Definition], files: list[RuntimeFile]) -> str:
+def _joined(definitions: list[RuntimeDefinition], files: list[RuntimeFile]) -> str:
     """With the blank lines that black wants, also before the first."""
     follows = {
         after: before

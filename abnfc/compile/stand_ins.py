@@ -9,9 +9,9 @@ module is still run, on its own rule's turn.
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from abnfc.check.analysis import min_length, min_lengths
-from abnfc.check.model import Call, Concatenation, Expr, Grammar, parts
-from abnfc.compile.plan import python_names
+from abnfc.compile.module_plan import python_names
+from abnfc.grammar.analysis import min_length, min_lengths
+from abnfc.grammar.model import Call, Concatenation, Expr, Grammar, parts
 
 # A grammar whose rules open no more than this, on average, is tried whole.
 _USUAL_OPENING = 32

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span, refusal
+from abnfc.documents import line_shapes
 from abnfc.rfcs import MAX_ERRATA_SIZE
 from abnfc.rfcs.library import number_of
-from abnfc.syntax.documents import looks
 from abnfc.syntax.parser import parse
 from abnfc.syntax.source import Block, Source, numbered_lines
 from abnfc.syntax.tree import Definition
@@ -67,11 +67,13 @@ def rules_in(title: str, text: str) -> list[Definition]:
     """The rules that stand among the sentences of an erratum's text."""
     text = _CHANGE_BAR.sub(" ", _UNDERLINE.sub("", text.replace("\r\n", "\n")))
     lines = numbered_lines(_MAILED_EQUALS.sub("=", text))
-    known = {head[1].lower() for _, line in lines if (head := looks.HEAD.match(line))}
+    known = {
+        head[1].lower() for _, line in lines if (head := line_shapes.HEAD.match(line))
+    }
     rules: list[list[tuple[int, str]]] = []
     is_open = after_gap = False
     for number, line in lines:
-        if looks.HEAD.match(line):
+        if line_shapes.HEAD.match(line):
             rules.append([(number, line.lstrip())])
             is_open = True
         elif is_open and line.strip():
@@ -86,7 +88,7 @@ def rules_in(title: str, text: str) -> list[Definition]:
 def _goes_on(
     rule: Sequence[tuple[int, str]], line: str, after_gap: bool, known: set[str]
 ) -> bool:
-    if looks.is_comment(line) or looks.code(line).startswith("/"):
+    if line_shapes.is_comment(line) or line_shapes.code(line).startswith("/"):
         return True
     if (
         ";" in rule[-1][1]
@@ -94,7 +96,7 @@ def _goes_on(
         and known.isdisjoint(line.lower().split())
     ):
         return False  # the comment has been wrapped
-    is_unfinished = "".join(looks.code(text) for _, text in rule).endswith(
+    is_unfinished = "".join(line_shapes.code(text) for _, text in rule).endswith(
         ("/", "=", "(")
     )
-    return (is_unfinished or not after_gap) and not looks.is_english(line, known)
+    return (is_unfinished or not after_gap) and not line_shapes.is_english(line, known)

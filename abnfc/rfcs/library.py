@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from abnfc.diagnostics import Span, refusal
+from abnfc.documents import text_files
 from abnfc.rfcs import cache_folder
 from abnfc.rfcs.provenance import Document
-from abnfc.syntax import files
 
 ERRATA = "errata.json"
 _NAME = re.compile(r"rfc ?0*([1-9]\d{0,4})", re.IGNORECASE | re.ASCII)
@@ -90,7 +90,7 @@ class Library:
     def _download(self, resource: str) -> str | None:
         if not self.fetch:
             return None
-        from abnfc.rfcs.fetching import download
+        from abnfc.rfcs.download import download
 
         folder = cache_folder()
         if not folder:  # nothing is kept, so the files last as long as this object
@@ -105,10 +105,10 @@ class Library:
 
 def _read(path: str, number: int) -> Document:
     try:
-        data = files.bytes_of(path)
+        data = text_files.bytes_of(path)
     except OSError as failure:
         raise refusal(Span(path), f"cannot read it: {failure.strerror}") from None
-    files.check_size(path, len(data))
+    text_files.check_size(path, len(data))
     # Some old RFCs spell an author's name in Latin-1, and nobody can save them anew.
     text = data.decode("utf-8-sig", errors="replace")
     return Document(path, text, published=data, filed_as=number)

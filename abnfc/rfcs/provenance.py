@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from abnfc.documents.file_kinds import document_format
 from abnfc.options import file_names
-from abnfc.syntax.formats import document_format
 
 _TITLE_BLOCK = re.compile(
     r"^ *(?:Request [Ff]or Comments?|RFC)(?::? *| #)(\d{1,5})\b(?:  |\s*$)"

@@ -1,1 +1,1 @@
-"""From text to a syntax tree and back; from documents to grammar text."""
+"""From ABNF text to a syntax tree and back, with the notations that came before ABNF."""

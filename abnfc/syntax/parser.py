@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
-from abnfc.syntax import foreign, repairs, terminals
+from abnfc.syntax import foreign_notation, repairs, terminals
 from abnfc.syntax.excerpts import located
 from abnfc.syntax.older import notations
-from abnfc.syntax.older.namesakes import told_apart
-from abnfc.syntax.older.spacing import SPACE_RULES
+from abnfc.syntax.older.case_clashes import told_apart
+from abnfc.syntax.older.implied_space import SPACE_RULES
 from abnfc.syntax.source import Block, Source, plain
 from abnfc.syntax.tokens import PROSE_COMMENT, Token, rules, tokens
 from abnfc.syntax.tree import (
@@ -71,7 +71,7 @@ class _Liberties:
         ]
 
 
-class _Rule(NamedTuple):
+class _RuleTokens(NamedTuple):
     tokens: list[Token]
     after: str  # the white space and comments that follow it
     block: Block
@@ -90,7 +90,7 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
         _check_characters(source.file, block, liberties)
     defined = {rule.tokens[0].text.lower() for rule in found if rule.has_head}
     definitions: list[Definition] = []
-    headed: list[_Rule] = []
+    headed: list[_RuleTokens] = []
     for rule in found:
         if follow and rule.tokens[0].text == '<">':
             continue  # the notation's own name for the double quote
@@ -127,11 +127,11 @@ def as_written(source: Source, follow: bool, defined: Set[str]) -> list[Definiti
     return definitions
 
 
-def _rules(source: Source, block: Block, follow: bool) -> Iterator[_Rule]:
+def _rules(source: Source, block: Block, follow: bool) -> Iterator[_RuleTokens]:
     found, end = tokens(source.file, block, follow), 0
     for rule in rules(found):
         end += len(rule)
-        yield _Rule(rule, found[end].gap, block)
+        yield _RuleTokens(rule, found[end].gap, block)
 
 
 def _attempt(
@@ -148,7 +148,7 @@ def _attempt(
 
 
 def _as_meant(
-    rule: _Rule, defined: Set[str], definition: Definition, taken: _Liberties
+    rule: _RuleTokens, defined: Set[str], definition: Definition, taken: _Liberties
 ) -> tuple[Definition, _Liberties]:
     """The rule as its author meant it, given what came of reading it as ABNF."""
     respelt = repairs.respelt(rule.tokens) if definition.errors else rule.tokens
@@ -173,7 +173,7 @@ def _as_meant(
 
 
 def _translated(
-    found: list[_Rule], definitions: list[Definition], liberties: _Liberties
+    found: list[_RuleTokens], definitions: list[Definition], liberties: _Liberties
 ) -> list[Definition]:
     written = [
         notations.Written(
@@ -195,7 +195,9 @@ def _check_characters(file: str, block: Block, liberties: _Liberties) -> None:
     for number, line in block.lines:
         if odd := re.search(r"[^\t -~]", line):
             span = located(Span(file, number, odd.start() + 1, 1, line))
-            liberties.layout(span, f"the character {foreign.character(odd[0])}")
+            liberties.layout(
+                span, f"the character {foreign_notation.character(odd[0])}"
+            )
 
 
 class _Parser:
@@ -232,10 +234,12 @@ class _Parser:
         name = self.rest.pop()
         if name.kind != "name":
             if name.kind == "prose" and self.next.kind in ("defined", "foreign"):
-                raise refusal(self.next.span, foreign.bracketed_name(name, self.next))
-            raise refusal(name.span, foreign.unexpected(name, "a rule name"))
+                raise refusal(
+                    self.next.span, foreign_notation.bracketed_name(name, self.next)
+                )
+            raise refusal(name.span, foreign_notation.unexpected(name, "a rule name"))
         if self.next.kind != "defined":
-            message = foreign.advice(self.next.text) or (
+            message = foreign_notation.advice(self.next.text) or (
                 f"expected '=' after the rule name {name.text};"
                 " indent a line that continues a rule, and start a comment with ';'"
             )
@@ -253,7 +257,7 @@ class _Parser:
 
     def stray(self, wanted: str) -> GrammarError:
         token = self.next
-        message = foreign.unexpected(token, wanted)
+        message = foreign_notation.unexpected(token, wanted)
         if token.kind == "defined":
             message = f"'{token.text}' inside a rule: start each definition on a line of its own, with the rule's name"
         elif token.kind in (")", "]") and not self.depth:

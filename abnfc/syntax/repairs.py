@@ -33,14 +33,14 @@ class Mended(NamedTuple):
     repairs: list[Repair]
 
 
-class _Edit(NamedTuple):
+class _Repair(NamedTuple):
     start: int
     end: int
     tokens: list[Token]  # to stand in place of rule[start:end]
     what: str
 
 
-_Finder = Callable[[list[Token]], Iterator[_Edit]]
+_Finder = Callable[[list[Token]], Iterator[_Repair]]
 
 
 def respelt(rule: list[Token]) -> list[Token]:
@@ -122,24 +122,24 @@ def _as(token: Token, kind: str, text: str) -> Token:
     return token._replace(kind=kind, text=text)
 
 
-def _reread(rule: list[Token], start: int, end: int, kind: str, text: str) -> _Edit:
+def _reread(rule: list[Token], start: int, end: int, kind: str, text: str) -> _Repair:
     what = f"{_text(rule[start:end])} is read as {text}"
-    return _Edit(start, end, [_as(rule[start], kind, text)], what)
+    return _Repair(start, end, [_as(rule[start], kind, text)], what)
 
 
-def _as_remarked(remark: str, rule: list[Token]) -> Iterator[_Edit]:
+def _as_remarked(remark: str, rule: list[Token]) -> Iterator[_Repair]:
     """What the comment at the rule's end settles."""
     end = len(rule)
     if rule[-1].kind == "/" and remark.startswith("empty"):
         empty = _as(rule[-1], "string", '""')
-        yield _Edit(
+        yield _Repair(
             end - 1, end, [rule[-1], empty], 'the empty alternative is read as ""'
         )
     if _text(rule[2:7]).upper() == '"A".."Z"' and remark.startswith("case insensitive"):
         yield _reread(rule, 2, end, "prose", "<any ASCII letter>")
 
 
-def _broken_name(defined: Set[str], rule: list[Token]) -> Iterator[_Edit]:
+def _broken_name(defined: Set[str], rule: list[Token]) -> Iterator[_Repair]:
     """`time-` at the end of a line, and `second` on the next."""
     for index, (one, other) in enumerate(pairwise(rule)):
         if other.indent is not None and one.text.endswith("-"):
@@ -148,47 +148,49 @@ def _broken_name(defined: Set[str], rule: list[Token]) -> Iterator[_Edit]:
                 yield _reread(rule, index, index + 2, "name", name)
 
 
-def _idle_operator(rule: list[Token]) -> Iterator[_Edit]:
+def _idle_operator(rule: list[Token]) -> Iterator[_Repair]:
     """Further lines that have an `=` and nothing but a comment."""
     end = len(rule)
     while end > 3 and rule[end - 1].text == "=" and rule[end - 1].indent is not None:
         end -= 1
     if end < len(rule):
-        yield _Edit(end, len(rule), [], "an '=' with nothing after it is left out")
+        yield _Repair(end, len(rule), [], "an '=' with nothing after it is left out")
 
 
-def _doubled_operator(rule: list[Token]) -> Iterator[_Edit]:
+def _doubled_operator(rule: list[Token]) -> Iterator[_Repair]:
     """An `=` that ends the first line, and one that starts the next."""
     if rule[3:] and rule[1].text == rule[2].text == "=" and rule[2].indent is not None:
         yield _reread(rule, 1, 3, "defined", "=")
 
 
-def _repeat_at_line_end(rule: list[Token]) -> Iterator[_Edit]:
+def _repeat_at_line_end(rule: list[Token]) -> Iterator[_Repair]:
     """`1*`, whose group is on the next line. A lone `*` may belong to what precedes it."""
     for index, (count, group) in enumerate(pairwise(rule)):
         if count.text == "1*" and group.kind == "(" and group.indent is not None:
             joined = [count, group._replace(gap="", indent=None)]
-            yield _Edit(index, index + 2, joined, "1* is taken to repeat the next line")
+            yield _Repair(
+                index, index + 2, joined, "1* is taken to repeat the next line"
+            )
 
 
-def _lost_alternative(rule: list[Token]) -> Iterator[_Edit]:
+def _lost_alternative(rule: list[Token]) -> Iterator[_Repair]:
     """A `/` at the end. It may be spare, or what followed it may be lost."""
     if len(rule) > 3 and rule[-1].kind == "/":
         unknown = _as(rule[-1], "prose", "<an alternative that may be missing>")
         what = "nothing follows the last '/', so an unknown stands there"
-        yield _Edit(len(rule) - 1, len(rule), [rule[-1], unknown], what)
+        yield _Repair(len(rule) - 1, len(rule), [rule[-1], unknown], what)
 
 
-def _slash_after_bracket(rule: list[Token]) -> Iterator[_Edit]:
+def _slash_after_bracket(rule: list[Token]) -> Iterator[_Repair]:
     """`[ / [ path ] ]`. It may be spare, or have lost its quotes."""
     for index, (one, other) in enumerate(pairwise(rule), 1):
         if (one.kind, other.kind) == ("[", "/"):
             unknown = _as(other, "prose", "<a slash that may be meant as text>")
             what = "no alternative stands before this '/', so it is an unknown"
-            yield _Edit(index, index + 1, [unknown], what)
+            yield _Repair(index, index + 1, [unknown], what)
 
 
-def _plus_in_name(rule: list[Token]) -> Iterator[_Edit]:
+def _plus_in_name(rule: list[Token]) -> Iterator[_Repair]:
     """`gopher+_string`"""
     for index in range(2, len(rule) - 2):
         text = _text(rule[index : index + 3])
@@ -196,20 +198,20 @@ def _plus_in_name(rule: list[Token]) -> Iterator[_Edit]:
             yield _reread(rule, index, index + 3, "prose", f"<{text}>")
 
 
-def _swapped_operator(rule: list[Token]) -> Iterator[_Edit]:
+def _swapped_operator(rule: list[Token]) -> Iterator[_Repair]:
     """`verb /= "PUT"`"""
     if rule[1].text == "/=":
         yield _reread(rule, 1, 2, "defined", "=/")
 
 
-def _increment_without_name(rule: list[Token]) -> Iterator[_Edit]:
+def _increment_without_name(rule: list[Token]) -> Iterator[_Repair]:
     """A further line that starts with `=/`."""
     for index, token in enumerate(rule[3:], 3):
         if token.text == "=/" and token.indent is not None:
             yield _reread(rule, index, index + 1, "/", "/")
 
 
-def _misquoted_string(rule: list[Token]) -> Iterator[_Edit]:
+def _misquoted_string(rule: list[Token]) -> Iterator[_Repair]:
     """In TeX's quotes, in escaped ones, or a double quote between two others."""
     for index, token in enumerate(rule):
         if token.text == '"""':
@@ -219,50 +221,50 @@ def _misquoted_string(rule: list[Token]) -> Iterator[_Edit]:
             yield _reread(rule, index, index + 1, "string", f'"{value}"')
 
 
-def _unquoted_sign(rule: list[Token]) -> Iterator[_Edit]:
+def _unquoted_sign(rule: list[Token]) -> Iterator[_Repair]:
     """`[-]`"""
     for index in range(3, len(rule) - 1):
         if _text(rule[index - 1 : index + 2]) in ("[-]", "[+]"):
             yield _reread(rule, index, index + 1, "string", f'"{rule[index].text}"')
 
 
-def _escaped_list(rule: list[Token]) -> Iterator[_Edit]:
+def _escaped_list(rule: list[Token]) -> Iterator[_Repair]:
     """A `#` with TeX's backslash before it."""
     for index in range(2, len(rule) - 2):
         if _text(rule[index : index + 3]) == "1\\#":
             yield _reread(rule, index, index + 3, "repeat", "1#")
 
 
-def _doubled_slash(rule: list[Token]) -> Iterator[_Edit]:
+def _doubled_slash(rule: list[Token]) -> Iterator[_Repair]:
     """One that ends a line, and one that starts the next."""
     for index, (one, other) in enumerate(pairwise(rule)):
         if one.kind == other.kind == "/" and other.indent is not None:
             yield _reread(rule, index, index + 2, "/", "/")
 
 
-def _leading_slash(rule: list[Token]) -> Iterator[_Edit]:
+def _leading_slash(rule: list[Token]) -> Iterator[_Repair]:
     """Alternatives in a column, each with a `/` before it."""
     slashes = [token for token in rule[2:] if token.kind == "/"]
     in_column = sum(token.indent is not None for token in slashes)
     if in_column > 1 and rule[2] is slashes[0]:
-        yield _Edit(2, 3, [], "the '/' before the first alternative is left out")
+        yield _Repair(2, 3, [], "the '/' before the first alternative is left out")
 
 
-def _range_of_digits(rule: list[Token]) -> Iterator[_Edit]:
+def _range_of_digits(rule: list[Token]) -> Iterator[_Repair]:
     """`"0".."9"`. With letters, it would be open whether their case matters."""
     for index in (i for i, token in enumerate(rule) if token.kind == "string"):
         if ends := re.fullmatch(r'"(\d)"\.\."(\d)"', _text(rule[index : index + 4])):
             yield _reread(rule, index, index + 4, "number", f"%x3{ends[1]}-3{ends[2]}")
 
 
-def _unclosed_prose(rule: list[Token]) -> Iterator[_Edit]:
+def _unclosed_prose(rule: list[Token]) -> Iterator[_Repair]:
     """It is all of the rule, so wherever it ends the rule is an unknown."""
     if len(rule) == 3 and rule[2].kind == "prose" and ">" not in rule[2].text:
         closed = _as(rule[2], "prose", f"{rule[2].text}>")
-        yield _Edit(2, 3, [closed], "a '>' is taken to end the rule")
+        yield _Repair(2, 3, [closed], "a '>' is taken to end the rule")
 
 
-def _value_as_in_c(rule: list[Token]) -> Iterator[_Edit]:
+def _value_as_in_c(rule: list[Token]) -> Iterator[_Repair]:
     """`0x0B` and `0x01..0x09`"""
     for index in (i for i, token in enumerate(rule) if token.text == "0"):
         for end in (index + 6, index + 2):
@@ -272,7 +274,7 @@ def _value_as_in_c(rule: list[Token]) -> Iterator[_Edit]:
                 yield _reread(rule, index, end, "number", text)
 
 
-def _range_with_two_bases(rule: list[Token]) -> Iterator[_Edit]:
+def _range_with_two_bases(rule: list[Token]) -> Iterator[_Repair]:
     """`%x21-%x2D` and `%x01..%xFF`"""
     for index, (low, high) in enumerate(pairwise(rule)):
         both = re.fullmatch(r"(%[bdx]?)(\w+)(?:-|\.\.)\1(\w+)", low.text + high.text)
@@ -281,7 +283,7 @@ def _range_with_two_bases(rule: list[Token]) -> Iterator[_Edit]:
             yield _reread(rule, index, index + 2, "number", text)
 
 
-def _value_without_base(rule: list[Token]) -> Iterator[_Edit]:
+def _value_without_base(rule: list[Token]) -> Iterator[_Repair]:
     """`%0A`, which only base 16 can have."""
     for index, token in enumerate(rule):
         digits = token.text[1:].upper()
@@ -290,30 +292,30 @@ def _value_without_base(rule: list[Token]) -> Iterator[_Edit]:
             yield _reread(rule, index, index + 1, "number", f"%x{digits}")
 
 
-def _spaced_one_or_more(rule: list[Token]) -> Iterator[_Edit]:
+def _spaced_one_or_more(rule: list[Token]) -> Iterator[_Repair]:
     """`1 * x`. With another number it may be meant as a product."""
     for index, (count, star) in enumerate(pairwise(rule)):
         if (count.text, star.text) == ("1", "*") and star.indent is None:
             yield _reread(rule, index, index + 2, "repeat", "1*")
 
 
-def _spaced_count(rule: list[Token]) -> Iterator[_Edit]:
+def _spaced_count(rule: list[Token]) -> Iterator[_Repair]:
     """`year = 4 DIGIT`. Elsewhere, and for 0 or 1, it may be a digit without quotes."""
     match rule[2:]:
         case [count, element, *rest] if count.text.isdigit() and element.gap:
             is_alone = not rest or element.kind == "(" and len(rest) == 2
             if is_alone and count.text.lstrip("0") not in ("", "1"):
                 what = f"{count.text} is read as a repeat count"
-                yield _Edit(2, 4, [count, element._replace(gap="")], what)
+                yield _Repair(2, 4, [count, element._replace(gap="")], what)
 
 
-def _full_stop(rule: list[Token]) -> Iterator[_Edit]:
+def _full_stop(rule: list[Token]) -> Iterator[_Repair]:
     """A rule that ends a sentence."""
     if rule[-1].text == "." and rule[-2].kind in (")", "]"):
-        yield _Edit(len(rule) - 1, len(rule), [], "the full stop is left out")
+        yield _Repair(len(rule) - 1, len(rule), [], "the full stop is left out")
 
 
-def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
+def _spare_parenthesis(rule: list[Token]) -> Iterator[_Repair]:
     """`"a" / "b")` or `"a" "b")`, which means the same wherever the `(` was to stand."""
     if rule[-1].kind != ")":
         return
@@ -327,10 +329,10 @@ def _spare_parenthesis(rule: list[Token]) -> Iterator[_Edit]:
     # In `*a b)` it matters: the `(` may have stood after the `*`.
     if not depth and re.fullmatch(r"(?:(?:e/)*|e*)\*?e", outer):
         what = "the ')' that closes nothing is left out"
-        yield _Edit(len(rule) - 1, len(rule), [], what)
+        yield _Repair(len(rule) - 1, len(rule), [], what)
 
 
-def _lost_slash(rule: list[Token]) -> Iterator[_Edit]:
+def _lost_slash(rule: list[Token]) -> Iterator[_Repair]:
     """A long list of punctuation marks that has no `/` where its line breaks."""
     marks = [token for token in rule[2:] if token.kind != "/"]
     if len(marks) < _MIN_CHARACTER_LIST or not all(
@@ -344,7 +346,7 @@ def _lost_slash(rule: list[Token]) -> Iterator[_Edit]:
     ]
     if len(joints) == 1 and (token := rule[joints[0]]).indent is not None:
         what = f"a '/' is taken to be missing before {token.text}"
-        yield _Edit(joints[0], joints[0] + 1, [_as(token, "/", "/"), token], what)
+        yield _Repair(joints[0], joints[0] + 1, [_as(token, "/", "/"), token], what)
 
 
 _REPAIRS: tuple[_Finder, ...] = (

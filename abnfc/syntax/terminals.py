@@ -3,7 +3,7 @@
 import re
 
 from abnfc.diagnostics import refusal
-from abnfc.syntax import foreign
+from abnfc.syntax import foreign_notation
 from abnfc.syntax.tokens import Token
 from abnfc.syntax.tree import Number, String
 
@@ -46,12 +46,12 @@ def string(token: Token) -> String:
         raise refusal(
             span,
             f"a quoted string holds only printable ASCII:"
-            f" write {foreign.character(odd[0])} as %x{ord(odd[0]):02X}",
+            f" write {foreign_notation.character(odd[0])} as %x{ord(odd[0]):02X}",
         )
     if not is_closed:
         cure = (
             odd
-            and foreign.advice(odd[0])
+            and foreign_notation.advice(odd[0])
             or "ABNF has no escapes: write a double quote as DQUOTE"
         )
         raise refusal(token.span, f"this string is not closed on its line; {cure}")

@@ -23,8 +23,8 @@ from types import ModuleType
 import click
 
 import abnfc
-from abnfc.check import Options, check_files
-from abnfc.tools.suite import Request, build
+from abnfc.link import Options, check_files
+from abnfc.testgen.suite import SuiteRequest, build
 from tests.shared_data import DATA
 
 # A copy that takes longer on one input is taken to hang.
@@ -299,7 +299,9 @@ def suite_inputs(module, parser, count, seed):
     grammar = check_files([parser.grammar], Options()).grammar
     return [
         v.input
-        for v in build(Request(module, grammar, parser.rule, seed=seed), count).vectors
+        for v in build(
+            SuiteRequest(module, grammar, parser.rule, seed=seed), count
+        ).vectors
     ]
 
 

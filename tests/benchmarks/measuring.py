@@ -7,9 +7,9 @@ import tracemalloc
 from dataclasses import dataclass
 from functools import cache
 
-from abnfc.check import Options, check_files, check_text
-from abnfc.compile import module
-from abnfc.compile.instance import instance
+from abnfc.compile import in_memory
+from abnfc.compile.module_object import instance
+from abnfc.link import Options, check_files, check_text
 
 ROUNDS = 15
 
@@ -65,7 +65,7 @@ def fresh(grammar):
 
 @cache
 def _code(grammar):
-    return marshal.dumps(module.code(checked(grammar)))
+    return marshal.dumps(in_memory.code(checked(grammar)))
 
 
 def seconds(job):
@@ -80,15 +80,15 @@ def best(job, rounds=ROUNDS):
 
 
 def cold_and_warm(module, job):
-    return seconds(lambda: job(module)), seconds(lambda: job(module))
+    return seconds(lambda: job(in_memory)), seconds(lambda: job(in_memory))
 
 
 def timing(grammar, job, rounds=ROUNDS):
     """The best cold and warm run of `job(module)`."""
     passes = [cold_and_warm(fresh(grammar), job) for _ in range(rounds)]
-    module = fresh(grammar)
+    in_memory = fresh(grammar)
     tracemalloc.start()
-    job(module)
+    job(in_memory)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Timing(*map(min, zip(*passes, strict=True)), peak)
@@ -98,7 +98,7 @@ def accepting(rule, texts):
     """A job: match texts that must all be accepted."""
 
     def job(module):
-        match = getattr(module, f"match_{rule.lower().replace('-', '_')}")
+        match = getattr(in_memory, f"match_{rule.lower().replace('-', '_')}")
         assert all(map(match, texts)), f"{rule} rejected a valid input"
 
     return job
@@ -109,7 +109,7 @@ def visiting(rule, texts, **options):
 
     def job(module):
         for text in texts:
-            todo = [module.parse(rule, text, **options)]
+            todo = [in_memory.parse(rule, text, **options)]
             while todo:
                 todo += todo.pop().children
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from abnfc.compile.instance import instance
+from abnfc.compile.module_object import instance
 from tests.benchmarks import inputs
 from tests.benchmarks.inputs import ADDRESS_LIST, DHALL, JSON, TOML
 from tests.benchmarks.measuring import Row, accepting, cold_and_warm, ms, visiting

@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from abnfc.check.core import CORE
+from abnfc.grammar.core_rules import CORE
 from tests.benchmarks import inputs
 from tests.benchmarks.measuring import (
     Row,

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import click
 
-from abnfc.check import Options, check_files
-from abnfc.check.analysis import reaching_unknowns
-from abnfc.check.loading import Loader
-from abnfc.check.namespace import Namespace
 from abnfc.diagnostics import GrammarError
+from abnfc.grammar.analysis import reaching_unknowns
+from abnfc.link import Options, check_files
+from abnfc.link.loader import Loader
+from abnfc.link.namespace import Namespace
 from tests.benchmarks.measuring import Row, ms
 from tests.rfcs import corpus
 

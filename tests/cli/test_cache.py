@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from abnfc.compile import module
+from abnfc.compile import in_memory
 
 
 @pytest.fixture
 def match(run, monkeypatch):
     """The exit status for "a", and whether the grammar had to be compiled."""
     monkeypatch.setenv("ABNFC_CACHE_DIR", "cache")
-    compiled, code = [], module.code
+    compiled, code = [], in_memory.code
     monkeypatch.setattr(
-        module, "code", lambda *given: compiled.append(1) or code(*given)
+        in_memory, "code", lambda *given: compiled.append(1) or code(*given)
     )
     Path("g").write_text("r = s")
     Path("lib").write_text('s = "a"')

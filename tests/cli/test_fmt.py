@@ -65,7 +65,7 @@ def test_a_faulty_file_is_left_alone_and_the_others_are_done(run, data):
 
 
 def test_a_file_is_left_alone_if_formatting_would_lose_something(run, monkeypatch):
-    monkeypatch.setattr("abnfc.tools.fmt.laid_out", lambda *_: "a = b\n")
+    monkeypatch.setattr("abnfc.export.fmt.laid_out", lambda *_: "a = b\n")
     write("g.abnf", UNTIDY)
     assert (run("fmt", "g.abnf").exit_code, read("g.abnf")) == (2, UNTIDY)
 

@@ -88,7 +88,7 @@ def test_a_file_in_pieces_gives_what_the_whole_gives(
 ):
     command = "match", "rfc8259", "--rule", "JSON-text", *flags
     whole = run(*command, "--input", os.fsdecode(data))
-    monkeypatch.setattr("abnfc.cli.inputs._PIECE", size)
+    monkeypatch.setattr("abnfc.cli.match_input._PIECE", size)
     cut = run(*command, "--file", "-", input=data)
     assert (cut.exit_code, cut.output) == (whole.exit_code, whole.output)
 

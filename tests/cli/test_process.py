@@ -36,9 +36,9 @@ def shell(tmp_path):
 
 def instead_of_list(statement):
     return (
-        "import abnfc.cli.list, click, warnings\n"
+        "import abnfc.cli.commands.list, click, warnings\n"
         f"def callback(): {statement}\n"
-        "abnfc.cli.list.command.callback = callback"
+        "abnfc.cli.commands.list.command.callback = callback"
     )
 
 

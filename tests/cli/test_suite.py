@@ -22,7 +22,9 @@ PAIR = r"[A-Za-z]{1,4}=(?:!|[0-9\xe9\U0001f600]*)(?:;q[0-9]{2})?"
 
 @pytest.fixture
 def suite(run, monkeypatch):
-    monkeypatch.setattr("abnfc.tools.suite.sources._TEXTS", 10)  # to save time
+    monkeypatch.setattr(
+        "abnfc.testgen.suite.example_generators._TEXTS", 10
+    )  # to save time
 
     def vectors(*flags, grammar=PAIRS, rule="pairs", count=300):
         Path("g.abnf").write_text(grammar)

@@ -3,10 +3,10 @@
 import pytest
 
 import abnfc
-from abnfc.check import Options, check_files
+from abnfc.building import build
 from abnfc.compile import emit, quoting, stand_ins
-from abnfc.compile.build import build
-from abnfc.compile.report import BuildError
+from abnfc.compile.build_report import BuildError
+from abnfc.link import Options, check_files
 from tests.benchmarks.building import (
     LARGE_COUNTS,
     SHAPES,

@@ -11,8 +11,8 @@ from functools import partial
 import click
 
 import abnfc
-from abnfc.syntax import bundled
-from abnfc.tools.fuzz.model import Oracle, one_line
+from abnfc.documents import bundled_grammars
+from abnfc.testgen.fuzz.fuzz_model import Oracle, one_line
 from tests.differential import naive, peers
 from tests.differential.comparing import (
     VERDICTS,
@@ -119,7 +119,7 @@ def run_abnfgen(results):
 
 
 def table(tallies):
-    """Markdown, as docs/differential.md has it."""
+    """Markdown, as docs/explanation/differential.md has it."""
     names = list(dict.fromkeys(tally.peer for tally in tallies))
 
     def row(label, chosen):
@@ -204,7 +204,10 @@ def main(grammars, short, count, seed, chosen, version):
                 results.notes.append(f"{name} {peer.version}")
             except peers.NotInstalled as error:
                 results.notes.append(f"{name}: NOT RUN, {error}")
-        everything = [*bundled.names(), *map(str, sorted(peers.HERE.glob("*.abnf")))]
+        everything = [
+            *bundled_grammars.names(),
+            *map(str, sorted(peers.HERE.glob("*.abnf"))),
+        ]
         # Deeper strings mostly run the peers into their time limit.
         settings = {"count": count, "seed": seed, "depth": 6 if short else 10}
         job = partial(run_grammar, folder=folder, installed=installed, **settings)

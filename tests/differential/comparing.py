@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 
 import abnfc
-from abnfc.check import Options, check_files
-from abnfc.check.analysis import reachable
-from abnfc.syntax import bundled
-from abnfc.tools.fuzz.inputs import Inputs
-from abnfc.tools.fuzz.model import Answer, Case, Oracle
-from abnfc.tools.fuzz.shrinking import Shrinker
-from abnfc.tools.fuzz.structure import simplicity, texts_by_rule
+from abnfc.documents import bundled_grammars
+from abnfc.grammar.analysis import reachable
+from abnfc.link import Options, check_files
+from abnfc.testgen.fuzz.fuzz_inputs import Inputs
+from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzCase, Oracle
+from abnfc.testgen.fuzz.input_structure import simplicity, texts_by_rule
+from abnfc.testgen.fuzz.shrinking import Shrinker
 from tests.differential.flatten import flatten, plain_names
 from tests.differential.peers import CannotLoad, Reply, write_grammar
 
@@ -33,7 +33,7 @@ class Specimen:
             Path(folder, f"{self.name}-plain.abnf"), flatten(grammar)
         )
         # The file as written also tests our reading of it, which flattening takes on trust.
-        standard = bundled.find(argument)
+        standard = bundled_grammars.find(argument)
         text = (standard.path if standard else Path(argument)).read_text("utf-8")
         self.written = None
         with suppress(abnfc.GrammarError):
@@ -175,7 +175,7 @@ def reduce(seat, disagreement):
     def ask(text):
         return Answer(VERDICTS[seat.verdict(rule, text)])
 
-    case = Case(text, disagreement.ours, ask(text))
+    case = FuzzCase(text, disagreement.ours, ask(text))
     if not case.kind:
         return replace(disagreement, only_generated=True)
     parts = texts_by_rule(oracle, [text])

@@ -1,7 +1,7 @@
 """A checked grammar as plain RFC 5234 and RFC 7405: no imports, lists or core rules."""
 
-from abnfc.check.core import CORE
-from abnfc.check.model import (
+from abnfc.grammar.core_rules import CORE
+from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,

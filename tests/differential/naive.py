@@ -3,8 +3,8 @@
 It gets the grammar from abnfc's reader, and shares nothing with the emitted module.
 """
 
-from abnfc.check.analysis import reachable
-from abnfc.check.model import (
+from abnfc.grammar.analysis import reachable
+from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import click
 
-from abnfc.check import Options, check_files
-from abnfc.check.analysis import reaching_unknowns
 from abnfc.diagnostics import GrammarError
+from abnfc.grammar.analysis import reaching_unknowns
+from abnfc.link import Options, check_files
 from tests.rfcs import corpus
 
 RECORD = Path(__file__).with_suffix(".tsv")

@@ -4,10 +4,10 @@ from unittest import mock
 import pytest
 
 import abnfc
-from abnfc.syntax import bundled
+from abnfc.documents import bundled_grammars
 from tests.shared_data import data_path
 
-BUNDLED = bundled.names()
+BUNDLED = bundled_grammars.names()
 
 
 def samples(grammar, count=200, **options):

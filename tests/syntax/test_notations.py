@@ -4,7 +4,7 @@ import abnfc
 from abnfc.syntax import printer
 from abnfc.syntax.parser import parse
 from abnfc.syntax.source import plain
-from tests.syntax.test_documents_text import document, errors
+from tests.documents.test_plain_text import document, errors
 
 HTTP = """\
 Accept  = "Accept" ":" #( type "/" type *( ";" param ) )

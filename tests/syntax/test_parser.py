@@ -3,10 +3,11 @@ import pickle
 import pytest
 
 import abnfc
-from abnfc.check import Options, check_text
+from abnfc.documents.grammar_text import read_file
+from abnfc.link import Options, check_text
+from abnfc.lint.rule_warnings import warnings_of
 from abnfc.syntax import printer
 from abnfc.syntax.parser import MAX_NESTING, parse
-from abnfc.syntax.reading import read_file
 from abnfc.syntax.source import plain
 from tests.shared_data import ROOT, data_path
 
@@ -42,7 +43,7 @@ def bodies(checked):
 def test_liberties_mean_the_same_and_strict_refuses_them(text, warning):
     checked = check_text(text, Options())
     assert bodies(checked) == bodies(check_text(CLEAN, Options(strict=True)))
-    assert [warning in each.message for each in checked.warnings] == [True] * bool(
+    assert [warning in each.message for each in warnings_of(checked)] == [True] * bool(
         warning
     )
     assert errors(text, strict=True)
@@ -61,7 +62,7 @@ def test_liberties_mean_the_same_and_strict_refuses_them(text, warning):
 def test_notations_with_a_meaning_of_their_own(text, accepted, rejected):
     module = abnfc.loads(text)
     assert module.match_r(accepted) and not module.match_r(rejected)
-    assert "not standard ABNF" in check_text(text, Options()).warnings[0].message
+    assert "not standard ABNF" in warnings_of(check_text(text, Options()))[0].message
     assert errors(text, strict=True)
 
 

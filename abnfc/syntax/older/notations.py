@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from abnfc.syntax import printer, tree
-from abnfc.syntax.older import gaps, spacing
-from abnfc.syntax.older.edges import Edges
-from abnfc.syntax.older.fields import colon_end, field_name
+from abnfc.syntax.older import implied_space, space_between
+from abnfc.syntax.older.element_edges import Edges
+from abnfc.syntax.older.header_fields import colon_end, field_name
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
     Choice,
@@ -57,8 +57,10 @@ def translated(rules: Sequence[Written]) -> Translated:
         if not notation or name in urls or definition.errors:
             continue
         is_certain = rule.conventions.implies_space or name in fields
-        policy = gaps.policy(definition, notation, is_certain, rule.conventions)
-        branches = spacing.spaced(definition, edges, policy)
+        policy = space_between.policy(
+            definition, notation, is_certain, rule.conventions
+        )
+        branches = implied_space.spaced(definition, edges, policy)
         if branches != definition.branches:
             definitions[index] = replace(definition, branches=branches, rewritten=True)
             first_uses.setdefault(notation, definition)

@@ -1,0 +1,118 @@
+import sys
+from dataclasses import replace
+
+import click
+
+from abnfc.cli.check_formats import FORMATS, CheckOutcome
+from abnfc.cli.grammar_flags import grammar_argument, grammar_options
+from abnfc.cli.progress_bar import progress
+from abnfc.diagnostics import CODES, Diagnostic, GrammarError, folded, in_order
+from abnfc.grammar.analysis import reaching_unknowns
+from abnfc.link import CheckedGrammar, Options, check_files
+from abnfc.lint.rule_warnings import warnings_of
+
+
+@click.command("check")
+@grammar_argument
+@click.option(
+    "--start",
+    multiple=True,
+    metavar="RULE",
+    help="Warn of rules that these do not reach.",
+)
+@click.option(
+    "--ambiguity", is_flag=True, help="Search for short strings with two trees."
+)
+@click.option(
+    "--pedantic",
+    is_flag=True,
+    help="Also warn of what is easy to misread, and list every warning singly.",
+)
+@click.option(
+    "--ignore",
+    multiple=True,
+    type=click.Choice(CODES),
+    metavar="CODE",
+    help="Leave out the warnings with this code.",
+)
+@click.option("--fail-on-warning", is_flag=True, help="Exit 1 if there is a warning.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*FORMATS]),
+    default="text",
+    show_default=True,
+    help="For people, for programs, or as GitHub annotations.",
+)
+@click.option("--allow-empty", is_flag=True, help="A file without rules is no error.")
+@click.option("--each", is_flag=True, help="Take each file as a grammar of its own.")
+@grammar_options
+def command(
+    paths: tuple[str, ...],
+    start: tuple[str, ...],
+    ambiguity: bool,
+    pedantic: bool,
+    ignore: tuple[str, ...],
+    fail_on_warning: bool,
+    form: str,
+    allow_empty: bool,
+    each: bool,
+    options: Options,
+) -> None:
+    """Report a grammar's errors and warnings.
+
+    Exit status: 0 sound, 1 a warning under --fail-on-warning, 2 an error. Ambiguity is
+    legal, so finding some does not change it.
+    """
+    options = replace(options, start=start)
+    outcome, found = CheckOutcome(), list[Diagnostic]()
+    for files in [(path,) for path in dict.fromkeys(paths)] if each else [paths]:
+        try:
+            checked = check_files(
+                files, options, every_fault=True, allow_empty=allow_empty
+            )
+        except GrammarError as failure:
+            is_excused = allow_empty and len(files) == 1  # else others went unchecked
+            found += [_excused(d) if is_excused else d for d in failure.diagnostics]
+            continue
+        found += warnings_of(checked)
+        found += _pedantic(checked, ignore) if pedantic else []
+        _count(checked, outcome)
+        if ambiguity:
+            _search(checked, outcome)
+    found = [
+        d for d in in_order(found) if d.severity == "error" or d.code not in ignore
+    ]
+    outcome.diagnostics = found if pedantic else folded(found)
+    FORMATS[form](outcome)
+    sys.exit(2 if outcome.errors else 1 if fail_on_warning and found else 0)
+
+
+def _excused(fault: Diagnostic) -> Diagnostic:
+    """A document whose rules, if it has any, are all in includes that were not read."""
+    return replace(fault, severity="warning") if fault.code == "not-included" else fault
+
+
+def _pedantic(checked: CheckedGrammar, ignore: tuple[str, ...]) -> list[Diagnostic]:
+    from abnfc.lint.covered_alternatives import covered
+    from abnfc.lint.pedantic import pedantic
+
+    found = list(pedantic(checked.main))
+    if "covered-alternative" not in ignore:  # the only one that takes time
+        found += covered(checked.main, checked.grammar, progress)
+    return found
+
+
+def _count(checked: CheckedGrammar, outcome: CheckOutcome) -> None:
+    own = [rule for rule in checked.grammar.rules.values() if not rule.origin]
+    open_ended = reaching_unknowns(checked.grammar)
+    outcome.rules += len(own)
+    outcome.depend_on_unknown += [rule.name for rule in own if rule.key in open_ended]
+
+
+def _search(checked: CheckedGrammar, outcome: CheckOutcome) -> None:
+    from abnfc.lint import ambiguity
+
+    found, tried = ambiguity.search(checked.narrowed, progress)
+    outcome.ambiguities += found
+    outcome.strings_tried = (outcome.strings_tried or 0) + tried

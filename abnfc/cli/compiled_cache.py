@@ -1,0 +1,118 @@
+"""Keep compiled rules between runs of the command, as Python keeps .pyc files.
+
+Compiling takes longer than all the rest of a typical `abnfc match`. An entry is used
+only if everything that went into it is unchanged, abnfc's own files included. What the
+arguments name is in its key; the RFCs and includes that they led to are listed in it.
+"""
+
+import marshal
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import CodeType
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from abnfc._resources import MAX_FILE_SIZE, folder
+from abnfc.options import Options
+from abnfc.rfcs import cache_folder
+
+if TYPE_CHECKING:
+    from abnfc.link import CheckedGrammar
+
+Code = tuple[CodeType, ...]
+_SLOTS = 64  # an entry replaces whatever had its slot, which bounds the folder's size
+
+
+def cached(
+    paths: tuple[str, ...],
+    options: Options,
+    *,
+    parts: tuple[str, ...] = (),
+) -> Code:
+    """The code of what the start rules reach; without `parts`, with all of them."""
+    where, key = cache_folder(), _key(paths, options, parts)
+    if not where or not key:
+        return _compiled(paths, options, parts)[0]
+    entry = where / f"{crc32(key) % _SLOTS:02}.abnfc"
+    with suppress(OSError):
+        data = entry.read_bytes()
+        payload = data[len(key) + 4 :]
+        if data == _sealed(key, payload):
+            stamps, code = marshal.loads(payload)
+            if all(_stamp(path) == stamp for path, stamp in stamps.items()):
+                return tuple(code)
+    started = time.time_ns()
+    code, checked = _compiled(paths, options, parts)
+    with suppress(OSError):
+        stamps = {path: _stamp(path) for path in checked.inputs}
+        files = filter(os.path.isfile, stamps)
+        is_settled = all(os.stat(path).st_ctime_ns < started for path in files)
+        if is_settled and not checked.unread and _key(paths, options, parts) == key:
+            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            entry.write_bytes(_sealed(key, marshal.dumps((stamps, code))))
+    return tuple(code)
+
+
+def _compiled(
+    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
+) -> tuple[Code, "CheckedGrammar"]:
+    from abnfc.cli.check_formats import warn_of_unread
+    from abnfc.compile import in_memory
+    from abnfc.link import check_files
+
+    checked = check_files(paths, options)
+    warn_of_unread(checked.unread)
+    grammar = checked.narrowed
+    return in_memory.code(grammar, parts) if parts else in_memory.code(grammar), checked
+
+
+def _stamp(path: str) -> int | None:
+    """It changes with a file's bytes, or with the names in a folder."""
+    if os.path.isdir(path):
+        return crc32(ascii(sorted(os.listdir(path))).encode())
+    if not os.path.exists(path):
+        return None
+    if not os.path.isfile(path):
+        raise OSError("it cannot be read twice")
+    return crc32(Path(path).read_bytes())
+
+
+def _sealed(key: bytes, payload: bytes) -> bytes:
+    """The checksum exposes an entry that is damaged or half written."""
+    return key + crc32(payload, crc32(key)).to_bytes(4, "big") + payload
+
+
+def _key(
+    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
+) -> bytes | None:
+    """What was asked for; None if a grammar cannot be read twice, as from a pipe."""
+    facts: list[object] = [sys.version, paths, options, parts, *_own_files()]
+    facts.append(os.environ.get("ABNFC_RFC_DIR"))
+    for path in map(Path, (*paths, *options.imports, *options.overrides)):
+        try:
+            if str(path).partition("#")[0] == "-":
+                return None
+            if not path.exists():
+                facts.append(None)  # a bundled grammar, an RFC or a section
+            elif path.is_file() and path.stat().st_size <= MAX_FILE_SIZE:
+                facts.append((path.resolve(), path.read_bytes()))
+            else:
+                return None
+        except OSError:
+            return None
+    return ascii(facts).encode()
+
+
+def _own_files() -> Iterator[tuple[str, int, int]]:
+    package, data = Path(__file__).parents[1], map(folder, ("templates", "grammars"))
+    todo = [str(package), *(str(each) for each in data if each.parent != package)]
+    while todo:
+        for item in os.scandir(todo.pop()):
+            if item.is_file():
+                yield item.path, item.stat().st_mtime_ns, item.stat().st_size
+            elif item.name != "__pycache__":
+                todo.append(item.path)

@@ -1,0 +1,1 @@
+"""Finding rules in documents whose markup sets code apart."""

@@ -1,0 +1,1 @@
+"""Finding rules in plain text, where nothing marks them."""

@@ -1,0 +1,221 @@
+"""What is known of a candidate: from its own text, the text before it and the others."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from abnfc.documents import line_shapes
+from abnfc.documents.plain.rule_candidates import Candidate
+from abnfc.syntax.parser import as_written
+from abnfc.syntax.source import Source
+from abnfc.syntax.tree import Definition, Prose
+
+_ANNOUNCES_RULES = re.compile(
+    r"\b(?:a?bnf|backus|grammar|syntax|productions?)\b", re.IGNORECASE
+)
+_ANNOUNCES_EXAMPLE = re.compile(
+    r"\b(?:examples?|e\.g|for instance|pseudo-?code|algorithm|formula|equations?"
+    r"|computed|calculated)\b|^(?:hence|in contrast|in this case):$",
+    re.IGNORECASE,
+)
+_POINTS_AHEAD = re.compile(
+    r"\b(?:follow\w*|below|this|here)\b|[:,]$|^[\w ,-]*$|^for example:", re.IGNORECASE
+)
+_SENTENCE_END = re.compile(r"(?<!e\.g)\.\s+(?=[A-Z])")
+_BRANCH = re.compile(r"(?:\belse|\b(?:if|while) ?\(.*\)|\{)$")
+_STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
+# RELAX NG's and CDDL's rules start like ABNF's, and the simplest are good ABNF.
+_SCHEMA = re.compile(
+    r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
+    r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
+    r"|\s\.(?:abnfb?|cat|det|default|feature|plus|regexp|within) "
+    r"|\w: (?:int|text|bytes|bool|float),"
+    r"|#6\.\d+\(|\[ ?\+ \w"
+)
+_NAMES_SCHEMA = re.compile(r"\b(?:CDDL|RELAX[ -]?NG)\b", re.IGNORECASE)
+_ASN1 = re.compile(
+    r"\b(?:SEQUENCE|CHOICE|INTEGER|STRING|IDENTIFIER|ENUMERATED|SET OF)\b"
+)
+# ASN.1 has `::=` too, so a few such rules do not make it a document's notation.
+_MIN_USES = {":=": 1, "::=": 3}
+
+
+@dataclass
+class Surroundings:
+    """What the candidates of a document show together."""
+
+    known: Set[str]  # the names that may be rules
+    follow: bool
+    counts: Counter[str]  # of the candidates with each name
+    varying: set[str] = field(default_factory=set)  # unused, with values that differ
+    sound: set[str] = field(default_factory=set)  # those that have a good definition
+    operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
+    schema_sections: set[str] = field(default_factory=set)
+    schema_runs: set[Candidate] = field(default_factory=set)
+
+
+class CandidateFacts:
+    def __init__(self, candidate: Candidate, context: Surroundings) -> None:
+        self.candidate, self.context = candidate, context
+        self.name, self.code = candidate.name, candidate.code
+        self.names = set(line_shapes.names(self.code)) - {self.name}
+        # What only a rule has, whatever else is wrong with it.
+        self.has_abnf_mark = bool(
+            candidate.operator == "=/" or line_shapes.ONLY_ABNF.search(self.code)
+        )
+
+    @cached_property
+    def definition(self) -> Definition | None:
+        """None if it has a syntax error."""
+        is_product = " * " in self.code and not re.search('"|1 \\* ', self.code)
+        if is_product and not line_shapes.has_abnf(self.code):
+            return None  # the parser would take it for a repeat
+        source = Source("", [self.candidate.block])
+        match as_written(source, self.context.follow, self.context.known):
+            case [definition] if definition.branches:
+                return definition
+        return None
+
+    @property
+    def prose_value(self) -> str:
+        """Its text, if it is all of the rule."""
+        match self.definition:
+            case Definition(branches=[Prose(text=text)]):
+                return text
+        return ""
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Words without `< >`, or only a comment, which `--follow` reads as prose."""
+        return bool(self.prose_value and self.definition and self.definition.warnings)
+
+    @cached_property
+    def parses(self) -> bool:
+        return bool(self.definition) and not self.is_prose
+
+    @property
+    def is_foreign(self) -> bool:
+        """With `:=` or `::=`, where that is not how rules are written."""
+        operator = self.candidate.operator
+        if operator in self.context.operators:
+            return operator == "::=" and bool(_ASN1.search(self.code))
+        return not self.is_older_rule
+
+    @property
+    def is_older_rule(self) -> bool:
+        has_grammar = self.has_abnf_mark or (
+            '""' in self.code and bool(self.names or line_shapes.has_abnf(self.code))
+        )
+        return self.context.follow and has_grammar and self.parses
+
+    @property
+    def uses_rule(self) -> bool:
+        return not self.names.isdisjoint(self.context.sound)
+
+    @property
+    def is_value(self) -> bool:
+        """A lone string, word or media type, such as a field or a variable has."""
+        is_lone = self.code == '""' or re.fullmatch(r"[\w-]+(?:/[\w-]+)?", self.code)
+        return bool(is_lone) and not self.has_abnf_mark and not self.uses_rule
+
+    @property
+    def has_terminal(self) -> bool:
+        return bool(re.search('["%<\u201c]', self.code))
+
+    @property
+    def has_string_choice(self) -> bool:
+        return bool(_STRING_CHOICE.search(self.code))
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        return line_shapes.is_wordy(self.code, self.context.known)
+
+    @property
+    def is_sentence(self) -> bool:
+        return bool(re.match(r"[A-Z][a-z]* [a-z-]+ [a-z]+ [a-z]+ [a-z]", self.code))
+
+    @cached_property
+    def sentence(self) -> str:
+        """The last before it."""
+        return _SENTENCE_END.split(self.candidate.introduction)[-1].strip()
+
+    @cached_property
+    def is_announced(self) -> bool:
+        return bool(_ANNOUNCES_RULES.search(self.sentence))
+
+    @cached_property
+    def is_example(self) -> bool:
+        return not self.is_announced and bool(
+            _ANNOUNCES_EXAMPLE.search(self.sentence)
+            and _POINTS_AHEAD.search(self.sentence)
+        )
+
+    @property
+    def is_sample(self) -> bool:
+        return self.is_example and self.code == '""'
+
+    @property
+    def is_under_examples(self) -> bool:
+        return self.candidate.is_under_examples and not self.is_announced
+
+    @property
+    def is_in_branch(self) -> bool:
+        return bool(_BRANCH.search(self.sentence[-200:]))
+
+    @property
+    def is_in_schema(self) -> bool:
+        candidate = self.candidate
+        if candidate in self.context.schema_runs:
+            return True
+        is_near = candidate.head.section in self.context.schema_sections
+        is_named = self.context.follow and _NAMES_SCHEMA.search(self.sentence)
+        return bool(is_near or is_named) and not re.search(
+            r"(?i)\ba?bnf\b", candidate.introduction
+        )
+
+
+def gathered(
+    candidates: list[Candidate], known: Set[str], follow: bool
+) -> dict[Candidate, CandidateFacts]:
+    context = Surroundings(known, follow, Counter(each.name for each in candidates))
+    found = {each: CandidateFacts(each, context) for each in candidates}
+    uses = Counter(
+        each.operator
+        for each, e in found.items()
+        if each.operator in _MIN_USES and e.is_older_rule
+    )
+    context.operators |= {each for each in uses if uses[each] >= _MIN_USES[each]}
+    context.sound = {
+        each.name
+        for each, e in found.items()
+        if not each.is_tight and not e.is_foreign and e.parses
+    } | line_shapes.CORE_NAMES
+    context.varying = _varying(found.values())
+    _find_schemas(found, context)
+    return found
+
+
+def _varying(found: Collection[CandidateFacts]) -> set[str]:
+    values = {
+        (e.name, e.candidate.head.section, e.definition)
+        for e in found
+        if e.is_value and e.definition
+    }
+    counts = Counter((name, section) for name, section, _ in values)
+    used = {name for e in found for name in e.names}
+    return {name for (name, _), count in counts.items() if count > 1} - used
+
+
+def _find_schemas(
+    found: dict[Candidate, CandidateFacts], context: Surroundings
+) -> None:
+    """The runs of candidates, and the sections, that are in another schema language."""
+    starts: dict[Candidate, Candidate] = {}
+    for each in found:
+        starts[each] = starts.get(each.previous, each) if each.previous else each
+    marked = [c for c, e in found.items() if _SCHEMA.search(e.code) and not e.parses]
+    runs = {starts[each] for each in marked}
+    context.schema_runs = {each for each in found if starts[each] in runs}
+    context.schema_sections = {each.head.section for each in marked} - {""}

@@ -1,0 +1,57 @@
+"""Rules that a document shows without meaning them: an example, or what it replaces."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from abnfc.documents.plain.candidate_facts import CandidateFacts
+from abnfc.documents.plain.rule_candidates import Candidate
+
+_QUOTES_OLD = re.compile(
+    r"(?i:\b(?:old|existing|current(?:ly)?|original(?:ly)?|previous(?:ly)?)\b)"
+    r"|RFC ?(?!5234|4234|2234)\d"
+)
+_BRINGS_NEW = re.compile(
+    r"\bnew\b.{0,20}:|\b(?:is|are) (?:\w+ )?(?:replaced|changed|updated|redefined|extended)\b"
+    r"|\b(?:replaces|modifies|changes|updates|redefines)\b|should read|\bcorrect(?:ed)? A?BNF"
+    r"|^new\b",
+    re.IGNORECASE,
+)
+_MAX_RIVALS = 20
+
+
+class Aside(NamedTuple):
+    candidate: Candidate
+    rivals: list[Candidate]  # other definitions of its name, to which it yields
+    why: str
+
+
+def asides(rules: Iterable[CandidateFacts]) -> Iterator[Aside]:
+    by_name = defaultdict(list)
+    for rule in rules:
+        if rule.definition and not rule.definition.incremental:
+            by_name[rule.name].append(rule)
+    for same in by_name.values():
+        if any(each.definition != same[0].definition for each in same):
+            yield from _among(same)
+
+
+def _among(same: list[CandidateFacts]) -> Iterator[Aside]:
+    meant = [each for each in same if not _illustrates(each)]
+    definitions = {each.definition for each in meant}
+    rivals = [each.candidate for each in meant[:_MAX_RIVALS]]
+    for each in same:
+        if meant and each.definition not in definitions:
+            yield Aside(each.candidate, rivals, "an example")
+    if len(meant) > 1 and _BRINGS_NEW.search(meant[1].candidate.introduction):
+        old, new = meant[:2]
+        is_quoted = _QUOTES_OLD.search(old.candidate.introduction)
+        if is_quoted and old.definition != new.definition:
+            yield Aside(old.candidate, [new.candidate], "the rule that is replaced")
+
+
+def _illustrates(rule: CandidateFacts) -> bool:
+    leads_in = rule.is_example and not rule.sentence.endswith(".")
+    is_pattern = rule.sentence.endswith(("is of the form", "is of the form:"))
+    return leads_in or rule.is_under_examples or is_pattern

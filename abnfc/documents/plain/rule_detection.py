@@ -1,0 +1,360 @@
+"""Tell rules from the equations, examples and program text that start like them.
+
+Each candidate is first judged alone, by the first of `TESTS` that applies to it. One
+that is left unsure is a rule if a rule uses it or stands next to it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Set
+from enum import Enum, auto
+from typing import NamedTuple
+
+from abnfc.documents import line_shapes
+from abnfc.documents.plain.candidate_facts import CandidateFacts, gathered
+from abnfc.documents.plain.rule_candidates import Candidate
+
+
+class Verdict(Enum):
+    RULE = auto()
+    UNSURE = auto()
+    NEVER = auto()
+
+
+class Test(NamedTuple):
+    name: str
+    verdict: Verdict
+    applies: Callable[[CandidateFacts], object]
+    # A text whose last candidate it decides, in a document that has `size = 1*DIGIT`.
+    example: str
+
+
+def _calls_function(e: CandidateFacts) -> bool:
+    words = re.findall(r"([A-Za-z][\w-]*)(\(?)", e.code)
+    called = [name for name, parenthesis in words if parenthesis]
+    return not e.has_abnf_mark and any(n.lower() not in e.context.known for n in called)
+
+
+def _is_statement(e: CandidateFacts) -> bool:
+    text = e.candidate.head.text
+    return not e.has_abnf_mark and text.endswith(f"{e.code};") and "_" in text
+
+
+def _is_circular(e: CandidateFacts) -> bool:
+    """As a rule it would have no end, unless the name is another's: `uri = URI`."""
+    first, *rest = e.code.split() or [""]
+    is_only = e.context.counts[e.name] == 1
+    is_borrowed = first == e.name.upper() and (rest or is_only and e.context.follow)
+    return (
+        not e.has_abnf_mark
+        and e.name in line_shapes.names(e.code)
+        and not re.search('[/|*#["]', e.code)
+        and not is_borrowed
+    )
+
+
+def _is_description(e: CandidateFacts) -> bool:
+    words = re.sub("[/()]", " ", e.code).split()
+    return (
+        all(word.isalpha() for word in words)
+        and sum(not word.isupper() for word in words) > max(len(words) // 2, 1)
+        and "/ " not in e.code
+        and 2 * len(e.names & e.context.sound) < len(e.names)
+        and not e.is_announced
+    )
+
+
+def _is_legend(e: CandidateFacts) -> bool:
+    spelling = e.candidate.head.text.split()[0]
+    is_short = len(e.name) <= 3 and spelling.isupper()
+    return is_short and len(e.code.split()) == len(e.names) == 1 and not e.uses_rule
+
+
+def _has_rule_and_string(e: CandidateFacts) -> bool:
+    return '""' in e.code and e.uses_rule and "," not in e.code
+
+
+# Names that only ABNF has.
+_WELL_KNOWN = {
+    *("absolute-uri", "ip-literal", "ipv4address", "ipv6address", "reg-name"),
+    *("uri-reference", "addr-spec", "dot-atom", "quoted-string", "token"),
+}
+RULE, UNSURE, NEVER = Verdict
+TESTS = (
+    Test(
+        "concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'
+    ),
+    Test(
+        "numbered like an equation",
+        NEVER,
+        lambda e: re.search(r"\S  +\(\d+\)$", e.code) and not e.has_abnf_mark,
+        'pair = "a" size / "a"    (1)',
+    ),
+    Test("call of a function", NEVER, _calls_function, 'key = Hash(size ":" size)'),
+    Test("statement of a program", NEVER, _is_statement, "next_size = size;"),
+    Test(
+        "branch of pseudocode",
+        NEVER,
+        lambda e: e.is_in_branch and not e.has_abnf_mark,
+        "else\n   MaxSize = max-size",
+    ),
+    Test("described by its own name", NEVER, _is_circular, "count = Widget count"),
+    Test(
+        "among the rules of a schema",
+        NEVER,
+        lambda e: e.is_in_schema and not e.has_abnf_mark,
+        'point = { x: uint }\nlabel = "a" / "b"',
+    ),
+    Test("foreign operator", UNSURE, lambda e: e.is_foreign, "count := size"),
+    # Those with a syntax error. If one is meant as a rule, the parser has to report it.
+    Test(
+        "faulty, in an example",
+        UNSURE,
+        lambda e: not e.parses and e.is_under_examples,
+        "2.  Examples\n\n   port = 1*DIGIT \\0D",
+    ),
+    Test(
+        "faulty, like a message or a sentence",
+        UNSURE,
+        lambda e: not e.parses
+        and (e.candidate.is_tight or e.is_wordy or e.is_sentence),
+        "count = the number of 1*DIGIT fields, or 0",
+    ),
+    Test(
+        "faulty, like JSON",
+        UNSURE,
+        lambda e: not e.parses and re.search("^[{]|[{,]$", e.code),
+        'kinds = "a" / "b",',
+    ),
+    Test(
+        "faulty, with ABNF's own notation",
+        RULE,
+        lambda e: not e.parses and e.has_abnf_mark,
+        "count = ( 1*DIGIT",
+    ),
+    Test(
+        "faulty, with strings and rules",
+        RULE,
+        lambda e: not e.parses
+        and not e.is_example
+        and (e.has_string_choice or _has_rule_and_string(e)),
+        'count = "n" size )',
+    ),
+    Test(
+        "rules with bars between",
+        RULE,
+        lambda e: re.fullmatch(r"[\w-]+(?: \| [\w-]+)+", e.code)
+        and e.names
+        and e.names <= e.context.known,
+        "count = size | size",
+    ),
+    Test("faulty", UNSURE, lambda e: not e.parses, "count = size + 1"),
+    # Those that are good ABNF.
+    Test(
+        "sentence that mentions ABNF",
+        UNSURE,
+        lambda e: line_shapes.ONLY_ABNF.search(e.code)
+        and e.is_wordy
+        and "%" not in e.code,
+        "count = a DIGIT that follows",
+    ),
+    Test(
+        "ABNF's own notation",
+        RULE,
+        lambda e: line_shapes.ONLY_ABNF.search(e.code),
+        "count = %x30-39",
+    ),
+    Test(
+        "tight, with a choice of strings",
+        RULE,
+        lambda e: e.candidate.is_tight
+        and (e.candidate.stands_alone or e.is_announced)
+        and ('""' in e.code and line_shapes.has_abnf(e.code) and not e.is_example),
+        'kind="a"/"b"',
+    ),
+    Test("line of a message", UNSURE, lambda e: e.candidate.is_tight, "s=Session"),
+    Test("increment", RULE, lambda e: e.has_abnf_mark, "method =/ other"),
+    Test(
+        "built from rules",
+        RULE,
+        lambda e: e.names
+        and e.names <= e.context.sound
+        and re.search('["*/[]', e.code),
+        'For example:\n\narea = size "x" size',
+    ),
+    Test(
+        "choice of strings",
+        RULE,
+        lambda e: e.has_string_choice and not e.is_wordy,
+        'kind = "a" / "b"',
+    ),
+    Test("example", UNSURE, lambda e: e.is_example, 'For example:\n\nkind = "large"'),
+    Test(
+        "value among examples",
+        UNSURE,
+        lambda e: e.is_under_examples and e.is_value,
+        '2.  Examples\n\n   Input:\n\n   Uri-Path = "core"',
+    ),
+    Test(
+        "one of several values",
+        UNSURE,
+        lambda e: e.is_value and e.name in e.context.varying and not e.is_announced,
+        'msg = "abc"\n\nAnd then:\n\nmsg = "abcdef"',
+    ),
+    Test("English", UNSURE, lambda e: e.is_wordy, "count = size of a widget"),
+    Test("description", UNSURE, _is_description, "isp = International Standard"),
+    Test("legend of a table", UNSURE, _is_legend, "BPP = bits-per-pixel"),
+    Test("uses a rule", RULE, lambda e: e.uses_rule, "count = size"),
+    Test("announced", RULE, lambda e: e.is_announced, "Its ABNF is:\n\nLabel = token"),
+    Test(
+        "repetition or option",
+        RULE,
+        lambda e: re.search(r" \*\w|\[ [\w-]+ (?:/ [\w-]+ )*\]", e.code),
+        "digest = LDQUOT *LHEX RDQUOT",
+    ),
+    Test("index", UNSURE, lambda e: re.search(r"\w[(\[]", e.code), "c = in-text[i]"),
+    Test(
+        "prose that cites",
+        RULE,
+        lambda e: e.prose_value
+        and re.search(r"RFC|\[|[Ss]ection|[Dd]efined", e.candidate.head.text),
+        "uri = <Defined in RFC 3986>",
+    ),
+    Test(
+        "prose that leaves characters out",
+        RULE,
+        lambda e: re.match(r"any \S+ (?:except|excluding) ", e.prose_value),
+        "TEXT = <any OCTET except CTLs>",
+    ),
+    Test(
+        "names with hyphens",
+        RULE,
+        lambda e: e.names and all("-" in name for name in e.names),
+        "Expiry = HTTP-date",
+    ),
+    Test(
+        "another name for a well-known rule",
+        RULE,
+        lambda e: e.context.follow and "-" in e.name and e.code in ("URI", "token"),
+        "auth-request = URI",
+    ),
+    Test(
+        "choice among well-known rules",
+        RULE,
+        lambda e: " / " in e.code and len(e.names & _WELL_KNOWN) > 1,
+        "target = IPv6address / reg-name",
+    ),
+    Test(
+        "empty string",
+        UNSURE,
+        lambda e: e.code == '""' and e.candidate.head.text.endswith('""'),
+        'result = ""',
+    ),
+    Test("string", RULE, lambda e: '""' in e.code, 'flag = "on"'),
+    Test("anything else", UNSURE, lambda e: True, "a = b"),
+)
+
+
+def deciding_test(evidence: CandidateFacts) -> Test:
+    return next(test for test in TESTS if test.applies(evidence))
+
+
+def rules_among(
+    candidates: list[Candidate], known: Set[str], follow: bool
+) -> dict[Candidate, CandidateFacts]:
+    """Those that are plainly rules, and those that these use or stand next to."""
+    evidence = gathered(candidates, known, follow)
+    verdicts = {each: deciding_test(e).verdict for each, e in evidence.items()}
+    evidence = {c: e for c, e in evidence.items() if verdicts[c] is not NEVER}
+    neighbours = _neighbours(evidence)
+    by_name = defaultdict(list)
+    for each, e in evidence.items():
+        if _can_be_used(e):
+            by_name[each.name].append(each)
+    queue = [
+        each
+        for each, e in evidence.items()
+        if verdicts[each] is RULE
+        # A lone string among numbers is a field's value.
+        and (e.code != '""' or all(_fits_in(evidence[c]) for c in neighbours[each]))
+    ]
+    rules, settled = set(queue), {each.name for each in queue}
+    for rule in queue:
+        beside = [each for each in neighbours[rule] if _fits_in(evidence[each])]
+        used = [
+            each
+            for name in sorted(evidence[rule].names)
+            for each in by_name.pop(name, ())
+            if not (name in settled and _is_weak(evidence[each]))
+        ]
+        for each in beside + used:
+            if each not in rules:
+                rules.add(each)
+                queue.append(each)
+                if evidence[each].is_sample and each not in beside:
+                    each.doubt(
+                        each.head,
+                        "taken for a rule because another uses it, but it may be an example",
+                    )
+    return {each: e for each, e in evidence.items() if each in rules}
+
+
+def resembles_rule(candidate: Candidate) -> bool:
+    """Whether leaving it out deserves a warning. `q=0.5`, a message's lines and ASN.1 do not."""
+    code = candidate.code
+    if candidate.operator.endswith(":="):
+        return '""' in code or line_shapes.has_abnf(code)
+    if candidate.is_tight:
+        return line_shapes.has_abnf(code) or (
+            candidate.stands_alone
+            and gathered([candidate], set(), False)[candidate].parses
+        )
+    return True
+
+
+def _neighbours(
+    evidence: dict[Candidate, CandidateFacts],
+) -> dict[Candidate, list[Candidate]]:
+    found = defaultdict(list)
+    for one, other in _adjacent(evidence):
+        found[one].append(other)
+        found[other].append(one)
+    return found
+
+
+def _adjacent(
+    evidence: dict[Candidate, CandidateFacts],
+) -> Iterator[tuple[Candidate, Candidate]]:
+    for one in evidence:
+        other = one.previous
+        if other and other in evidence and one.is_tight == other.is_tight:
+            touches = one.head.number == other.lines[-1].number + 1
+            if touches or one.head.indent == other.head.indent:
+                yield one, other
+
+
+def _is_weak(e: CandidateFacts) -> bool:
+    """Whether it yields to another definition of its name."""
+    return e.is_example or e.is_wordy or _is_description(e)
+
+
+def _can_be_used(e: CandidateFacts) -> bool:
+    """Whether it is the definition that is meant when a rule uses its name."""
+    if e.is_foreign or e.candidate.is_tight and e.code:
+        return False
+    if e.parses:
+        return True
+    if e.name in e.context.sound:
+        return False
+    return e.is_prose or bool(e.names or e.has_terminal) and not e.is_sentence
+
+
+def _fits_in(e: CandidateFacts) -> bool:
+    """Whether it is a rule, given that it is in a list of rules."""
+    if e.is_prose and not e.code:
+        return e.name not in e.context.sound
+    if e.parses:
+        return not _is_description(e)
+    if e.is_sentence or e.is_foreign and e.context.follow:
+        return False
+    return e.uses_rule or e.has_terminal

@@ -1,0 +1,205 @@
+"""Railroad diagrams: one self-contained HTML page, or an SVG picture."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+
+import jinja2
+import railroad
+
+from abnfc._resources import folder
+from abnfc._showing import printable
+from abnfc.compile import in_memory
+from abnfc.grammar.analysis import calls
+from abnfc.grammar.model import (
+    Alternation,
+    Call,
+    Chars,
+    Concatenation,
+    Expr,
+    Grammar,
+    Repetition,
+    Rule,
+    Text,
+    Unknown,
+)
+from abnfc.protocols import Module
+
+_WIDTH = 760  # in pixels; a longer sequence is folded
+_EXAMPLES = 3
+_TRIES = 12
+_EXAMPLE_SIZE = 40
+_MAX_EXAMPLE = 200
+
+_HEADING = 22  # the height of a rule's name in a picture
+# RFC 7996 allows a picture in an RFC no style sheet, and no colour but black and white.
+_LOOKS = {
+    "path": {"fill": "none", "stroke": "black", "stroke-width": "1.5"},
+    "rect": {"fill": "white", "stroke": "black"},
+    "text": {"font-family": "monospace", "font-size": "14", "text-anchor": "middle"},
+}
+
+_Item = Any  # of `railroad`, which has no type information
+
+
+@dataclass(frozen=True)
+class _Section:
+    rule: Rule
+    text: str
+    svg: str
+    uses: list[Rule]
+    users: list[Rule]
+    examples: list[str]
+
+
+def page(grammar: Grammar, title: str) -> str:
+    uses = {key: calls(rule.body) for key, rule in grammar.rules.items()}
+    users: dict[str, list[Rule]] = {key: [] for key in grammar.rules}
+    for key, callees in uses.items():
+        for callee in callees:
+            users[callee].append(grammar.rules[key])
+    oracle = in_memory.load(grammar)
+    sections = [
+        _Section(
+            rule,
+            "\n".join(map(printable, rule.text.split("\n"))),
+            _svg(rule.body, grammar),
+            [grammar.rules[callee] for callee in uses[key]],
+            users[key],
+            _examples(oracle, key),
+        )
+        for key, rule in grammar.rules.items()
+    ]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder("templates")),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    template = templates.get_template("diagram.html.j2")
+    return template.render(title=printable(title), sections=sections)
+
+
+def picture(grammar: Grammar, rules: Iterable[Rule]) -> str:
+    """An SVG file with the diagrams of these rules, each under its name."""
+    root = Element("svg", xmlns="http://www.w3.org/2000/svg", version="1.2")
+    root.set("baseProfile", "tiny")
+    title = SubElement(root, "title")
+    paper = SubElement(root, "rect", fill="white")
+    texts, width, height = [], 0.0, 0.0
+    for rule in rules:
+        drawing = _in_black_and_white(fromstring(_svg(rule.body, grammar)))
+        group = SubElement(root, "g", transform=f"translate(0 {height + _HEADING})")
+        name = SubElement(group, "text", _LOOKS["text"], x="10", y="-4")
+        name.attrib |= {"text-anchor": "start", "font-weight": "bold"}
+        name.text = rule.title
+        group.extend(drawing)
+        name_width = len(rule.title) * railroad.CHAR_WIDTH + 20
+        width = max(width, float(drawing.attrib["width"]), name_width)
+        height += _HEADING + float(drawing.attrib["height"])
+        texts.append(printable(" ".join(map(str.strip, rule.text.split("\n")))))
+    title.text = "\n".join(texts)
+    size = {"width": str(math.ceil(width)), "height": str(math.ceil(height))}
+    paper.attrib |= size
+    root.attrib |= size | {"viewBox": f"0 0 {size['width']} {size['height']}"}
+    return tostring(root, encoding="unicode") + "\n"
+
+
+def _in_black_and_white(drawing: Element) -> Element:
+    """Attributes in place of the page's classes and links."""
+    for element in drawing.iter():
+        classes = element.attrib.pop("class", "").split()
+        element.attrib |= _LOOKS.get(element.tag, {})
+        if element.attrib.pop("href", None):
+            element.tag = "g"
+        if "comment" in classes:
+            element.attrib |= {"font-size": "11.5", "font-style": "italic"}
+        if "unknown" in classes:
+            element.findall("rect")[0].set("stroke-dasharray", "4 3")
+        if element.tag == "text" and element.text:  # or SVG would join blanks into one
+            element.text = element.text.replace("  ", "\xa0\xa0")
+    return drawing
+
+
+def _examples(oracle: Module, key: str) -> list[str]:
+    """A few short strings, as JSON. They depend only on the rules that this one reaches."""
+    generator = oracle.Generator(
+        0,
+        style="plain",
+        depth=8,
+        spread=2,
+        preserve_case=True,
+        max_output_len=_MAX_EXAMPLE,
+        max_steps=2000,
+    )
+    texts = set()
+    with suppress(oracle.CannotGenerate):
+        for _ in range(_TRIES):
+            texts.add(json.dumps(generator.generate(key)))
+    ranked = sorted(texts, key=lambda text: (len(text), text))
+    # Escapes are hard to read, and the very shortest strings show little.
+    plain = [t for t in ranked if "\\u" not in t and len(t) <= _EXAMPLE_SIZE]
+    pool = plain if len(plain) >= _EXAMPLES else ranked[:_EXAMPLES]
+    last = len(pool) - 1
+    picks = (pool[n * last // (_EXAMPLES - 1)] for n in range(_EXAMPLES) if pool)
+    return list(dict.fromkeys(picks))
+
+
+def _svg(body: Expr, grammar: Grammar) -> str:
+    """The library escapes all text that it is given."""
+    pieces: list[str] = []
+    diagram = railroad.Diagram(_drawn(body, grammar, _WIDTH), type="complex")
+    diagram.format(10).writeSvg(pieces.append)
+    return "".join(pieces)
+
+
+def _drawn(expr: Expr, grammar: Grammar, width: int) -> _Item:
+    match expr:
+        case Call(key):
+            box = railroad.NonTerminal(grammar.rules[key].name)
+            # The library's own link would hold the name twice and leave out the box.
+            box.name, box.attrs["href"] = "a", f"#{key}"
+            return box
+        case Chars(label=label) | Text(label=label):
+            return railroad.Terminal(printable(label))
+        case Unknown(label):
+            return railroad.NonTerminal(printable(label), cls="unknown")
+        case Concatenation(items):
+            drawn = [_drawn(item, grammar, width) for item in items]
+            rows = [railroad.Sequence(*row) for row in _folded(drawn, width)]
+            return rows[0] if len(rows) == 1 else railroad.Stack(*rows)
+        case Alternation(branches):
+            drawn = [_drawn(branch, grammar, width - 40) for branch in branches]
+            return railroad.Choice(0, *drawn)
+        case Repetition(high=0):
+            return railroad.Skip()
+        case Repetition(body, low, high):
+            item = _drawn(body, grammar, width - 40)
+            if high != 1:
+                item = railroad.OneOrMore(item, _count(low, high))
+            return item if low else railroad.Optional(item)
+
+
+def _count(low: int, high: int | None) -> _Item | None:
+    if high is None:
+        return railroad.Comment(f"at least {low} times") if low > 1 else None
+    if low == high:
+        return railroad.Comment(f"{low} times")
+    return railroad.Comment(f"{low} to {high} times" if low else f"up to {high} times")
+
+
+def _folded(items: list[_Item], width: int) -> Iterator[list[_Item]]:
+    row: list[_Item] = []
+    used = 0
+    for item in items:
+        if row and used + item.width > max(width, _WIDTH // 2):
+            yield row
+            row, used = [], 0
+        row.append(item)
+        used += item.width + 20
+    yield row

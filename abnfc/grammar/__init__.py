@@ -1,0 +1,1 @@
+"""The normal form of a grammar, and what can be computed from it."""

@@ -1,0 +1,1 @@
+"""Every judgement that is made from a document's English."""

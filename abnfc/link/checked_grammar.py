@@ -1,0 +1,140 @@
+"""A grammar that has been read and linked, and what there is to say about it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from abnfc.diagnostics import Diagnostic, Span, in_order, warning
+from abnfc.documents.grammar_text import file_text
+from abnfc.grammar.analysis import reachable, reaching_unknowns
+from abnfc.grammar.model import Grammar, Rule
+from abnfc.link.grammar_file import GrammarFile
+from abnfc.link.link_report import Origin
+from abnfc.link.linker import Linker
+from abnfc.link.namespace import Namespace
+from abnfc.rfcs.provenance import Document
+
+if TYPE_CHECKING:
+    from abnfc.rfcs.erratum_effects import Correction
+
+# Of a published RFC's warnings, those that bear on the answers. `check` shows all.
+_PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
+
+
+@dataclass(frozen=True)
+class CheckedGrammar:
+    grammar: Grammar
+    main: Namespace
+    _linker: Linker
+    _given: list[GrammarFile]
+    _found: list[Diagnostic]
+    _every_fault: bool
+
+    @cached_property
+    def faults(self) -> tuple[Diagnostic, ...]:
+        """The errors, with the warnings that may explain them."""
+        errors = [each for each in self._found if each.severity == "error"]
+        if not errors:
+            return ()
+        # What was left out of a document may be why a rule is undefined.
+        own = (r for r in self._given if r.space is self.main and not r.is_published)
+        doubts = [each for reading in own for each in reading.source.warnings]
+        return in_order([*errors, *doubts, *self.errata_notes])
+
+    @cached_property
+    def start(self) -> list[Rule]:
+        """The rules that the options name; the linker has made sure of each."""
+        names = self._linker.options.start
+        return [rule for name in names if (rule := self.grammar.find(name))]
+
+    @cached_property
+    def narrowed(self) -> Grammar:
+        """Only what the start rules reach, if any are named."""
+        keys = [rule.key for rule in self.start]
+        return reachable(self.grammar, keys) if keys else self.grammar
+
+    @property
+    def extended_rules(self) -> list[str]:
+        """Those of other RFCs that the grammar's `=/` bears on; each can be a start rule."""
+        affected = self._linker.extensions.affected()
+        keys = dict.fromkeys(entry.head.name.lower() for entry in affected)
+        return [key for key in keys if key not in self.main.entries]
+
+    @property
+    def unknowns_sentence(self) -> str:
+        """How many of the rules that are kept depend on an unknown; "" if none does."""
+        open_ended, extras = set(reaching_unknowns(self.narrowed)), self._linker.extras
+        clauses = []
+        if count := len(open_ended - extras):
+            verb = "depends" if count == 1 else "depend"
+            total = len(self.narrowed.rules) - len(extras)
+            clauses.append(f"{count} of {total} rules {verb} on an unknown")
+        if count := len(open_ended & extras):
+            clauses.append(
+                f"an unknown is reached by {count} of the {len(extras)} rules"
+                " that come with the grammar that is extended"
+            )
+        return "; ".join(clauses)
+
+    @cached_property
+    def documents(self) -> tuple[Document, ...]:
+        """Those that were named or gave a rule, with their includes and errata."""
+        documents = []
+        for reading in dict.fromkeys([*self._given, *self._linker.used]):
+            included = [Document(p, file_text(p)) for p in reading.source.included]
+            documents += [reading.document, *included, *reading.applied]
+        return tuple(dict.fromkeys(documents))
+
+    @property
+    def inputs(self) -> list[str]:
+        """Every file that was read and every folder that was searched."""
+        return list(dict.fromkeys(self._linker.loader.inputs()))
+
+    @property
+    def unread(self) -> list[Diagnostic]:
+        """The warnings of includes and RFCs that the answers need, and do without."""
+        return [d for d in self._found if d.code in ("not-included", "missing-rfc")]
+
+    @property
+    def origins(self) -> list[Origin]:
+        return list(self._linker.report.origins.values())
+
+    @cached_property
+    def errata(self) -> "dict[GrammarFile, list[Correction]]":
+        """The verified errata that are not applied and would change a rule in use."""
+        corrector = self._linker.loader.corrector
+        pending = {
+            reading: corrector.pending(reading, names)
+            for reading, names in self._linker.used.items()
+            if reading.is_published
+        }
+        return {reading: found for reading, found in pending.items() if found}
+
+    @property
+    def errata_notes(self) -> Iterator[Diagnostic]:
+        for reading, found in self.errata.items():
+            listed = ", ".join(f"{c.erratum.id} ({', '.join(c.names)})" for c in found)
+            message = f"verified errata would change its rules: {listed}; apply one with --errata ID"
+            yield warning(Span(reading.source.file), message, code="errata")
+        yield from self.errata_unchecked
+
+    @property
+    def errata_unchecked(self) -> list[Diagnostic]:
+        """Why `errata` is empty, if their list could not be read."""
+        return self._linker.loader.corrector.warnings
+
+    @property
+    def start_as_typed(self) -> tuple[str, ...]:
+        return self._linker.options.start
+
+    def warnings_with(self, linted: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+        """The linker's warnings and `linted`, in order, as far as they should be shown."""
+        loader = self._linker.loader
+        return in_order(
+            each
+            for each in [*self._found, *linted, *self.errata_notes]
+            if self._every_fault
+            or each.code in _PRESSING
+            or not loader.reading_at(Span(each.file)).is_published
+        )

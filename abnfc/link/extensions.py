@@ -1,0 +1,194 @@
+"""How grammars change one another: given together, overridden, extended or updated."""
+
+from collections.abc import Iterator
+
+from abnfc.diagnostics import Diagnostic, warning
+from abnfc.grammar.core_rules import CORE
+from abnfc.infer.prose_references import placeholder
+from abnfc.infer.section_variants import separate
+from abnfc.link.grammar_file import GrammarFile
+from abnfc.link.namespace import Entry, Namespace, restates
+from abnfc.link.resolver import Resolution, Resolver
+from abnfc.syntax import printer, tree
+
+
+def together(main: Namespace, readings: list[GrammarFile]) -> Iterator[Diagnostic]:
+    """Fill `main`. Of two RFCs that define a name, the later wins; a draft is latest."""
+    rivals = [r for r in readings if r.follow and (r.number or r.source.is_document)]
+    definers: dict[str, dict[GrammarFile, tree.Definition]] = {}
+    for reading in rivals if len(rivals) > 1 else ():
+        for each in reading.definitions:
+            if not each.incremental and not _points_among(each, reading, rivals):
+                definers.setdefault(each.name.lower(), {}).setdefault(reading, each)
+    beaten = set()
+    for key, bases in definers.items():
+        winner = max(bases, key=lambda reading: reading.number or 10**9)
+        for reading, base in bases.items():
+            if reading.number and reading.number != winner.number:
+                beaten.add((reading, key))
+                if not restates(base, new := bases[winner]):
+                    message = f"this definition of {new.name} replaces that of rfc{reading.number}"
+                    note = base.span, "the earlier one is here"
+                    yield warning(new.span, message, note, code="redefined")
+    for reading in readings:
+        kept = (
+            d for d in reading.definitions if (reading, d.name.lower()) not in beaten
+        )
+        main.add(kept)
+
+
+def _points_among(
+    definition: tree.Definition, reading: GrammarFile, given: list[GrammarFile]
+) -> bool:
+    """Whether it is a placeholder, unless for a rule of some other RFC."""
+    if not (pointer := placeholder(definition)):
+        return False
+    numbers = reading.citations.numbers(pointer.text)
+    return not numbers or any(each.number in numbers for each in given)
+
+
+def override(reading: GrammarFile, resolver: Resolver) -> None:
+    """Replace the grammar's own rules, or else borrowed ones; add the rest."""
+    main = resolver.main
+    definitions = [each for each in reading.definitions if not _erases(each, resolver)]
+    replaced = {each.name.lower() for each in definitions if not each.incremental}
+    borrowed = replaced - main.entries.keys()
+    for key in replaced - borrowed:
+        main.entries[key].definitions.clear()
+    main.add(definitions)
+    resolver.overrides |= {
+        key: main.entries[key] for key in borrowed if main.entries[key].is_defined
+    }
+
+
+def _erases(definition: tree.Definition, resolver: Resolver) -> bool:
+    """Whether it is a placeholder for a rule that the grammar already has."""
+    own = resolver.main.entries.get(definition.name.lower())
+    if not own or not own.is_defined or not placeholder(definition):
+        return False
+    found = resolver.alias(Entry(resolver.main, [definition]))
+    return not found or found.entry is own or not (found.is_found or found.rivals)
+
+
+class Extensions:
+    """Lets the rules of an RFC see what the grammar adds to it or changes in it."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver, self.loader = resolver, resolver.loader
+        self.extended: list[GrammarFile] = []
+        self.active: list[GrammarFile] = (
+            []
+        )  # the grammar's own files, and what they extend
+        self.redefined: dict[Entry, Resolution] = {}  # by the rule that gave way
+
+    def apply(self, own: list[GrammarFile]) -> None:
+        self.active = list(own)
+        for reading in self.active:  # which grows: an extension builds on its base's
+            for entry in self._extending(reading):
+                self._extend(entry)
+        for reading in list(self.loader.readings):
+            self._loaded(reading)
+        self.loader.on_load.append(self._loaded)
+
+    def affected(self) -> Iterator[Entry]:
+        """The rules of the extended RFCs that an extension changes, or changes a part of."""
+        for reading in self.extended:
+            entries, users = reading.space.entries, dict[str, list[str]]()
+            for each in reading.definitions:
+                for name in tree.names_in(each):
+                    users.setdefault(name.lower(), []).append(each.name.lower())
+            keys = [key for key, e in entries.items() if e.replacement or e.extends]
+            for key in keys:  # which grows
+                keys += [k for k in dict.fromkeys(users.pop(key, ())) if k not in keys]
+            yield from (entry for key, entry in entries.items() if key in keys)
+
+    def _extending(self, reading: GrammarFile) -> list[Entry]:
+        keys = dict.fromkeys(
+            d.name.lower() for d in reading.definitions if d.incremental
+        )
+        entries = (reading.space.entries.get(key) for key in keys)
+        return [e for e in entries if e and e.increments and not e.extends]
+
+    def base(self, entry: Entry) -> Entry | None:
+        """The rule of another grammar that an entry's `=/` adds to."""
+        if entry.bases:
+            found = self.resolver.alias(entry)
+        else:
+            use = tree.Name(entry.head.span, entry.head.name)
+            found = self.resolver.foreign(use, entry.home)
+        return self.resolver.original(found.entry) if found and found.entry else None
+
+    def _extend(self, entry: Entry) -> None:
+        if not self.loader.is_following or not (base := self.base(entry)):
+            return
+        reading = self.loader.reading_at(base.head.span)
+        is_followed = reading.follow and not reading.document.is_bundled
+        if not (is_followed or self.loader.reading_at(entry.head.span).follow):
+            return
+        if base.current is entry.current:
+            return
+        if reading not in self.extended:
+            self.extended.append(reading)
+        # What the base itself adds to goes first, so that this one builds on it.
+        self._activate(reading)
+        if base.current is not entry.current:
+            entry.extends = base.current
+            base.replace_by(entry)
+
+    def amend(self, entry: Entry, by: GrammarFile) -> None:
+        """For a rule that is cited as another RFC has changed it."""
+        self._activate(by)
+        base = self.loader.reading_at(entry.head.span)
+        self._redefine(by, base, is_updated=True, is_rest=False)
+
+    def _activate(self, reading: GrammarFile) -> None:
+        if reading not in self.active:
+            self.active.append(reading)
+            for each in self._extending(reading):
+                self._extend(each)
+
+    def _loaded(self, reading: GrammarFile) -> None:
+        if reading.is_published:
+            separate(
+                reading, self.resolver.overrides.keys() | self.resolver.bound.keys()
+            )
+        for key, entry in reading.space.entries.items():
+            if key in self.resolver.overrides and reading.space.origin:
+                entry.replace_by(self.resolver.overrides[key])
+        self.redefine(reading, is_extended=reading in self.extended)
+
+    def redefine(self, base: GrammarFile, *, is_extended: bool) -> None:
+        for reading in self.active:
+            if reading.follow and reading.space is not base.space:
+                is_updated = base.number in reading.document.updates
+                is_rest = reading.document is base.document
+                if is_rest or is_updated or is_extended:
+                    self._redefine(reading, base, is_updated, is_rest)
+
+    def _redefine(
+        self, reading: GrammarFile, base: GrammarFile, is_updated: bool, is_rest: bool
+    ) -> None:
+        """A name alone proves nothing: the new rule has to be recognisably the old."""
+        is_later = (reading.number or 10**9) > (base.number or 0)
+        for key, new in reading.space.entries.items():
+            old = base.space.entries.get(key)
+            if key in CORE and not new.bases and not old and is_later:
+                base.space.entries[key] = new
+            elif old and new.is_defined and not old.replacement:
+                if is_rest:
+                    old.replace_by(new)
+                elif is_later and not self.resolver.alias(new):
+                    before, after = _parts(old), _parts(new)
+                    is_same = restates(old.head, new.head)
+                    is_wider = len(before) > 1 and before <= after
+                    if not is_same and (is_wider or is_updated and before & after):
+                        old.replace_by(new)
+                        verb = "updates" if is_updated else "extends"
+                        reason = f"the document {verb} {base.label} and defines it anew"
+                        self.redefined[old] = Resolution(new, reason=reason)
+
+
+def _parts(entry: Entry) -> set[str]:
+    nodes = (node for branch in entry.branches for node in tree.walk(branch))
+    leaves = (n for n in nodes if isinstance(n, tree.Name | tree.String | tree.Number))
+    return {printer.element(leaf).lower() for leaf in leaves}

@@ -1,0 +1,346 @@
+"""Build the rules that are needed, from whichever grammars they lie in."""
+
+import re
+from dataclasses import replace
+
+from abnfc.diagnostics import GrammarError, Span, error, warning
+from abnfc.grammar.core_rules import CORE, OWS
+from abnfc.grammar.model import Call, Expr, Grammar, Rule, Unknown
+from abnfc.grammar.shapes import shape
+from abnfc.infer import misspelt_names
+from abnfc.link import undefined_hints
+from abnfc.link.extensions import Extensions
+from abnfc.link.grammar_file import GrammarFile
+from abnfc.link.link_report import LinkReport
+from abnfc.link.lowering import either, lower
+from abnfc.link.namespace import Entry, Namespace, problems
+from abnfc.link.resolver import Resolution
+from abnfc.link.start_rules import borrowed_start
+from abnfc.syntax import printer, tree
+
+_WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
+
+
+class Linker:
+    def __init__(self, extensions: Extensions) -> None:
+        self.extensions, self.resolver = extensions, extensions.resolver
+        self.main, self.loader = self.resolver.main, self.resolver.loader
+        self.options = self.loader.options
+        self.report = LinkReport(self.resolver)
+        # The names of the rules that are taken from each file.
+        self.used: dict[GrammarFile, set[str]] = {}
+        self.rules: dict[str, Rule] = {}
+        self.extras: set[str] = set()  # the keys that only `link_extended` added
+        self._keys: dict[Entry, str] = {}
+        self._needed: dict[str, Entry] = {}
+        self._todo: list[str] = []
+
+    def link_start(self, file: str) -> None:
+        """Link the start rules and all that they reach."""
+        entries: dict[str, Entry] = {}
+        for name in self.options.start:
+            key = name.lower()
+            if key in CORE and key not in self.main.entries:
+                self.rules[key] = CORE[key]
+                continue
+            try:
+                own = self.main.entries.get(key)
+                entries[key] = own or borrowed_start(name, Span(file), self.extensions)
+            except GrammarError as failure:
+                self.report.diagnostics += failure.diagnostics
+        self._keys = {entry.current: key for key, entry in self.main.entries.items()}
+        for key, entry in entries.items():
+            if self.loader.is_following:  # so that no rule of another RFC can hide it
+                self._keys.setdefault(entry.current, key)
+            call = self.call(entry)
+            if "." in key and call.key != key:
+                origin, name = key.rpartition(".")[0], entry.head.name
+                self.rules[key] = Rule(key, name, call, f"{name} = {call.key}", origin)
+        self._link_needed()
+
+    def link_rest(self) -> None:
+        """Link all of the grammar's own rules."""
+        for entry in self.main.entries.values():
+            if entry.variants is None:  # else they stand for it
+                self.call(entry)
+        self._link_needed()
+
+    def link_extended(self) -> None:
+        """Link the rules that an extension bears on, such as IMAP's `command`.
+
+        They were not asked for, so a fault in one only makes it an unknown.
+        """
+        reported, linked = len(self.report.diagnostics), set(self.rules)
+        for entry in list(self.extensions.affected()):
+            self.call(entry)
+        self._link_needed()
+        self.extras = self.rules.keys() - linked
+        rest = self.report.diagnostics[reported:]
+        self.report.diagnostics[reported:] = [
+            each for each in rest if each.code == "missing-rfc"
+        ]
+
+    def grammar(self) -> Grammar:
+        """Its own rules in their order, then those that it borrows."""
+        keys = [*self.main.entries, *self._needed, *self.rules]
+        return Grammar({key: self.rules[key] for key in keys if key in self.rules})
+
+    def _link_needed(self) -> None:
+        for key in self._todo:  # which grows
+            self.rules[key] = self.rule(key, self._needed[key])
+        self._todo.clear()
+
+    def call(self, entry: Entry) -> Call:
+        if (anew := self.extensions.redefined.get(entry)) and anew.entry:
+            old = f"{entry.home.origin}.{entry.head.name}"
+            self.report.record(tree.Name(anew.entry.head.span, old), anew)
+        key = self._keys.get(entry.current, entry.current.key)
+        if key not in self._needed:
+            self._needed[key] = entry.current
+            self._todo.append(key)
+        return Call(key)
+
+    def rule(self, key: str, entry: Entry) -> Rule:
+        name, origin = entry.head.name, key.rpartition(".")[0] or None
+        text = printer.rule(name, entry.branches, incremental=not entry.bases)
+        # `port = <port, see [URI]>` is that rule itself, not a second node around it.
+        layers = self.layers(entry)
+        for layer in layers[1:]:
+            if layer.is_defined or layer.increments or layer is layers[-1]:
+                definition = printer.rule(
+                    layer.head.name, layer.branches, not layer.bases
+                )
+                source = layer.home.origin or "this grammar"
+                text += f"\nfrom {source}:\n{definition}".replace("\n", "\n; ")
+        is_sound = [self.check(layer) for layer in layers]
+        *upper, lowest = layers
+        branches = self.branches(lowest) if all(is_sound) else self.in_doubt(lowest)
+        for layer in reversed(upper):
+            branches += [self.lowered(node, layer) for node in layer.increments]
+        return Rule(key, name, either(branches), text, origin)
+
+    def layers(self, entry: Entry) -> list[Entry]:
+        """The entry, then each that it only points at or adds to."""
+        layers, is_base = [entry], False
+        while True:
+            found = self.resolver.alias(entry) if entry.bases else None
+            if entry.extends:
+                use = tree.Name(entry.head.span, entry.head.name)
+                self.report.record(use, found or self.resolver.foreign(use, entry.home))
+                entry, is_base = entry.extends, True
+            elif (
+                found
+                and found.entry
+                and (not entry.increments or not found.is_imported)
+            ):
+                self.report.record(tree.Name(entry.head.span, entry.head.name), found)
+                self.report.doubt_import(entry.head.branches[0], found, entry.home)
+                # Below an extension, the rule is meant as it was without it.
+                is_base = is_base or found.entry.current in layers
+                entry = found.entry if is_base else found.entry.current
+            else:
+                return layers
+            if entry in layers:
+                return layers
+            layers.append(entry)
+
+    def check(self, entry: Entry) -> bool:
+        """Report an entry's faults; true if it has none."""
+        is_own = not entry.home.origin
+        found = problems(entry, self.options.strict and is_own)
+        for definition in entry.definitions:
+            reading = self.loader.reading_at(definition.span)
+            self.used.setdefault(reading, set()).add(definition.name.lower())
+            if reading.follow:
+                self.report.diagnostics += definition.warnings
+        for each in found:
+            if each.code == "two-definitions" and self.is_one_rfcs(entry):
+                self.report.diagnostics.append(replace(each, severity="warning"))
+                reason = "the document defines it in two ways"
+                self.report.note(
+                    entry.head.span, entry.head.name, "", reason, each.line
+                )
+            elif each.severity == "error" or is_own:
+                self.report.diagnostics.append(each)
+        return not any(
+            each.severity == "error" and each.code != "defined-again" for each in found
+        )
+
+    def in_doubt(self, entry: Entry) -> list[Expr]:
+        """Of a faulty rule, only what all its definitions allow is certain."""
+        first, *others = entry.bases or [entry.head]
+        if not self.is_one_rfcs(entry):  # the errors within it are wanted in this run
+            for branch in entry.branches:
+                self.lowered(branch, entry)
+        common = [
+            b for b in first.branches if all(b in each.branches for each in others)
+        ]
+        sure = [self.lowered(branch, entry) for branch in common] if others else []
+        why = " (defined in two ways)" if others else ""
+        return [*sure, Unknown(entry.head.name + why)]
+
+    def is_one_rfcs(self, entry: Entry) -> bool:
+        readings = {self.loader.reading_at(each.span) for each in entry.bases}
+        return len(readings) == 1 and readings.pop().is_published
+
+    def branches(self, entry: Entry) -> list[Expr]:
+        nodes = entry.branches
+        found = None if entry.increments else self.resolver.alias(entry)
+        if found and found.entry:  # pointers in a circle, which reach no definition
+            return [Unknown(printer.element(nodes[0]))]
+        base = [] if entry.bases else [self.missing_base(entry)]
+        return base + [self.lowered(node, entry) for node in nodes]
+
+    def lowered(self, branch: tree.Node, entry: Entry) -> Expr:
+        base = entry.head.branches if entry.bases else ()
+        whole = base[0] if len(base) == 1 else None
+
+        def resolve(node: tree.Name | tree.Prose) -> Expr:
+            if isinstance(node, tree.Prose):
+                return self.prose(
+                    node, entry, entry.head.name if node is whole else None
+                )
+            if node is branch and self.resolver.is_itself(node, entry):
+                found = self.resolver.foreign(node, entry.home)
+                if found.is_found or self.resolver.is_published(node.span):
+                    return self.name(node, found, entry.home)
+            found = self.resolver.name(node, entry.home)
+            meant = self.evidently(node, found, entry)
+            return meant or self.name(node, found, entry.home)
+
+        nodes = tree.walk(branch)
+        has_list = any(isinstance(n, tree.Repeat) and n.is_list for n in nodes)
+        ows = self.white_space(entry.home) if has_list else OWS
+        return lower(branch, resolve, ows, self.options.lists == "recipient")
+
+    def evidently(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
+        """What a published RFC means by a name that no RFC supplies, if that is plain."""
+        if found.is_found or found.rivals or found.missing:
+            return None
+        if not self.resolver.is_published(use.span):
+            return None
+        return self.character(use, entry) or self.misspelt(use, entry)
+
+    def misspelt(self, use: tree.Name, entry: Entry) -> Expr | None:
+        reading = self.loader.reading_at(use.span)
+        meant = misspelt_names.meant(use.name, entry, reading)
+        unread = self.resolver.binder(reading).evidence.unread_definitions
+        if not meant or self.options.strict or use.name in unread:
+            return None
+        reason = f"it is one letter from {meant.head.name}, which nothing uses"
+        message = f"undefined rule {use.name} is taken for a slip: {reason}"
+        self.report.diagnostics.append(warning(use.span, message, code="repaired"))
+        return self.target(use, Resolution(meant, reason=reason))
+
+    def character(self, use: tree.Name, entry: Entry) -> Expr | None:
+        """An RFC may take a character's usual name, such as TAB, as known."""
+        meaning = self.resolver.understood(tree.Prose(use.span, use.name), entry)
+        if not (use.name.isupper() and meaning):
+            return None
+        if not isinstance(meaning.node, tree.Number):
+            return None
+        # An RFC that is not at hand may define COMMA as SIP does, with white space.
+        binder = self.resolver.binder(self.loader.reading_at(use.span))
+        if chr(meaning.node.values[0]) in ",:;" and binder.missing(binder.cited):
+            return None
+        abnf, reason = printer.element(meaning.node), "it is a character's name"
+        self.report.note(use.span, use.name, abnf, reason)
+        return self.lowered(meaning.node, entry)
+
+    def white_space(self, home: Namespace) -> Expr:
+        """What a `#` list allows around its commas: the grammar's OWS, or HTTP's."""
+        own = home.entries.get("ows")
+        entry = self.resolver.original(own.current) if own else None
+        if not own or not entry or not entry.is_defined:
+            return OWS
+
+        def plainly(node: tree.Name | tree.Prose) -> Expr:
+            key = node.name.lower() if isinstance(node, tree.Name) else ""
+            is_core = key in CORE and key not in entry.home.entries
+            return CORE[key].body if is_core else Unknown("")
+
+        body = either(lower(branch, plainly, OWS) for branch in entry.branches)
+        return OWS if shape(body) == shape(OWS) else self.call(own)
+
+    def missing_base(self, entry: Entry) -> Expr:
+        use = tree.Name(entry.head.span, entry.head.name)
+        found = self.resolver.foreign(use, entry.home)
+        reading = self.loader.reading_at(use.span)
+        if found.entry and found.entry.current is entry.current:
+            found = Resolution(reason="the citations go round in a circle")
+        if not found.is_found and not found.rivals and not reading.is_published:
+            if not self.options.allow_undefined:
+                message = (
+                    f"'=/' adds to {use.name}, which has no base definition: define it"
+                    " with '=', or give the grammar that does along with this one"
+                )
+                self.report.fault(
+                    use.span, message + self.report.cure(use, found, entry.home)
+                )
+            return Unknown(use.name)
+        if found.is_found and not entry.home.origin and not reading.is_published:
+            what = "a core rule extends this grammar's copy only"
+            if found.entry:
+                what = (
+                    f"an imported rule extends this grammar's copy only; for {found.entry.home.origin}'s"
+                    " own rules to see it, give both grammars together instead of importing"
+                )
+            severity = error if self.options.strict else warning
+            message = f"not standard ABNF: '=/' on {what}"
+            self.report.diagnostics.append(
+                severity(use.span, message, code="non-standard")
+            )
+        return self.name(use, found, entry.home)
+
+    def name(self, use: tree.Name, found: Resolution, home: Namespace) -> Expr:
+        if target := self.target(use, found):
+            return target
+        self.report.undefined(use, found, home)
+        if found.rivals and not found.is_imported:
+            binds = undefined_hints.binds(use.name, found, self.resolver)
+            return Unknown(f"{use.name} (choose with {binds})")
+        return Unknown(use.name)
+
+    def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
+        if found.is_found:
+            self.report.record(node, found)
+            if found.entry and found.amended_by:
+                self.extensions.amend(found.entry, found.amended_by)
+            return self.call(found.entry) if found.entry else CORE[found.core].body
+        return None
+
+    def prose(self, node: tree.Prose, entry: Entry, whole_of: str | None) -> Expr:
+        wanted, found = self.resolver.reference(node, whole_of), Resolution()
+        if wanted:
+            found = self.resolver.pointed_at(wanted, node, entry.home)
+            self.report.doubt_import(node, found, entry.home)
+            is_circle = found.entry and found.entry.current is entry.current
+            if not (is_circle and whole_of) and (target := self.target(node, found)):
+                return target
+        label = printer.element(node)
+        if meaning := self.resolver.understood(node, entry):
+            abnf = printer.element(meaning.node)
+            self.report.note(node.span, label, abnf, meaning.evidence, node.span.line)
+            meant = self.lowered(meaning.node, entry)
+            is_name = isinstance(meaning.node, tree.Name)
+            return self.widened(meant, node) if is_name else meant
+        explained = None if wanted else self.resolver.explained(node, entry.home)
+        if explained and (target := self.target(node, explained)):
+            return self.widened(target, node)
+        if wanted:
+            self.report.pointer(node, wanted, found, entry.home)
+        why = (
+            undefined_hints.why_unbound(wanted.name, node.span, found, self.resolver)
+            if wanted
+            else ""
+        )
+        self.report.note(node.span, label, "", why or "it is prose")
+        return Unknown(label)
+
+    def widened(self, meant: Expr, node: tree.Prose) -> Expr:
+        """In `<subdomain> ; as enhanced by [RFC1123]`, what is added is an unknown."""
+        if not _WIDENS.search(self.loader.reading_at(node.span).comments_at(node.span)):
+            return meant
+        label = printer.element(node)
+        self.report.note(node.span, label, "", "it is prose that allows more too")
+        return either([meant, Unknown(label)])

@@ -1,0 +1,173 @@
+"""Gather definitions by name: `=/`, repeated definitions and overrides."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from abnfc.diagnostics import Diagnostic, error, warning
+from abnfc.grammar.model import Call, Expr, Unknown
+from abnfc.grammar.shapes import shape
+from abnfc.infer.prose_references import cite_apart, placeholder
+from abnfc.link.lowering import Expand, either, lower, published_lists
+from abnfc.syntax import tree
+
+
+@dataclass(eq=False)
+class Entry:
+    """All the definitions of one name."""
+
+    home: "Namespace"  # where the names that it uses are looked up
+    definitions: list[tree.Definition] = field(default_factory=list)
+    extends: "Entry | None" = None  # another grammar's rule, which its `=/` adds to
+    replacement: "Entry | None" = None  # the override or extension that stands for it
+    # If its definitions differ and were named apart: the one that each section means.
+    variants: "dict[str, Entry] | None" = None
+
+    @property
+    def current(self) -> "Entry":
+        """What a reference to this rule gets."""
+        entry = self
+        while entry.replacement:
+            entry = entry.replacement
+        return entry
+
+    def meant_in(self, section: str) -> "Entry":
+        return self if self.replacement else (self.variants or {}).get(section, self)
+
+    def replace_by(self, other: "Entry") -> None:
+        if self.current is not other.current:
+            self.current.replacement = other
+
+    @property
+    def bases(self) -> list[tree.Definition]:
+        """A placeholder yields to a definition, and a list written out to its `#`."""
+        bases = [each for each in self.definitions if not each.incremental]
+        if len(bases) < 2:
+            return bases
+        bases = [each for each in bases if not placeholder(each)] or bases
+        return sorted(bases, key=lambda each: not _has_list(each.branches))
+
+    @property
+    def is_defined(self) -> bool:
+        """By more than `=/` and placeholders."""
+        return any(not placeholder(each) for each in self.bases)
+
+    @property
+    def increments(self) -> list[tree.Node]:
+        """The branches that `=/` adds."""
+        return [b for d in self.definitions if d.incremental for b in d.branches]
+
+    @property
+    def head(self) -> tree.Definition:
+        return (self.bases or self.definitions)[0]
+
+    @property
+    def key(self) -> str:
+        name = self.head.name.lower()
+        return f"{self.home.origin}.{name}" if self.home.origin else name
+
+    @property
+    def parts(self) -> set[str]:
+        """The names, in lower case, that it reaches within its own grammar."""
+        reached: set[str] = set()
+        todo = [self]
+        for entry in todo:  # which grows
+            names = {n.lower() for d in entry.definitions for n in tree.names_in(d)}
+            todo += filter(None, map(self.home.entries.get, names - reached))
+            reached |= names
+        return reached
+
+    @property
+    def branches(self) -> list[tree.Node]:
+        """A document's appendix may restate an increment, or fold it into the base."""
+        branches = [branch for base in self.bases[:1] for branch in base.branches]
+        increments = self.increments
+        known = set(branches) if increments else set()
+        return branches + [b for b in dict.fromkeys(increments) if b not in known]
+
+
+@dataclass(eq=False)
+class Namespace:
+    origin: str | None = None  # an import's name
+    labels: frozenset[str] = frozenset()  # by which prose may cite it: "3986", "uri"
+    entries: dict[str, Entry] = field(default_factory=dict)
+    imports: list["Namespace"] = field(default_factory=list)
+
+    def add(self, definitions: Iterable[tree.Definition]) -> None:
+        for each in definitions:
+            self.entries.setdefault(each.name.lower(), Entry(self)).definitions.append(
+                each
+            )
+
+
+def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
+    """Errors within an entry's definitions, and between them."""
+    found = [each for definition in entry.definitions for each in definition.errors]
+    if found or len(entry.bases) < 2:
+        return found
+    first, *others = entry.bases
+    increments = entry.increments
+    for other in others:
+        here, there = other.span.section, first.span.section
+        note = first.span, f"{first.name} is first defined here"
+        if not restates(first, other, increments):
+            message = _conflict(first, other)
+            found.append(error(other.span, message, note, code="two-definitions"))
+        elif placeholder(first) or first.rewritten and other.rewritten:
+            continue
+        elif here == there or other.span.file != first.span.file:
+            message = (
+                f"not standard ABNF: rule {other.name} is defined again, identically"
+            )
+            report = error if strict else warning
+            found.append(report(other.span, message, note, code="defined-again"))
+    return found
+
+
+def restates(
+    first: tree.Definition,
+    other: tree.Definition,
+    increments: Sequence[tree.Node] = (),
+) -> bool:
+    """Whether the second of two definitions of a name adds nothing to the first."""
+    if first.errors or other.errors:
+        return False
+    if placeholder(first) and placeholder(other):
+        return not cite_apart(first, other)
+    ours, theirs = [*first.branches, *increments], [*other.branches, *increments]
+    forms = published_lists(Call("ows"))
+    return any(
+        _meaning(ours, form) == _meaning(theirs, form)
+        for form in (forms if _has_list([*ours, *theirs]) else forms[:1])
+    )
+
+
+def _has_list(branches: Iterable[tree.Node]) -> bool:
+    nodes = (node for branch in branches for node in tree.walk(branch))
+    return any(isinstance(node, tree.Repeat) and node.is_list for node in nodes)
+
+
+def _meaning(branches: list[tree.Node], expand: Expand) -> Hashable:
+    def resolve(node: tree.Name | tree.Prose) -> Expr:
+        if isinstance(node, tree.Name):
+            return Call(node.name.lower())
+        return Unknown(node.text)
+
+    lowered = (lower(each, resolve, Call("ows"), expand=expand) for each in branches)
+    return shape(either(lowered))
+
+
+def _conflict(first: tree.Definition, other: tree.Definition) -> str:
+    message = f"rule {other.name} has two different definitions"
+    if first.name != other.name:
+        message += f" (names ignore case, so it is the same as {first.name})"
+    if first.span.file != other.span.file:
+        return f"{message}; to keep two grammars apart use --import, and to replace a rule use --override"
+    here, there = other.span.section, first.span.section
+    if here != there:
+        sections = f"sections {there} and {here}"
+        if not (here and there):
+            sections = f"section {here or there} and outside the numbered sections"
+        return f"{message}, in {sections}; choose with --section"
+    if here:
+        return f"{message}; leave out section {here} with --section, or settle it with --override"
+    return f"{message}; to add alternatives, write '=/'"

@@ -1,0 +1,313 @@
+"""What each name and each prose value stands for."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from abnfc.diagnostics import Span, refusal
+from abnfc.grammar.core_rules import CORE
+from abnfc.infer import prose_meanings
+from abnfc.infer.character_prose import described
+from abnfc.infer.prose_references import (
+    ELSEWHERE,
+    Reference,
+    followed_reference,
+    reference,
+)
+from abnfc.link.grammar_file import GrammarFile
+from abnfc.link.loader import Loader
+from abnfc.link.namespace import Entry, Namespace, restates
+from abnfc.rfcs.library import number_of
+from abnfc.syntax import printer, tree
+
+if TYPE_CHECKING:
+    from abnfc.infer.name_sources import Binder, NameSource
+
+_BIND = re.compile(r"([A-Za-z][\w-]*)\s*=\s*(rfc\d+)(?:\.([A-Za-z][\w-]*))?", re.I)
+# Rules that are looked at to tell whether two agree, and hops from RFC to RFC.
+_MAX_COMPARED = 200
+_MAX_HOPS = 8
+
+
+class Resolution(NamedTuple):
+    entry: Entry | None = None
+    core: str = ""  # the key of a core rule, instead
+    reason: str = ""  # the evidence, or why there is no answer; "" for an own rule
+    line: int = 0  # of the evidence
+    rivals: tuple[Entry, ...] = ()  # rules that could be meant
+    missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
+    needs_missing: bool = False  # there is no doubt that one of those has it
+    amended_by: GrammarFile | None = None  # the RFC whose changes to it are meant too
+    is_imported: bool = False  # the entry or the rivals come from --import
+
+    @property
+    def is_found(self) -> bool:
+        return bool(self.entry or self.core)
+
+
+class Resolver:
+    """It reports nothing, so it can be asked about names that are never linked."""
+
+    def __init__(self, main: Namespace, loader: Loader) -> None:
+        self.main, self.loader = main, loader
+        self.overrides: dict[str, Entry] = {}
+        self.bound = dict(map(self._bound, loader.options.bind))
+        self.used_binds: set[str] = set()
+        self._binders: dict[GrammarFile, Binder] = {}
+        self._choices: dict[tuple[GrammarFile, str, int], Resolution] = {}
+        self._hops = 0
+
+    def _bound(self, argument: str) -> tuple[str, Entry]:
+        span, parts = Span(f"--bind {argument}"), _BIND.fullmatch(argument.strip())
+        if not parts or not (number := number_of(parts[2])):
+            raise refusal(span, "write NAME=rfcN, or NAME=rfcN.RULE")
+        rule = parts[3] or parts[1]
+        reading = self.loader.cited(number, rule.lower())
+        if not reading:
+            cure = self.loader.library.cure()
+            raise refusal(span, f"RFC {number} is not at hand: {cure}")
+        if rule.lower() not in reading.space.entries:
+            raise refusal(span, f"rfc{number} does not define {rule}")
+        return parts[1].lower(), reading.space.entries[rule.lower()]
+
+    def by_bind(self, name: str) -> Resolution | None:
+        if entry := self.bound.get(name.lower()):
+            self.used_binds.add(name.lower())
+            return Resolution(entry, reason="--bind says so")
+        return None
+
+    def name(self, use: tree.Name, home: Namespace) -> Resolution:
+        key = use.name.lower()
+        if not (own := home.entries.get(key)):
+            return self.foreign(use, home)
+        if own.variants and use.span.file == own.head.span.file:
+            meant = own.meant_in(use.span.section)
+            if meant is not own:
+                reason = "its section defines it in its own way"
+                return Resolution(meant, reason=reason, line=meant.head.span.line)
+        return self._said_to_be_foreign(use, home) or Resolution(own)
+
+    def foreign(self, use: tree.Name, home: Namespace) -> Resolution:
+        """The rule of that name in another grammar."""
+        key, reading = use.name.lower(), self._speaking_for(use.span, home)
+        if home is self.main and (bound := self.by_bind(key)):
+            return bound
+        if reading and reading.whole is not reading:
+            entry = reading.whole.space.entries.get(key)
+            if entry and entry.bases and entry.home is not home:
+                reason = "another section defines it"
+                return Resolution(entry, reason=reason, line=entry.head.span.line)
+        if key in CORE:
+            return Resolution(core=key)
+        found = self._imported(Reference(key, frozenset()), home)
+        if reading and not found.entry:
+            chosen = self._chosen(reading, use)
+            found = chosen if chosen.entry or not found.rivals else found
+        if not found.entry and self.loader.is_following and home is not self.main:
+            if key in self.overrides:
+                return Resolution(self.overrides[key], reason="--override defines it")
+            return self.by_bind(key) or found
+        return found
+
+    def _speaking_for(self, span: Span, home: Namespace) -> GrammarFile | None:
+        """The document whose citations count. A file of mends goes by what it mends."""
+        readings = [self.loader.reading_at(span)]
+        if home is self.main and not readings[0].source.is_document:
+            readings[:0] = [
+                each
+                for each in self.loader.readings
+                if each.space is home
+                and each.source.is_document
+                and not readings[0].follow
+            ]
+        return next(
+            (r for r in readings if r.follow and not r.document.is_bundled), None
+        )
+
+    def binder(self, reading: GrammarFile) -> "Binder":
+        from abnfc.infer.name_sources import Binder
+
+        if reading not in self._binders:
+            self._binders[reading] = Binder(reading, self.loader, self)
+        return self._binders[reading]
+
+    def _chosen(self, reading: GrammarFile, use: tree.Name) -> Resolution:
+        key = reading, use.name, reading.rule_line(use.span)
+        if key not in self._choices:
+            # RFCs cite each other, so the question can come round again.
+            self._choices[key] = Resolution(reason="the citations go round in a circle")
+            if self._hops < _MAX_HOPS:
+                self._hops += 1
+                self._choices[key] = _resolution(self.binder(reading).bind(use))
+                self._hops -= 1
+        return self._choices[key]
+
+    def _said_to_be_foreign(self, use: tree.Name, home: Namespace) -> Resolution | None:
+        """A comment on a rule can say that a name there is not the document's own."""
+        reading, own = self.loader.reading_at(use.span), home.entries[use.name.lower()]
+        if not reading.follow or reading.document.is_bundled:
+            return None
+        if (
+            not reading.comments_on(use)
+            or home is self.main
+            and use.name.lower() in self.bound
+        ):
+            return None
+        if not own.is_defined or own.head.span.file != use.span.file:
+            return None
+        choice = self.binder(reading).instead_of(own, use)
+        return _resolution(choice) if choice else None
+
+    def _imported(self, wanted: Reference, home: Namespace) -> Resolution:
+        key = wanted.name.lower()
+        spaces = [space for space in home.imports if key in space.entries]
+        cited = [space for space in spaces if space.labels & wanted.cites]
+        entries = [space.entries[key] for space in cited or spaces]
+        # Rather a definition than a mere pointer to one.
+        entries = [e for e in entries if e.is_defined or not e.bases] or entries[:1]
+        if len({entry.current for entry in entries}) > 1:
+            return Resolution(rivals=tuple(entries), is_imported=True)
+        if entries:
+            return Resolution(entries[0], reason="it is imported", is_imported=True)
+        return Resolution()
+
+    def reference(self, node: tree.Prose, whole_of: str | None) -> Reference | None:
+        reading = self.loader.reading_at(node.span)
+        is_followed = reading.follow and not reading.document.is_bundled
+        return (followed_reference if is_followed else reference)(node.text, whole_of)
+
+    def pointed_at(
+        self, wanted: Reference, node: tree.Prose, home: Namespace
+    ) -> Resolution:
+        if wanted.is_core:
+            return Resolution(core=wanted.name.lower(), reason="the prose cites it")
+        use, found = tree.Name(node.span, wanted.name), Resolution()
+        reading = self._speaking_for(node.span, home)
+        if home is self.main and (bound := self.by_bind(wanted.name)):
+            return bound
+        imported = self._imported(wanted, home)
+        if imported.entry and imported.entry.home.labels & wanted.cites:
+            return imported
+        if reading and wanted.cites:
+            found = _resolution(self.binder(reading).pointed_at(use, node.text))
+            if not found.entry and wanted.name.lower() in CORE and not found.missing:
+                return Resolution(core=wanted.name.lower(), reason="it is a core rule")
+        elif (
+            reading and node.text.removesuffix(ELSEWHERE).lower() == wanted.name.lower()
+        ):
+            return self.foreign(use, home)
+        if not found.entry and (imported.entry or imported.rivals):
+            return imported
+        if not found.entry and home is not self.main:
+            return self.by_bind(wanted.name) or found
+        return found
+
+    def explained(self, node: tree.Prose, home: Namespace) -> Resolution | None:
+        """For `<subdomain> ; defined in [RFC1034]`."""
+        reading = self._speaking_for(node.span, home)
+        if not reading or not re.fullmatch(r"[A-Za-z][\w-]*", node.text):
+            return None
+        choice = self.binder(reading).explained(tree.Name(node.span, node.text))
+        return _resolution(choice) if choice and choice.entry else None
+
+    def alias(self, entry: Entry) -> Resolution | None:
+        """Where it leads, if the rule's base only points at a rule of its own name."""
+        name = entry.head.name
+        is_own = entry.home is self.main and entry.bases
+        if is_own and self.bound.get(name.lower(), entry) is not entry:
+            return self.by_bind(name)
+        match entry.bases and entry.head.branches:
+            case [tree.Prose() as node]:
+                wanted = self.reference(node, name)
+                if wanted and wanted.name.lower() == name.lower():
+                    return self.pointed_at(wanted, node, entry.home)
+            case [tree.Name() as use] if self.is_itself(use, entry):
+                found = self.foreign(use, entry.home)
+                return found if found.is_found or self.is_published(use.span) else None
+        return None
+
+    def is_itself(self, node: tree.Node, entry: Entry) -> bool:
+        """As a whole alternative, a rule's own name can only mean another grammar's."""
+        return (
+            isinstance(node, tree.Name)
+            and node.name.lower() == entry.head.name.lower()
+            and self.loader.reading_at(node.span).follow
+        )
+
+    def is_published(self, span: Span) -> bool:
+        return self.loader.reading_at(span).is_published
+
+    def original(self, entry: Entry) -> Entry:
+        """The rule that this one only points at, or else itself."""
+        seen = {entry}
+        while not entry.increments and (found := self.alias(entry)) and found.entry:
+            if (entry := found.entry) in seen:
+                break
+            seen.add(entry)
+        return entry
+
+    def borrowed_by(self, reading: GrammarFile, name: str) -> Entry | None:
+        uses = reading.uses.get(name)
+        return self.foreign(uses[0], reading.space).entry if uses else None
+
+    def agree(self, first: Entry, other: Entry) -> bool:
+        """Whether two rules, and all that they use, are written alike."""
+        pairs = [(first, other)]
+        for pair in pairs:  # which grows
+            ours, theirs = map(self.original, pair)
+            if ours is theirs:
+                continue
+            if len(pairs) > _MAX_COMPARED or not restates(_whole(ours), _whole(theirs)):
+                return False
+            their_uses = {use.name.lower(): use for use in _uses(theirs)}
+            for use in _uses(ours):
+                left = self.name(use, ours.home).entry
+                right = self.name(
+                    their_uses.get(use.name.lower(), use), theirs.home
+                ).entry
+                if left and right:
+                    pairs += [(left, right)] * ((left, right) not in pairs)
+                elif use.name.lower() not in CORE:
+                    return False
+        return True
+
+    def is_set_of_characters(self, entry: Entry) -> bool:
+        span = entry.head.span
+        return bool(described(f"any {entry.head.name}", self._scope(entry.home, span)))
+
+    def understood(
+        self, node: tree.Prose, entry: Entry
+    ) -> prose_meanings.Meaning | None:
+        if not self.loader.reading_at(node.span).follow:
+            return None
+        return prose_meanings.meaning(
+            node, self._scope(entry.home, node.span), entry.head.name
+        )
+
+    def _scope(self, home: Namespace, span: Span) -> prose_meanings.Scope:
+        def look_up(name: str) -> prose_meanings.Defined | None:
+            found = self.name(tree.Name(span, name), home).entry
+            entry = self.original(found.current).current if found else None
+            if not entry:
+                return None
+            # What cannot be told from the branches alone must not look complete.
+            is_whole = entry.bases and not entry.extends and not entry.head.errors
+            gap = [] if is_whole else [tree.Prose(span, printer.rule(name, []))]
+            scope = self._scope(entry.home, entry.head.span)
+            return prose_meanings.Defined([*entry.branches, *gap], scope)
+
+        return look_up
+
+
+def _resolution(choice: "NameSource") -> Resolution:
+    return Resolution(**choice._asdict())
+
+
+def _whole(entry: Entry) -> tree.Definition:
+    head = entry.head
+    return tree.Definition(head.span, head.name, False, (*entry.branches,), head.errors)
+
+
+def _uses(entry: Entry) -> Iterator[tree.Name]:
+    nodes = (node for branch in entry.branches for node in tree.walk(branch))
+    return (node for node in nodes if isinstance(node, tree.Name))

@@ -1,0 +1,1 @@
+"""Warnings about a grammar that is usable but may not be what its author meant."""

@@ -1,0 +1,72 @@
+"""Warnings about ABNF that is right but easy to misread."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from abnfc.diagnostics import Diagnostic, warning
+from abnfc.link.namespace import Namespace
+from abnfc.lint.rule_warnings import quoted
+from abnfc.syntax import tree
+
+
+def pedantic(main: Namespace) -> Iterator[Diagnostic]:
+    yield from _spellings(main)
+    for entry in main.entries.values():
+        # A document's appendix may restate what its body says.
+        for definition in dict.fromkeys(entry.definitions):
+            for node in _nodes(definition):
+                if isinstance(node, tree.Choice):
+                    yield from _bare_concatenation(node)
+                elif isinstance(node, tree.Repeat):
+                    yield from _nested_repetition(node)
+
+
+def _nodes(definition: tree.Definition) -> Iterator[tree.Node]:
+    return tree.walk(tree.Choice(definition.span, definition.branches))
+
+
+def _spellings(main: Namespace) -> Iterator[Diagnostic]:
+    """One warning for each spelling but the definition's, or else the first."""
+    definitions = [d for entry in main.entries.values() for d in entry.definitions]
+    uses = [n for d in definitions for n in _nodes(d) if isinstance(n, tree.Name)]
+    heads = [entry.head for entry in main.entries.values()]
+    names: list[tree.Definition | tree.Name] = [*heads, *definitions, *uses]
+    spellings: dict[str, dict[str, tree.Definition | tree.Name]] = {}
+    for each in names:
+        spellings.setdefault(each.name.lower(), {}).setdefault(each.name, each)
+    for first, *others in (each.values() for each in spellings.values()):
+        for other in others:
+            message = f"{other.name} is also spelled {first.name}; names ignore case, so they are one rule"
+            note = first.span, f"{first.name} is here"
+            yield warning(other.span, message, note, code="name-case")
+
+
+def _bare_concatenation(choice: tree.Choice) -> Iterator[Diagnostic]:
+    """RFC 5234 section 3.10 advises parentheses where the two operators meet."""
+    bare = [each for each in choice.branches if isinstance(each, tree.Sequence)]
+    if bare and len(choice.branches) > 1:
+        grouped = f"({quoted(bare[0])})"
+        message = f"concatenation beside '/' without parentheses: this alternative is {grouped}"
+        yield warning(bare[0].span, message, code="bare-concatenation")
+
+
+def _nested_repetition(outer: tree.Repeat) -> Iterator[Diagnostic]:
+    """`*(*x)` matches what `*x` does, but a long text in very many ways."""
+    inner = outer.body
+    while isinstance(inner, tree.Group) and not inner.optional:
+        inner = inner.body
+    if isinstance(inner, tree.Group):
+        inner = tree.Repeat(inner.span, _as_element(inner.body), 0, 1, is_list=False)
+    if not isinstance(inner, tree.Repeat) or outer.is_list or inner.is_list:
+        return
+    highs = outer.high, inner.high
+    if inner.low <= 1 and None in highs and 0 not in highs:
+        single = replace(inner, low=outer.low * inner.low, high=None)
+        message = f"a repetition of a repetition: {quoted(single)} matches the same"
+        yield warning(outer.span, message, code="nested-repetition")
+
+
+def _as_element(node: tree.Node) -> tree.Node:
+    if isinstance(node, (tree.Choice, tree.Sequence, tree.Repeat)):
+        return tree.Group(node.span, node, optional=False)
+    return node

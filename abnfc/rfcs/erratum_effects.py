@@ -1,0 +1,149 @@
+"""Work out what one erratum does to an RFC's rules."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from abnfc.link.namespace import restates
+from abnfc.rfcs.errata import Erratum, rules_in
+from abnfc.syntax import printer, tree
+
+_TOKEN = re.compile(r'"[^"\n]*"|<[^<>]*>|;.*|=/|[\w%.*#-]+|\S')
+
+
+class Correction(NamedTuple):
+    erratum: Erratum
+    definitions: list[tree.Definition]  # all of the RFC's, corrected
+    names: list[str]  # of those that changed
+
+
+def corrected(
+    definitions: list[tree.Definition], erratum: Erratum
+) -> Correction | None:
+    """None if the erratum changes no rule."""
+    quoted = rules_in(erratum.title, erratum.original)
+    offered = [d for d in rules_in(erratum.title, erratum.corrected) if not d.errors]
+    result = _patched(definitions, erratum)
+    if result is None:
+        result = list(definitions)
+        for name in dict.fromkeys(each.name.lower() for each in offered):
+            result = _replaced(result, _named(offered, name), _named(quoted, name))
+        _add_what_is_used(result, offered)
+    before = set(map(id, definitions))
+    changed = [each.name for each in result if id(each) not in before]
+    return Correction(erratum, result, [*dict.fromkeys(changed)]) if changed else None
+
+
+def _named(definitions: list[tree.Definition], name: str) -> list[tree.Definition]:
+    return [each for each in definitions if each.name.lower() == name.lower()]
+
+
+def _among(definition: tree.Definition, others: list[tree.Definition]) -> bool:
+    return any(_is_same(definition, other) for other in others)
+
+
+def _is_same(first: tree.Definition, other: tree.Definition) -> bool:
+    return first.incremental == other.incremental and restates(first, other)
+
+
+def _replaced(
+    definitions: list[tree.Definition],
+    offered: list[tree.Definition],
+    quoted: list[tree.Definition],
+) -> list[tree.Definition]:
+    """The erratum's rules of one name take the place of those that it quotes."""
+    name = offered[0].name
+    namesakes = _named(definitions, name)
+    changed = _changes(offered, quoted, namesakes)
+    bases = sum(not new.incremental for new in changed)
+    if not namesakes or not changed or bases > 1:  # then it leaves the choice open
+        return definitions
+    gone = [old for old in namesakes if _among(old, quoted)]
+    for new in changed:
+        if not any(old.incremental == new.incremental for old in gone):
+            kin = [old for old in namesakes if old.incremental == new.incremental]
+            # Where the erratum quotes only a part of a rule, it corrects only that part.
+            if quoted and kin and 0 < _size(quoted[0]) < _size(kin[0]) - 1:
+                return definitions
+            gone += _likest(new, kin) if new.incremental else kin
+    stay = [new for new in offered if new.incremental or not bases] + changed
+    gone = [old for old in gone if not _among(old, stay)]
+    kept = [old for old in definitions if not any(old is each for each in gone)]
+    added = [new for new in changed if not _among(new, _named(kept, name))]
+    at = definitions.index((gone or namesakes)[0])
+    return kept[:at] + added + kept[at:] if added else definitions
+
+
+def _changes(
+    offered: list[tree.Definition],
+    quoted: list[tree.Definition],
+    present: list[tree.Definition],
+) -> list[tree.Definition]:
+    """Each once, and without those that are only there for context."""
+    branches = {branch for each in present for branch in each.branches}
+    is_shortened = any(old.incremental and _among(old, present) for old in quoted)
+    changed: list[tree.Definition] = []
+    for new in offered:
+        adds_nothing = new.incremental and branches.issuperset(new.branches)
+        if not _among(new, quoted + changed) and (is_shortened or not adds_nothing):
+            changed.append(new)
+    return changed
+
+
+def _likest(new: tree.Definition, kin: list[tree.Definition]) -> list[tree.Definition]:
+    """The `=/` that a new one corrects, with its restatements; none if it only adds."""
+    from difflib import get_close_matches
+
+    texts = [printer.rule("", each.branches) for each in kin]
+    close = get_close_matches(printer.rule("", new.branches), texts, n=1, cutoff=0.8)
+    return [each for each, text in zip(kin, texts, strict=True) if text in close]
+
+
+def _size(definition: tree.Definition) -> int:
+    return sum(1 for branch in definition.branches for _ in tree.walk(branch))
+
+
+def _add_what_is_used(
+    definitions: list[tree.Definition], offered: list[tree.Definition]
+) -> None:
+    defined = {each.name.lower() for each in definitions}
+    new = {each.name.lower(): each for each in offered}
+    for each in definitions:  # which grows
+        for node in (node for branch in each.branches for node in tree.walk(branch)):
+            key = node.name.lower() if isinstance(node, tree.Name) else ""
+            if key in new and key not in defined:
+                defined.add(key)
+                definitions.append(new[key])
+
+
+def _patched(
+    definitions: list[tree.Definition], erratum: Erratum
+) -> list[tree.Definition] | None:
+    """For an erratum that quotes a part of one rule: that part, replaced."""
+    old, new = _tokens(erratum.original), _tokens(erratum.corrected)
+    if len(old) < 3 or not new or len({"=", "=/"}.intersection(new[2:])):
+        return None
+    part, patched = _joined(old).lower(), {}
+    for index, each in enumerate(definitions):
+        text = _joined(
+            _tokens(printer.rule(each.name, each.branches, each.incremental))
+        )
+        if text.lower().count(part) == 1 and len(part) < len(text):
+            at = text.lower().index(part)
+            text = text[:at] + _joined(new) + text[at + len(part) :]
+            match rules_in(erratum.title, text):
+                case [rule] if not rule.errors and not _is_same(rule, each):
+                    patched[index] = replace(rule, rewritten=True)
+    if len({rule.name.lower() for rule in patched.values()}) != 1:
+        return None
+    return [patched.get(index, each) for index, each in enumerate(definitions)]
+
+
+def _tokens(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if not token.startswith(";")]
+
+
+def _joined(tokens: list[str]) -> str:
+    """With a space on each side of each token, but for a count before its element."""
+    spaced = (t if re.fullmatch(r"[\d*#]+", t) else f"{t} " for t in tokens)
+    return " " + "".join(spaced)

@@ -1,0 +1,1 @@
+"""Test data for parsers: mutations, semantics, samples, suites and fuzzing."""

@@ -1,0 +1,102 @@
+"""Count what real inputs do at each choice of a grammar."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from abnfc.compile.generator_functions import choice_numbers
+from abnfc.grammar.model import Alternation, Call, Chars, Grammar, Ranges
+from abnfc.testgen.abnf_derivation import MatchedPiece, Tree, derive
+
+# A longer value is put together again from its parts.
+_MAX_VALUE = 1000
+_LEVELS = 3  # of a context
+
+
+class CountedChoice(NamedTuple):
+    rule: str
+    number: int
+
+
+# Where a rule stands: its key and how many namesakes come before it among its siblings,
+# and the same for the rules around it. It tells the first header's name from the second's.
+Context = tuple[tuple[str, int], ...]
+
+
+class Contexts:
+    """Gives the contexts of the rules that one rule calls, in their order."""
+
+    def __init__(self, own: Context = ()) -> None:
+        self.own, self._before = own, Counter[str]()
+
+    def enter(self, key: str) -> "Contexts":
+        self._before[key] += 1
+        return Contexts(((key, self._before[key] - 1), *self.own[: _LEVELS - 1]))
+
+
+@dataclass(frozen=True)
+class ChoiceCounts:
+    """Each list has an item for every time that it was seen."""
+
+    # The number of the branch that was taken, or of the rounds that were made.
+    outcomes: dict[CountedChoice, list[int]] = field(default_factory=dict)
+    chars: dict[Ranges, list[str]] = field(default_factory=dict)
+    # By rule, and by context.
+    values: dict[str | Context, list[str]] = field(default_factory=dict)
+
+
+def learn(
+    grammar: Grammar, start: str, trees: Mapping[str, Tree], shunned: set[str]
+) -> ChoiceCounts:
+    """From the tree of each sample. No value holds a rule whose key is in `shunned`."""
+    numbers = cache(lambda key: choice_numbers(grammar.rules[key].body))
+    habits = ChoiceCounts()
+    for text, tree in trees.items():
+        pieces = list(derive(grammar, start, text, tree).walk())
+        for piece in pieces:
+            if isinstance(piece.expr, Chars):
+                habits.chars.setdefault(piece.expr.ranges, []).append(text[piece.start])
+            elif piece.node is None and piece.path in numbers(piece.rule.key):
+                choice = CountedChoice(
+                    piece.rule.key, numbers(piece.rule.key)[piece.path]
+                )
+                habits.outcomes.setdefault(choice, []).append(_outcome(piece))
+        _add_values(habits, text, pieces, shunned)
+    return habits
+
+
+def _outcome(piece: MatchedPiece) -> int:
+    if isinstance(piece.expr, Alternation):
+        return piece.parts[0].path[-1]
+    return len(piece.parts)
+
+
+def _add_values(
+    habits: ChoiceCounts, text: str, pieces: list[MatchedPiece], shunned: set[str]
+) -> None:
+    """A value that is the whole sample would only give the sample back."""
+    tainted: set[MatchedPiece] = set()
+    whole, contexts = len(text.strip()), _contexts(pieces[0])
+    for piece in reversed(pieces):
+        key = piece.expr.key if isinstance(piece.expr, Call) else None
+        if key in shunned or not tainted.isdisjoint(piece.parts):
+            tainted.add(piece)
+        elif key and piece.end - piece.start < min(whole, _MAX_VALUE):
+            for place in key, contexts[piece]:
+                habits.values.setdefault(place, []).append(
+                    text[piece.start : piece.end]
+                )
+
+
+def _contexts(root: MatchedPiece) -> dict[MatchedPiece, Context]:
+    """Of each call."""
+    found, todo = {}, [(root, Contexts())]
+    while todo:
+        piece, around = todo.pop()
+        if isinstance(piece.expr, Call):
+            around = around.enter(piece.expr.key)
+            found[piece] = around.own
+        todo += [(part, around) for part in reversed(piece.parts)]
+    return found

@@ -1,0 +1,107 @@
+"""Ask the grammar and the semantics about a text, and write the answer as a vector."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from abnfc.testgen.abnf_derivation import shunned_rules
+from abnfc.testgen.semantics import Violation
+from abnfc.testgen.suite import vector_names
+from abnfc.testgen.suite.edits import SuiteCase
+from abnfc.testgen.suite.suite_request import SuiteRequest
+from abnfc.testgen.vectors import Vector
+
+
+class Judge:
+    def __init__(self, request: SuiteRequest) -> None:
+        self.request, self.oracle = request, request.oracle
+        self.encoding = "latin-1" if request.octets else "utf-8"
+        self.undecided = 0
+        self._verdicts: dict[str, bool | None] = {}
+        self._wishes = _Wishes(request)
+
+    def verdict(self, text: str) -> bool | None:
+        """None if it is undecided, or cannot be written as UTF-8 or as octets."""
+        if text not in self._verdicts:
+            self._verdicts[text] = None
+            try:
+                text.encode(self.encoding)
+                self._verdicts[text] = self.request.is_valid(text)
+            except UnicodeEncodeError:
+                pass
+            except self.oracle.Undecided:
+                self.undecided += 1
+        return self._verdicts[text]
+
+    def vector(self, case: SuiteCase) -> Vector | None:
+        """None if the text is to be left out."""
+        request, text = self.request, case.text
+        if (valid := self.verdict(text)) is None:
+            return None
+        why = vector_names.why(request.grammar, case.at, case.edit)
+        offset = fields = None
+        try:
+            if valid and case.edit and not self._wishes.allow(case):
+                return None
+            if valid and request.fields:
+                fields = self.oracle.captures(request.rule, text, request.fields)
+            if not valid:
+                mismatch = self.oracle.explain(request.rule, text)
+                offset = len(text[: mismatch.offset].encode(self.encoding))
+                if isinstance(mismatch, Violation):
+                    why += f"; fails the check of {mismatch.rule}"
+        except self.oracle.Undecided:
+            self._verdicts[text] = None
+            self.undecided += 1
+            return None
+        given = text.encode("latin-1") if request.octets else text
+        rule = request.rule
+        return Vector(
+            rule,
+            given,
+            valid,
+            vector_names.identifier(rule, given),
+            why,
+            offset,
+            fields,
+        )
+
+
+class _Wishes:
+    """The generator keeps to its options and to `VALUES`. A valid edit has to as well."""
+
+    def __init__(self, request: SuiteRequest) -> None:
+        self.request, options = request, request.generating
+        steering = {
+            k: options[k] for k in ("style", "avoid", "weights") if k in options
+        }
+        keys = shunned_rules(request.grammar, **steering)
+        self.shunned = {request.grammar.rules[key].name.lower() for key in keys}
+        self.checked = {_bare(check.rule) for check in request.semantics.checks}
+        self.values = {_bare(v.rule): set(v.strings) for v in request.semantics.values}
+
+    def allow(self, case: SuiteCase) -> bool:
+        """May raise `Undecided`."""
+        if not (self.shunned or self.values):
+            return True
+        before = set(self._strays(case.at.text))
+        return before.issuperset(self._strays(case.text))
+
+    def _strays(self, text: str) -> Iterator[tuple[str, str]]:
+        """The rule and text of each shunned node, and of each value that is not listed.
+
+        Within a rule that has a check, any value that passes it will do.
+        """
+        todo: list[tuple[Any, bool]] = [
+            (self.request.oracle.parse(self.request.rule, text), False)
+        ]
+        for node, is_checked in todo:
+            name = node.rule.lower()
+            is_checked |= name in self.checked
+            is_listed = name not in self.values or node.text in self.values[name]
+            if name in self.shunned or not (is_checked or is_listed):
+                yield name, node.text
+            todo += [(child, is_checked) for child in node.children]
+
+
+def _bare(rule: str) -> str:
+    return rule.rpartition(".")[2].lower()
