@@ -1,12 +1,11 @@
 """One of two grammars that are compared as wholes."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from abnfc.compare import Side
 from abnfc.compare.recognizer_view import READABLE
 from abnfc.compile import in_memory
-from abnfc.grammar.analysis import calls, min_lengths
+from abnfc.grammar.analysis import call_graph, callees_first, min_lengths
 from abnfc.grammar.characters import is_surrogate
 from abnfc.grammar.model import (
     Alternation,
@@ -29,7 +28,7 @@ class Edition:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.calls = {key: calls(rule.body) for key, rule in grammar.rules.items()}
+        self.calls = call_graph(grammar)
 
     @cached_property
     def module(self) -> Module:
@@ -40,18 +39,7 @@ class Edition:
 
     @cached_property
     def callees_first(self) -> list[str]:
-        """Each rule after those that it calls, but for calls that close a cycle."""
-        order: list[str] = []
-        seen: set[str] = set()
-        stack: list[tuple[str, Iterator[str]]] = [("", iter(self.calls))]
-        while stack:
-            callee = next((each for each in stack[-1][1] if each not in seen), None)
-            if callee is None:
-                order.append(stack.pop()[0])
-            else:
-                seen.add(callee)
-                stack.append((callee, iter(self.calls[callee])))
-        return order[:-1]
+        return callees_first(self.calls)
 
     @cached_property
     def lengths(self) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """What can be known of a checked grammar without running it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 
 from abnfc.grammar.model import (
@@ -8,11 +8,17 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Constraint,
+    Counted,
     Expr,
     Grammar,
+    Ignoring,
     Repetition,
+    Rule,
+    Same,
     Text,
     Unknown,
+    UpTo,
     parts,
     walk,
 )
@@ -21,15 +27,63 @@ LONGEST = 1 << 64  # lengths stop growing here
 
 
 def calls(expr: Expr) -> list[str]:
-    """The keys of the rules that an expression names, once each."""
+    """The keys of the rules that an expression calls, once each."""
     return list(dict.fromkeys(e.key for e in walk(expr) if isinstance(e, Call)))
+
+
+def recalled(expr: Expr) -> list[str]:
+    """The keys of the rules whose latest match an expression needs, once each."""
+    found = (e for e in walk(expr) if isinstance(e, Counted | Same))
+    return list(dict.fromkeys(e.key if isinstance(e, Same) else e.count for e in found))
+
+
+def uses(expr: Expr) -> list[str]:
+    """The keys of the rules that an expression calls or recalls, once each."""
+    keys = (
+        each.count if isinstance(each, Counted) else each.key
+        for each in walk(expr)
+        if isinstance(each, Call | Counted | Same)
+    )
+    return list(dict.fromkeys(keys))
+
+
+def constraints(grammar: Grammar) -> list[tuple[Rule, Constraint]]:
+    """Each constraint that has to be checked while a text is read, with its rule."""
+    return [
+        (rule, expr)
+        for rule in grammar.rules.values()
+        for expr in walk(rule.body)
+        if isinstance(expr, Constraint)
+    ]
+
+
+def call_graph(grammar: Grammar) -> dict[str, list[str]]:
+    return {key: calls(rule.body) for key, rule in grammar.rules.items()}
+
+
+def callees_first(graph: Mapping[str, Iterable[str]]) -> list[str]:
+    """The keys of a `call_graph`, each after those that it calls.
+
+    A call that closes a cycle is the only kind that leads to a later key.
+    """
+    order: list[str] = []
+    seen: set[str] = set()
+    stack: list[tuple[str, Iterator[str]]] = [("", iter(graph))]
+    while stack:
+        callee = next((each for each in stack[-1][1] if each not in seen), None)
+        if callee is None:
+            order.append(stack.pop()[0])
+        else:
+            seen.add(callee)
+            stack.append((callee, iter(graph[callee])))
+    return order[:-1]
 
 
 def reachable(grammar: Grammar, keys: Iterable[str]) -> Grammar:
     todo = list(keys)
     seen = set(todo)
     while todo:
-        new = [key for key in calls(grammar.rules[todo.pop()].body) if key not in seen]
+        new = [key for key in uses(grammar.rules[todo.pop()].body) if key not in seen]
         seen.update(new)
         todo += new
     return Grammar({key: rule for key, rule in grammar.rules.items() if key in seen})
@@ -41,6 +95,7 @@ def min_length(
     """The length of the shortest match, or None if there is no match.
 
     An unknown counts as `unknown`: 0 for what may match, None for what surely does.
+    A constraint counts as the expression that it narrows.
     """
     match expr:
         case Chars():
@@ -49,15 +104,20 @@ def min_length(
             return len(value)
         case Unknown():
             return unknown
-        case Call(key):
+        case Call(key) | Same(key):
             return lengths.get(key)
         case Repetition(low=0):
             return 0
-    each = [min_length(part, lengths, unknown=unknown) for part in parts(expr)]
+    each = [min_length(part, lengths, unknown=unknown) for part in _read_parts(expr)]
     found = [length for length in each if length is not None]
     if isinstance(expr, Alternation):
         return min(found, default=None)
     return _total(expr, sum(found)) if len(found) == len(each) else None
+
+
+def _read_parts(expr: Expr) -> tuple[Expr, ...]:
+    """A delimiter and an ignored text add nothing to the shortest match."""
+    return (expr.body,) if isinstance(expr, UpTo | Ignoring) else parts(expr)
 
 
 def _total(expr: Expr, length: int) -> int:
@@ -72,11 +132,12 @@ def min_lengths(grammar: Grammar, *, unknown: int | None) -> dict[str, int]:
     missing, ready = [], []
     for index, expr in enumerate(nodes):
         needs: Iterable[int] = ()
-        if isinstance(expr, Call):
+        inner = _read_parts(expr)
+        if isinstance(expr, Call | Same):
             needs = [roots[expr.key]]
-        elif parts(expr) and not (isinstance(expr, Repetition) and expr.low == 0):
-            needs = range(len(nodes), len(nodes) + len(parts(expr)))
-            nodes += parts(expr)
+        elif inner and not (isinstance(expr, Repetition) and expr.low == 0):
+            needs = range(len(nodes), len(nodes) + len(inner))
+            nodes += inner
         elif (length := min_length(expr, {}, unknown=unknown)) is not None:
             ready.append((length, index))
         for part in needs:

@@ -3,11 +3,12 @@
 Names are resolved, `=/` is merged, `#` lists are expanded, groups are gone, and an
 option is a repetition of at most one. Core rules are written out where they are
 used, so they have no `Rule` unless the grammar defines or extends them or names one
-as a start. Otherwise an expression keeps the shape and order that its author gave it.
+as a start. `<A except B>` is worked out, and written with the plain expressions.
+Otherwise an expression keeps the shape and order that its author gave it.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 MAX_CODE_POINT = 0x10FFFF
 
@@ -60,7 +61,61 @@ class Repetition:
     high: int | None
 
 
-Expr = Chars | Text | Unknown | Call | Concatenation | Alternation | Repetition
+@dataclass(frozen=True)
+class Counted:
+    """`<N octets of A>`: `body` matches as many characters as the latest `N` says."""
+
+    count: str  # the key of the rule N
+    base: int  # 10, or 16 for `<hex N octets of A>`
+    body: "Expr"
+    label: str = field(default="", compare=False)  # as in ABNF, with its brackets
+
+
+@dataclass(frozen=True)
+class Same:
+    """`<same N>`: the text of the latest `N`. With `fold`, in any case."""
+
+    key: str
+    fold: bool
+    label: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class UpTo:
+    """`<A up to B>`: `body` matches all that comes before the first `delimiter`.
+
+    The delimiter is left to be read. It is a `Text`, a `Same`, or a `Concatenation`
+    of those: the linker has written out any rules that it names.
+    """
+
+    body: "Expr"
+    delimiter: "Expr"
+    label: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Ignoring:
+    """`<A ignoring B>`: `body` matches the text once every `ignored` is taken out.
+
+    It is always the whole body of a rule.
+    """
+
+    body: "Expr"
+    ignored: "Expr"
+    label: str = field(default="", compare=False)
+
+
+Constraint = Counted | Same | UpTo | Ignoring
+Expr = (
+    Chars
+    | Text
+    | Unknown
+    | Call
+    | Concatenation
+    | Alternation
+    | Repetition
+    | Constraint
+)
 
 
 @dataclass(frozen=True)
@@ -94,9 +149,27 @@ def parts(expr: Expr) -> tuple[Expr, ...]:
     match expr:
         case Concatenation(children) | Alternation(children):
             return children
-        case Repetition(body):
+        case Repetition(body=body) | Counted(body=body):
             return (body,)
+        case UpTo(body, other) | Ignoring(body, other):
+            return body, other
     return ()
+
+
+def with_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`expr` with `change` applied to each of its `parts`."""
+    match expr:
+        case Concatenation(items):
+            return Concatenation(tuple(map(change, items)))
+        case Alternation(branches):
+            return Alternation(tuple(map(change, branches)))
+        case Repetition(body=body) | Counted(body=body):
+            return replace(expr, body=change(body))
+        case UpTo(body, delimiter, label):
+            return UpTo(change(body), change(delimiter), label)
+        case Ignoring(body, ignored, label):
+            return Ignoring(change(body), change(ignored), label)
+    return expr
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -109,15 +182,10 @@ def walk(expr: Expr) -> Iterator[Expr]:
 
 
 def with_leaves(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """`expr` with `change` applied to each terminal, unknown and call."""
-    match expr:
-        case Concatenation(items):
-            return Concatenation(tuple(with_leaves(each, change) for each in items))
-        case Alternation(branches):
-            return Alternation(tuple(with_leaves(each, change) for each in branches))
-        case Repetition(body, low, high):
-            return Repetition(with_leaves(body, change), low, high)
-    return change(expr)
+    """`expr` with `change` applied to each terminal, unknown, call and `Same`."""
+    if isinstance(expr, Chars | Text | Unknown | Call | Same):
+        return change(expr)
+    return with_parts(expr, lambda part: with_leaves(part, change))
 
 
 def merged(ranges: "Ranges | list[tuple[int, int]]") -> Ranges:

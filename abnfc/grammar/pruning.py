@@ -5,19 +5,19 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from abnfc._showing import printable
-from abnfc.grammar.analysis import calls, min_length, min_lengths, reachable
+from abnfc.grammar.analysis import call_graph, min_length, min_lengths, reachable
 from abnfc.grammar.characters import is_surrogate
 from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,
-    Concatenation,
     Expr,
     Grammar,
     Repetition,
     Text,
     Unknown,
     walk,
+    with_parts,
 )
 
 NOTHING = Alternation(())
@@ -41,15 +41,13 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
         match expr:
             case Chars() | Text() if is_surrogate(expr):
                 return Unknown(expr.label)
-            case Concatenation(items):
-                return Concatenation(tuple(map(live, items)))
             case Alternation(branches):
                 return Alternation(tuple(map(live, filter(matches, branches))))
             case Repetition(body, low, high):
                 if high == 0 or not matches(body):
                     return Text("", False, '""')
                 return Repetition(live(body), low, high)
-        return expr
+        return with_parts(expr, live)
 
     rules = {
         each: replace(rule, body=live(rule.body) if matches(Call(each)) else NOTHING)
@@ -60,7 +58,7 @@ def pruned(grammar: Grammar, key: str) -> Grammar:
 
 def call_order(grammar: Grammar) -> "TopologicalSorter[str]":
     """Sorts rules after those that they call."""
-    return TopologicalSorter({k: calls(rule.body) for k, rule in grammar.rules.items()})
+    return TopologicalSorter(call_graph(grammar))
 
 
 def unknowns(grammar: Grammar) -> list[str]:

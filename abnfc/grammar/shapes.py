@@ -6,9 +6,12 @@ from abnfc.grammar.model import (
     Alternation,
     Chars,
     Concatenation,
+    Counted,
     Expr,
+    Ignoring,
     Repetition,
     Text,
+    UpTo,
     merged,
     spellings,
 )
@@ -27,6 +30,10 @@ def shape(expr: Expr) -> Hashable:
             return shape(body)
         case Repetition(body, low, high):
             return low, high, shape(body)
+        case Counted(count, base, body):
+            return Counted, count, base, shape(body)
+        case UpTo(body, other) | Ignoring(body, other):
+            return type(expr), shape(body), shape(other)
     return expr
 
 
