@@ -63,7 +63,8 @@ def included_files(document: File, form: Format) -> list[File]:
 
 
 def _reader(markup: _Markup) -> Reader:
-    reader: Reader = importlib.import_module(f"{__name__}.{markup.module}").parts
+    module = importlib.import_module(f"{__name__}.markup.{markup.module}")
+    reader: Reader = module.parts
     return reader
 
 
