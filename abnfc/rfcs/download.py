@@ -1,10 +1,13 @@
 """Download a file from the RFC Editor, whole or not at all."""
 
+import gzip
+import io
 import json
 import os
 import re
 import tempfile
 import time
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -23,8 +26,11 @@ _TRIES = 3
 _BUSY = 429, 500, 502, 503, 504
 _MAX_REDIRECTS = 10
 _PIECE = 1 << 16
+_LENGTH_HEADERS = "Content-Length", "Transfer-Encoding"
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
 _CUT = "the download was cut short"
+_FIRST_WITH_TITLE_BLOCK = 1000  # an earlier RFC may never state its own number
+_MAX_NOTICE_LINES = 20  # a server's "not found" is shorter than any RFC
 
 
 class _Unusable(Exception):
@@ -51,7 +57,7 @@ def download(resource: str, target: Path) -> bool:
 
 
 def _get_patiently(url: str, name: str) -> bytes | None:
-    """The client's own retries would end with the headers, and miss a cut body."""
+    """The retries of `requests` stop once the headers arrive, so they miss a cut body."""
     for attempt in range(1, _TRIES):
         try:
             return _get(url, name)
@@ -67,8 +73,11 @@ def _get_patiently(url: str, name: str) -> bytes | None:
 
 
 def _is_time_out(failure: Exception) -> bool:
-    """The client calls one within the body a failed connection."""
-    return isinstance(failure, requests.Timeout) or "timed out" in str(failure)
+    """`requests` reports a time-out within the body as a failed connection."""
+    cause = failure.__context__
+    while cause and not isinstance(cause, TimeoutError):
+        cause = cause.__context__
+    return isinstance(failure, requests.Timeout) or bool(cause)
 
 
 def _get(url: str, name: str) -> bytes | None:
@@ -86,23 +95,26 @@ def _get(url: str, name: str) -> bytes | None:
 
 @cache
 def _session() -> requests.Session:
-    """One for all, as an RFC can lead to dozens of downloads from the same server."""
+    """Shared, because one RFC can lead to dozens of downloads from the same server."""
     session = requests.Session()
     session.max_redirects = _MAX_REDIRECTS
     session.headers["User-Agent"] = f"abnfc/{__version__}"
+    session.headers["Accept-Encoding"] = "gzip"
     return session
 
 
 def _body(response: requests.Response, name: str) -> bytes:
     response.raw.enforce_content_length = True  # urllib3 1 does not by itself
+    # With this header urllib3 would unpack the body, and not notice an early end.
+    encoding = response.raw.headers.pop("Content-Encoding", "identity").lower()
     limit = MAX_ERRATA_SIZE if name.endswith(".json") else MAX_FILE_SIZE
     pieces = download_progress.get()(_pieces(response, limit), f"Fetching {name}")
     data = b"".join(pieces)
-    # Where only the connection's end marks the body's, half a line is the one sign.
-    is_framed = {"Content-Length", "Transfer-Encoding"} & {
-        header.title() for header in response.headers
-    }
-    if name.endswith(".txt") and not is_framed and not data[-1:].isspace():
+    if encoding != "identity":
+        return _unpacked(data, limit)
+    # If only the closing of the connection ends the body, half a line is the only sign.
+    has_length = any(h in response.headers for h in _LENGTH_HEADERS)
+    if name.endswith(".txt") and not has_length and not data[-1:].isspace():
         raise _Transient(_CUT)
     return data
 
@@ -111,9 +123,24 @@ def _pieces(response: requests.Response, limit: int) -> Iterator[bytes]:
     size = 0
     for piece in response.iter_content(_PIECE):
         size += len(piece)
-        if size > limit:
-            raise _Unusable(f"it is too large: the limit is {limit >> 20} MB")
+        _check_size(size, limit)
         yield piece
+
+
+def _unpacked(packed: bytes, limit: int) -> bytes:
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(limit + 1)
+    except EOFError:
+        raise _Transient(_CUT) from None
+    except (gzip.BadGzipFile, zlib.error):
+        raise _Unusable("what the server sent cannot be unpacked") from None
+    _check_size(len(data), limit)
+    return data
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise _Unusable(f"it is too large: the limit is {limit >> 20} MB")
 
 
 def _check(data: bytes, target: Path) -> None:
@@ -127,12 +154,19 @@ def _check(data: bytes, target: Path) -> None:
             is_whole = False
     elif target.suffix == ".xml":
         is_whole = b"</rfc>" in data
-    else:  # it has its number, and not only in the name of a file that was not found
-        number = target.stem.removeprefix("rfc").encode()
-        has_number = re.search(rb"(?<!\d)%b(?!\d|\.txt)" % number, data)
-        is_whole = bool(has_number) and not data.lstrip().startswith(b"<")
+    else:
+        is_whole = _is_text_of_rfc(data, int(target.stem.removeprefix("rfc")))
     if not is_whole:
         raise _Unusable(f"what the server sent is not {target.name}, or not all of it")
+
+
+def _is_text_of_rfc(data: bytes, number: int) -> bool:
+    """False for an error in XML, or for a notice such as "No such file: rfc9001.txt"."""
+    if data.lstrip().startswith(b"<") and data.rstrip().endswith(b">"):
+        return False
+    if number < _FIRST_WITH_TITLE_BLOCK and data.count(b"\n") > _MAX_NOTICE_LINES:
+        return bool(data.strip())
+    return bool(re.search(rb"(?<!\d)%d(?!\d|\.txt)" % number, data))
 
 
 def _why(failure: Exception) -> str:
@@ -156,7 +190,8 @@ def _why(failure: Exception) -> str:
 
 def _keep(data: bytes, target: Path) -> None:
     try:
-        for folder in target.parent.parent, target.parent:  # code is kept in the outer
+        # The outer folder also holds compiled code, so it must be private too.
+        for folder in target.parent.parent, target.parent:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             draft = Path(scratch, target.name)

@@ -12,6 +12,7 @@ import pytest
 
 import abnfc
 from abnfc.rfcs import download
+from tests.shared_data import data_path
 
 PAGE = b"<!DOCTYPE html><title>RFC 9001 is down for maintenance</title>"
 
@@ -137,7 +138,22 @@ def test_a_busy_server_and_a_cut_download_are_tried_again(run, server, text):
     assert Path("cache/rfcs/rfc9001.txt").read_bytes() == text
 
 
+@pytest.mark.parametrize("number", [570, 674, 701])
+def test_early_rfcs_with_unusual_heads_are_kept(run, server, number):
+    text = gzip.decompress(data_path(f"rfcs-more/rfc{number}.txt.gz").read_bytes())
+    server.answers[f"/rfc/rfc{number}.txt"] = [reply(text)]
+    assert "cannot download" not in run("rules", f"rfc{number}", "--fetch").stderr
+    assert Path(f"cache/rfcs/rfc{number}.txt").read_bytes() == text
+
+
+def test_a_notice_is_not_taken_for_an_early_rfc(run, server):
+    server.answers["/rfc/rfc701.txt"] = [reply(b"Not found\n")]
+    assert "is not rfc701.txt" in run("rules", "rfc701", "--fetch").stderr
+    assert kept() == []
+
+
 START = b"Request for Comments: 9001\n\n   a = 1*DIG"
+PACKED = gzip.compress(START + b"IT\n\n   b = a a\n")
 CHUNKED = {"Transfer_Encoding": "chunked", "Content_Length": None}
 BAD_ANSWERS = {
     "busy": (reply(b"", 503, Retry_After="9999"), "answered 503", 3),
@@ -145,6 +161,14 @@ BAD_ANSWERS = {
     "cut": (reply(START + b"\n", Content_Length=9000), "cut short", 3),
     "cut chunk": (reply(b"ff\r\n" + START, **CHUNKED), "cut short", 3),
     "cut without a length": (reply(START, Content_Length=None), "cut short", 3),
+    "cut gzip": (reply(PACKED[:-12], Content_Encoding="gzip"), "cut short", 3),
+    "cut gzip without a length": (
+        reply(PACKED[:-4], Content_Encoding="gzip", Content_Length=None),
+        "cut short",
+        3,
+    ),
+    "not gzip": (reply(START, Content_Encoding="gzip"), "cannot be unpacked", 1),
+    "error in XML": (reply(b"<Error><Key>9001</Key></Error>\n"), "is not rfc9001", 1),
     "no answer": (lambda handler: None, "connection failed", 3),
     "empty": (reply(b""), "is not rfc9001.txt", 1),
     "another text": (reply(b"No such file: rfc9001.txt\n"), "is not rfc9001.txt", 1),
