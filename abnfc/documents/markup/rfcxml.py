@@ -7,7 +7,7 @@ from html.entities import html5
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.sax import ContentHandler, SAXParseException
-from xml.sax.xmlreader import AttributesImpl
+from xml.sax.xmlreader import AttributesImpl, Locator
 
 from defusedxml.expatreader import DefusedExpatParser
 
@@ -49,20 +49,30 @@ class _XmlContext(NamedTuple):
 
 def parts(file: File, context: _XmlContext | None = None) -> list[Part]:
     """`context` is that of the include, if the file is included."""
+    reader = _XmlReader(file, context or _XmlContext())
+    feed(file, reader)
+    return reader.parts
+
+
+def feed(file: File, handler: ContentHandler) -> None:
+    """Run a SAX handler over a file, within the limits on entities.
+
+    An external entity is not opened: it is reported to `handler.skippedEntity`, with
+    its system identifier as the name.
+    """
     text, lead = file.text, 0
-    if context and "<!DOCTYPE" not in text:
+    if file.included_at and "<!DOCTYPE" not in text:
         text = _DECLARATION.sub(lambda m: re.sub(".", " ", m[0]), text, count=1)
         text, lead = text.join(_WRAPPER), len(_WRAPPER[0])
     parser = _XmlParser(file, text, lead)
-    reader = _XmlReader(file, parser, context or _XmlContext())
-    parser.setContentHandler(reader)
+    parser.setContentHandler(handler)
+    handler.setDocumentLocator(parser)
     try:
         parser.feed(text.encode(errors="replace").decode())  # no lone surrogates
         parser.close()
     except SAXParseException as failure:
         span = parser.span_of(failure.getLineNumber(), failure.getColumnNumber())
         raise refusal(span, f"not well-formed XML: {failure.getMessage()}") from None
-    return reader.parts
 
 
 class _XmlParser(DefusedExpatParser):
@@ -117,22 +127,30 @@ class _XmlParser(DefusedExpatParser):
         self, context: str | None, base: str | None, target: str, *_: Any
     ) -> int:
         """The parser itself opens nothing."""
-        reader = self.getContentHandler()
-        if context and isinstance(reader, _XmlReader):  # a DTD has no context
-            reader.include(target)
+        handler = self.getContentHandler()
+        if context and isinstance(handler, _XmlReader):
+            handler.include(target)
+        elif context:  # a DTD has none
+            handler.skippedEntity(target)
         return 1
 
 
 class _XmlReader(ContentHandler):
-    def __init__(self, file: File, parser: _XmlParser, context: _XmlContext) -> None:
+    parser: _XmlParser
+
+    def __init__(self, file: File, context: _XmlContext) -> None:
         super().__init__()
-        self.file, self.parser = file, parser
+        self.file = file
         self.parts: list[Part] = []
         self.open = [context]  # one for each element
         self.words: list[str] = []  # since the last paragraph began
         self.listing: Listing | None = None
         self.language = ""
         self.source: Include | None = None  # for code that has no text of its own
+
+    def setDocumentLocator(self, locator: Locator) -> None:
+        assert isinstance(locator, _XmlParser)
+        self.parser = locator
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         if len(self.open) > MAX_DEPTH:
