@@ -8,11 +8,10 @@ from typing import Any, cast
 
 from abnfc.protocols import Module
 from abnfc.testgen.fuzz import campaign
-from abnfc.testgen.fuzz.function_subjects import Function
+from abnfc.testgen.fuzz.function_subjects import Function, Target
 from abnfc.testgen.fuzz.fuzz_model import FuzzError, Oracle
 from abnfc.testgen.fuzz.fuzz_report import Finding, Report
 from abnfc.testgen.fuzz.subject_pool import check_limits
-from abnfc.testgen.fuzz.worker import Target
 from abnfc.testgen.semantics import Given, SemanticsError, specify
 from abnfc.testgen.semantics.specification import missing_parts
 

@@ -54,7 +54,7 @@ def plain_warnings() -> Iterator[None]:
 
 @contextmanager
 def unwinding_on(name: str) -> Iterator[None]:
-    """Run every `finally` first, and only then die of the signal, if the system has it."""
+    """On the named signal, run every `finally` block and then die of that signal."""
     number = getattr(signal, name, None)
     if (
         number is None
@@ -89,7 +89,7 @@ def _die_of(number: int) -> None:
 
 @contextmanager
 def failures_exit_2() -> Iterator[None]:
-    """Exit 1 means "no", but it is also what Python and click give for any failure."""
+    """Make every failure exit 2. Python and click would exit 1, which here means "no"."""
     try:
         try:
             yield
@@ -137,7 +137,7 @@ def _one_line(message: object) -> str:
 
 
 def _drop_unwritable_output() -> None:
-    """Or Python would try it again as it leaves, and change the exit status to 120."""
+    """Python would otherwise try to flush it at exit, and change the status to 120."""
     for stream in sys.stdout, sys.stderr:
         try:
             stream.flush()

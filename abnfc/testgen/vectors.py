@@ -97,7 +97,7 @@ def _from_line(line: bytes) -> Vector | None:
 
 
 def _number(spelling: str) -> float:
-    """A trip through a data frame turns 4 into 4.0, as it turns nothing into NaN."""
+    """Read 4.0 as 4. Tools such as pandas write whole numbers that way."""
     number = float(spelling)
     return int(number) if number.is_integer() else number
 

@@ -11,12 +11,11 @@ from abnfc.cli.progress_bar import progress
 from abnfc.cli.rule_runner import chosen, count_option, load_rule, rule_option
 from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.options import Options
-from abnfc.testgen.fuzz import campaign, output_files
+from abnfc.testgen.fuzz import campaign, fuzz_report
 from abnfc.testgen.fuzz.command_subjects import BatchCommand, Command, split
-from abnfc.testgen.fuzz.function_subjects import Function
+from abnfc.testgen.fuzz.function_subjects import Function, imported
 from abnfc.testgen.fuzz.fuzz_model import TITLES, FuzzError, Oracle, Subject
 from abnfc.testgen.fuzz.subject_pool import check_limits
-from abnfc.testgen.fuzz.worker import imported
 
 
 @click.command("fuzz")
@@ -115,14 +114,14 @@ def command(
     try:
         with ExitStack() as stack:
             subject = _subject(oracle, flags, stack)
-            output_files.prepare(out, report_file)
+            fuzz_report.prepare_files(out, report_file)
             result = campaign.run(oracle, subject, settings, progress)
     except FuzzError as error:
         raise Failure(str(error)) from None
     click.echo(result, err=report == "-")
     if report == "-":
         click.echo(result.to_json(), nl=False)
-    output_files.write(result, out, report_file)
+    fuzz_report.write_files(result, out, report_file)
     if result.inconclusive:
         raise Failure(result.inconclusive)
     sys.exit(0 if result.ok else 1)

@@ -1,1 +1,1 @@
-"""Hold a parser, the subject, against a rule of an emitted module, the oracle."""
+"""Compare parsers (the subjects) with a rule of an emitted module (the oracle)."""

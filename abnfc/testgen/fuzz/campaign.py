@@ -10,7 +10,7 @@ from typing import Any
 
 from abnfc._progress import Progress, no_progress
 from abnfc.testgen.fuzz.field_comparison import refuse_unreadable
-from abnfc.testgen.fuzz.fuzz_inputs import Inputs
+from abnfc.testgen.fuzz.fuzz_inputs import Inputs, Vocabulary
 from abnfc.testgen.fuzz.fuzz_model import (
     TITLES,
     Answer,
@@ -21,10 +21,8 @@ from abnfc.testgen.fuzz.fuzz_model import (
     one_line,
 )
 from abnfc.testgen.fuzz.fuzz_report import Finding, Report
-from abnfc.testgen.fuzz.grouping import FindingGroup, Grouper
-from abnfc.testgen.fuzz.input_limits import Vocabulary
+from abnfc.testgen.fuzz.grouping import FindingGroup, Grouper, habits_of, is_one_sided
 from abnfc.testgen.fuzz.known_file import Known, read_known
-from abnfc.testgen.fuzz.subject_habits import habits_of, is_one_sided
 
 _MAX_COUNT = 1_000_000
 _MAX_TIMEOUTS = 5

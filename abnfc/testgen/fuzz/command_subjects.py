@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from abnfc.testgen.fuzz.field_comparison import printed
 from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, Oracle, one_line
-from abnfc.testgen.fuzz.panics import panic
 from abnfc.testgen.fuzz.subject_pool import (
     ending,
     kill_group,
     overlapped,
+    panic,
     timed_out,
     uninterrupted,
 )

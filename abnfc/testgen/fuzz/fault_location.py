@@ -1,4 +1,4 @@
-"""Where an invalid text goes wrong, and what it would be without that."""
+"""Find where an invalid text goes wrong, by looking for a small edit that repairs it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _MAX_READ = 10_000_000  # characters put to the oracle for one repair
 
 @dataclass(frozen=True)
 class Fault:
-    """A repair of the text; or, if it fails only a check, the node that does."""
+    """The place that a repair changed, or the node that fails a semantic check."""
 
     mended: str  # a text that the grammar takes
     start: int  # the place, in `mended`
@@ -30,14 +30,14 @@ class Fault:
     is_single: bool  # nothing else is wrong
 
     def lies_in(self, start: int, end: int) -> bool:
-        """What had to be cut off either end of a text lies only in the whole."""
+        """Whether the fault is in this span. Junk around a text is in none of its parts."""
         if self.start == self.end and self.start in (0, len(self.mended)):
             return end - start == len(self.mended)
         return start <= self.start and self.end <= end
 
 
 def sort_of_fault(oracle: Oracle, text: str) -> str | None:
-    """The check that it fails, or the sort of character at which it goes wrong."""
+    """The check that the text fails, or the sort of character at which it goes wrong."""
     mismatch = oracle.mismatch(text)
     if isinstance(mismatch, Violation):
         return f"check at {mismatch.check.origin} of {mismatch.rule}"
@@ -92,7 +92,7 @@ def _repairs(text: str, offset: int) -> Iterator[TextEdit]:
 
 
 def borrowed_pieces(oracle: Oracle, text: str) -> list[InputPiece]:
-    """The nodes of an invalid text's repair, as they lie in the text itself."""
+    """An invalid text has no tree, so take the nodes of its repair and move them back."""
     if not (fault := locate(oracle, text)):
         return []
     growth = len(fault.mended) - len(text)

@@ -1,12 +1,16 @@
-"""The result of a run, for people and as JSON."""
+"""The result of a run: as text, as JSON, and as one file for each finding."""
 
+import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from abnfc._files import replacing
 from abnfc._showing import counted
-from abnfc.testgen.fuzz.fuzz_model import TITLES, Kind, one_line
+from abnfc.testgen.fuzz.fuzz_model import TITLES, FuzzError, Kind, one_line
 
 _SHOWN = 20
 
@@ -99,3 +103,39 @@ def _quoted(value: str | bytes, width: int) -> str:
     """As JSON, so that it can be pasted into a known file."""
     rest = f"... ({len(value):,} long)" if len(value) > width else ""
     return json.dumps(_text(value[:width])) + rest
+
+
+def prepare_files(folder: str | None, report_file: str | None) -> None:
+    """Fail before the run rather than after it."""
+    if folder is not None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    if report_file is not None:
+        path = Path(report_file)
+        if not path.parent.is_dir():
+            raise FuzzError(f"{path}: the report's folder does not exist")
+        if path.exists() and not _is_replaceable(path):
+            raise FuzzError(f"{path} is not an earlier report, so it is not replaced")
+
+
+def _is_replaceable(path: Path) -> bool:
+    if path.is_file():
+        with suppress(ValueError, RecursionError):
+            match json.loads(path.read_bytes() or b"null"):
+                case None | {"compared": _, "findings": _}:
+                    return True
+    return False
+
+
+def write_files(report: Report, folder: str | None, report_file: str | None) -> None:
+    if report_file is not None:
+        with replacing(report_file, report.to_json(), ()):
+            pass
+    if folder is None:
+        return
+    for finding in report.findings:
+        text = finding.input
+        data = text.encode() if isinstance(text, str) else text
+        # The name has a hash of the content, so no other finding is overwritten.
+        name = f"{finding.kind}-{hashlib.sha256(data).hexdigest()[:12]}.txt"
+        with suppress(FileExistsError), Path(folder, name).open("xb") as file:
+            file.write(data)

@@ -1,4 +1,4 @@
-"""What the grammar sees in an input."""
+"""The parts of an input, edits to it, and the order from simple inputs to odd ones."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -48,7 +48,7 @@ def sort_of(char: str) -> str:
 
 
 def pieces(oracle: Oracle, text: str) -> list[InputPiece]:
-    """The nodes of a text that matches, each before its children; of any other text, none."""
+    """The nodes of the text's tree, parents first. A text that does not match has none."""
     found = []
     stack = [(tree, "")] if (tree := oracle.tree(text)) else []
     while stack:

@@ -11,7 +11,6 @@ from abnfc.testgen.fuzz.input_structure import TextEdit, innermost, pieces
 from abnfc.testgen.semantics import Violation
 
 _BARE_LF = re.compile("(?<!\r)\n")
-_WORDS = re.compile("[0-9]*[A-Za-z][0-9A-Za-z]*")
 _STRANGERS = "^|~!<\\\x01"
 _RUBBISH = "^|<", "}%`{", "%>x^", "\\^%|"
 _PROOF = 3  # invalid texts that the subject must take, all of them
@@ -51,8 +50,6 @@ class Leniency:
         sort, offset = sort_of_fault(self.oracle, text), mismatch.offset
         if sort and self._takes_all(self._swapped(text, offset, _STRANGERS)):
             return self._placed("anything", text)
-        if rule := self._overrun_rule(text, offset):
-            return "more words after", rule
         # These come of \d or str.lower, which are used all over a parser.
         if sort == "other digit":
             letters = self._swapped(text, offset, "\xe9\xf1\xf6")
@@ -67,14 +64,6 @@ class Leniency:
         # The length tells a leading zero from a number that is too great.
         length = min(node.end - node.start, 4) if node and sort == "digit" else 0
         return sort, node and node.rule, length
-
-    def _overrun_rule(self, text: str, offset: int) -> str | None:
-        """If letters and digits follow a text that nothing may follow, its last rule."""
-        whole, rest = text[:offset], text[offset:]
-        if not _WORDS.fullmatch(rest) or len(self.oracle.mismatch(text).expected) > 1:
-            return None
-        node = innermost(pieces(self.oracle, whole), offset - 1, offset)
-        return node and node.rule
 
     def _unchecked_rule(self, fault: Fault) -> str | None:
         """The widest rule around the fault in place of which any rubbish will do."""

@@ -13,8 +13,8 @@ from itertools import combinations, product
 
 from abnfc.testgen.fuzz.fault_location import borrowed_pieces, sort_of_fault
 from abnfc.testgen.fuzz.field_comparison import differs_everywhere
+from abnfc.testgen.fuzz.fuzz_inputs import Stray, Vocabulary
 from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzCase, Oracle
-from abnfc.testgen.fuzz.input_limits import Stray, Vocabulary
 from abnfc.testgen.fuzz.input_structure import (
     RECASINGS,
     InputPiece,
@@ -179,12 +179,6 @@ class Shrinker:
                 continue  # a long text has too many small nodes to try each
             sides = TextEdit(outer.start, inner.start), TextEdit(inner.end, outer.end)
             moves.append(tuple(side for side in sides if side.start < side.end))
-        if not nodes and len(text) <= _SMALL:  # brackets go in pairs
-            moves += [
-                (TextEdit(a, a + 1), TextEdit(b, b + 1))
-                for a, b in combinations(range(len(text)), 2)
-                if text[a] + text[b] in ("()", "[]", "{}", "<>", '""')
-            ]
         order = _extent if self._careful else _growth
         return sorted(filter(None, dict.fromkeys(moves)), key=order)
 

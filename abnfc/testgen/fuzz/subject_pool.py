@@ -1,6 +1,7 @@
-"""Running subjects side by side, and making sure that they end."""
+"""The processes of subjects: running several at once, ending them, and naming crashes."""
 
 import os
+import re
 import signal
 import threading
 from collections import deque
@@ -9,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 from typing import TypeVar
 
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError
+from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, one_line
 
 _Work = TypeVar("_Work")
 _Result = TypeVar("_Result")
@@ -113,3 +114,28 @@ def ending(status: int) -> str:
         return f"exit status {status}"
     names = {-number.value: number.name for number in signal.Signals}
     return f"killed by {names.get(status, f'signal {-status}')}"
+
+
+_GO_MESSAGE = re.compile(r"^(panic|fatal error): .*", re.MULTILINE)
+_GO_TRACE = re.compile(r"^goroutine \d+ .*\[.*\]:$", re.MULTILINE)
+_GO_PLACE = re.compile(r"^\t(?!.*/runtime/).*?([^/\s]+\.go:\d+)", re.MULTILINE)
+_RUST = re.compile(r"^thread '.*'.* panicked at (.*?([^/\s]+\.rs:\d+).*)\n?(.*)", re.M)
+
+
+def panic(status: int, stderr: str) -> Answer | None:
+    """The crash, if standard error shows a panic of Go or Rust.
+
+    The exit status does not tell. Go's is 2, which otherwise means undecided, and
+    `go run` turns that into 1, which means rejected.
+    """
+    if status == 2 or (status and _GO_TRACE.search(stderr)):
+        message = _GO_MESSAGE.search(stderr)
+        # Other programs say "fatal error" too.
+        if message and (message[1] == "panic" or _GO_TRACE.search(stderr)):
+            place = _GO_PLACE.search(stderr, message.end())
+            where = f" ({one_line(place[1])})" if place else ""
+            return Answer("crashed", one_line(message[0]) + where, f"panic{where}")
+    if status not in (0, 1) and (rust := _RUST.search(stderr)):
+        said = rust[3] if rust[1].endswith(":") else ""
+        return Answer("crashed", one_line(f"panicked at {rust[1]} {said}"), rust[2])
+    return None
