@@ -53,7 +53,7 @@ def _text(outcome: CheckOutcome) -> None:
 
 def _github(outcome: CheckOutcome) -> None:
     for each in outcome.diagnostics:
-        click.echo(_annotation(each))
+        click.echo(annotation(each))
     _summary(outcome)
 
 
@@ -79,7 +79,7 @@ FORMATS: dict[str, Callable[[CheckOutcome], None]] = {
 }
 
 
-def _annotation(diagnostic: Diagnostic) -> str:
+def annotation(diagnostic: Diagnostic) -> str:
     record = as_record(diagnostic)
     properties = {
         "file": record["file"],

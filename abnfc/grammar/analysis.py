@@ -1,6 +1,6 @@
 """What can be known of a checked grammar without running it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heapify, heappop, heappush
 
 from abnfc.grammar.model import (
@@ -79,13 +79,21 @@ def callees_first(graph: Mapping[str, Iterable[str]]) -> list[str]:
     return order[:-1]
 
 
-def reachable(grammar: Grammar, keys: Iterable[str]) -> Grammar:
+def closure(
+    keys: Iterable[str], successors: Callable[[str], Iterable[str]]
+) -> set[str]:
+    """`keys` and all that they lead to."""
     todo = list(keys)
     seen = set(todo)
     while todo:
-        new = [key for key in uses(grammar.rules[todo.pop()].body) if key not in seen]
+        new = [key for key in successors(todo.pop()) if key not in seen]
         seen.update(new)
         todo += new
+    return seen
+
+
+def reachable(grammar: Grammar, keys: Iterable[str]) -> Grammar:
+    seen = closure(keys, lambda key: uses(grammar.rules[key].body))
     return Grammar({key: rule for key, rule in grammar.rules.items() if key in seen})
 
 
@@ -169,8 +177,4 @@ def reaching_unknowns(grammar: Grammar) -> set[str]:
                 callers.setdefault(expr.key, []).append(key)
             elif not (isinstance(expr, Repetition) and expr.high == 0):
                 todo += parts(expr)
-    keys = list(found)
-    for key in keys:
-        keys += (new := set(callers.get(key, ())) - found)
-        found |= new
-    return found
+    return closure(found, lambda key: callers.get(key, ()))

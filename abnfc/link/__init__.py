@@ -125,7 +125,8 @@ def _import(
 def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
     linker = Linker(extensions)
     linker.link_start(file)
-    if every_fault or not linker.options.start:
+    is_whole, reached_rules = every_fault or not linker.options.start, set(linker.rules)
+    if is_whole:
         linker.link_rest()
     elif not linker.loader.is_following:  # else the rest could need more RFCs
         reached = len(linker.report.diagnostics)
@@ -134,6 +135,7 @@ def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
         linker.report.diagnostics[reached:] = [
             d for d in rest if d.severity == "warning"
         ]
+    linker.constraints.check_recalls(linker.rules if is_whole else reached_rules)
     return linker
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from abnfc.diagnostics import Diagnostic, Span, in_order, warning
 from abnfc.documents.grammar_text import file_text
-from abnfc.grammar.analysis import reachable, reaching_unknowns
+from abnfc.grammar.analysis import reachable, reaching_unknowns, uses
 from abnfc.grammar.model import Grammar, Rule
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import Origin
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Of a published RFC's warnings, those that bear on the answers. `check` shows all.
 _PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
+_UNREAD = {"markup", "missing-rfc", "not-included"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,15 @@ class CheckedGrammar:
         """Only what the start rules reach, if any are named."""
         keys = [rule.key for rule in self.start]
         return reachable(self.grammar, keys) if keys else self.grammar
+
+    @cached_property
+    def uses(self) -> dict[str, list[str]]:
+        """The rules that each rule names, in its constraints too."""
+        operands = self._linker.constraints.operands
+        return {
+            key: [*uses(rule.body), *operands.get(key, ())]
+            for key, rule in self.grammar.rules.items()
+        }
 
     @property
     def extended_rules(self) -> list[str]:
@@ -94,7 +104,7 @@ class CheckedGrammar:
     @property
     def unread(self) -> list[Diagnostic]:
         """The warnings of includes and RFCs that the answers need, and do without."""
-        return [d for d in self._found if d.code in ("not-included", "missing-rfc")]
+        return [d for d in self._found if d.code in _UNREAD]
 
     @property
     def origins(self) -> list[Origin]:

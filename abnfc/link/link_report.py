@@ -90,6 +90,15 @@ class LinkReport:
         message = f"this prose is taken as an unknown: {why}"
         self.diagnostics.append(_unknown(node.span, message, found))
 
+    def near_constraint(self, node: tree.Prose, home: Namespace) -> None:
+        """Warn of prose that was probably meant as a constraint."""
+        if len(self.diagnostics) > _MAX_SUGGESTIONS:
+            return
+        if slip := undefined_hints.constraint_slip(node, home, self.resolver):
+            span, why = slip
+            message = f"this prose is taken as an unknown: {why}"
+            self.diagnostics.append(warning(span, message, code="undefined"))
+
     def doubt_import(self, node: tree.Node, found: Resolution, home: Namespace) -> None:
         if not (isinstance(node, tree.Prose) and found.is_imported and found.entry):
             return

@@ -9,6 +9,7 @@ from abnfc.grammar.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.grammar.shapes import shape
 from abnfc.infer import misspelt_names
 from abnfc.link import undefined_hints
+from abnfc.link.constraints import Constraints
 from abnfc.link.extensions import Extensions
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import LinkReport
@@ -30,6 +31,7 @@ class Linker:
         # The names of the rules that are taken from each file.
         self.used: dict[GrammarFile, set[str]] = {}
         self.rules: dict[str, Rule] = {}
+        self.constraints = Constraints(self.rules, self.report.diagnostics)
         self.extras: set[str] = set()  # the keys that only `link_extended` added
         self._keys: dict[Entry, str] = {}
         self._needed: dict[str, Entry] = {}
@@ -88,6 +90,7 @@ class Linker:
     def _link_needed(self) -> None:
         for key in self._todo:  # which grows
             self.rules[key] = self.rule(key, self._needed[key])
+        self.constraints.settle(self._todo)
         self._todo.clear()
 
     def call(self, entry: Entry) -> Call:
@@ -191,16 +194,22 @@ class Linker:
         base = [] if entry.bases else [self.missing_base(entry)]
         return base + [self.lowered(node, entry) for node in nodes]
 
-    def lowered(self, branch: tree.Node, entry: Entry) -> Expr:
+    def lowered(
+        self, branch: tree.Node, entry: Entry, *, is_in_prose: bool = False
+    ) -> Expr:
+        """`is_in_prose` if the node is what some prose value means, or a part of that."""
         base = entry.head.branches if entry.bases else ()
         whole = base[0] if len(base) == 1 else None
 
         def resolve(node: tree.Name | tree.Prose) -> Expr:
             if isinstance(node, tree.Prose):
+                if node.constraint and (is_in_prose or self.is_constraint(node, entry)):
+                    return self.constraint(node, entry)
                 return self.prose(
                     node, entry, entry.head.name if node is whole else None
                 )
-            if node is branch and self.resolver.is_itself(node, entry):
+            is_branch = node is branch and not is_in_prose
+            if is_branch and self.resolver.is_itself(node, entry):
                 found = self.resolver.foreign(node, entry.home)
                 if found.is_found or self.resolver.is_published(node.span):
                     return self.name(node, found, entry.home)
@@ -321,7 +330,7 @@ class Linker:
         if meaning := self.resolver.understood(node, entry):
             abnf = printer.element(meaning.node)
             self.report.note(node.span, label, abnf, meaning.evidence, node.span.line)
-            meant = self.lowered(meaning.node, entry)
+            meant = self.lowered(meaning.node, entry, is_in_prose=True)
             is_name = isinstance(meaning.node, tree.Name)
             return self.widened(meant, node) if is_name else meant
         explained = None if wanted else self.resolver.explained(node, entry.home)
@@ -334,8 +343,32 @@ class Linker:
             if wanted
             else ""
         )
+        if not wanted and not self.resolver.is_published(node.span):
+            self.report.near_constraint(node, entry.home)
         self.report.note(node.span, label, "", why or "it is prose")
         return Unknown(label)
+
+    def constraint(self, node: tree.Prose, entry: Entry) -> Expr:
+        return self.constraints.lowered(
+            node,
+            lambda operand: self.lowered(operand, entry, is_in_prose=True),
+            self.resolver.is_published(node.span),
+        )
+
+    def is_constraint(self, node: tree.Prose, entry: Entry) -> bool:
+        """Prose is a constraint if it has the form of one, and its names are rules.
+
+        The prose of a published RFC was written as English. It can only be an
+        `except` that is not understood otherwise.
+        """
+        if not node.constraint:
+            return False
+        if self.resolver.is_published(node.span):
+            is_except = node.constraint.form is tree.Form.EXCEPT
+            if not is_except or self.resolver.understood(node, entry):
+                return False
+        names = tree.operand_names(node)
+        return all(self.resolver.is_rule(name, entry.home) for name in names)
 
     def widened(self, meant: Expr, node: tree.Prose) -> Expr:
         """In `<subdomain> ; as enhanced by [RFC1123]`, what is added is an unknown."""

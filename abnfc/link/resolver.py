@@ -87,6 +87,13 @@ class Resolver:
                 return Resolution(meant, reason=reason, line=meant.head.span.line)
         return self._said_to_be_foreign(use, home) or Resolution(own)
 
+    def is_rule(self, word: tree.Name, home: Namespace) -> bool:
+        """Whether a word in a prose value names a rule, or one of several rivals."""
+        if self.is_published(word.span):  # no RFC is searched for an English word
+            return word.name.lower() in home.entries or word.name.lower() in CORE
+        found = self.name(word, home)
+        return found.is_found or found.is_imported
+
     def foreign(self, use: tree.Name, home: Namespace) -> Resolution:
         """The rule of that name in another grammar."""
         key, reading = use.name.lower(), self._speaking_for(use.span, home)

@@ -1,11 +1,24 @@
 """What to tell a user about a name that has no rule."""
 
+import re
+
 from abnfc.diagnostics import Span
 from abnfc.documents import bundled_grammars
 from abnfc.grammar.core_rules import CORE
 from abnfc.link.namespace import Namespace
 from abnfc.link.resolver import Resolution, Resolver
 from abnfc.syntax import tree
+
+# The word by which each form of constraint is known, and the words that go with them.
+_KEYWORDS = {
+    "except": tree.Form.EXCEPT,
+    "octets": tree.Form.OCTETS,
+    "same": tree.Form.SAME,
+    "up": tree.Form.UP_TO,
+    "upto": tree.Form.UP_TO,
+    "ignoring": tree.Form.IGNORING,
+}
+_SMALL_WORDS = {"hex", "of", "to", "in", "case"}
 
 
 def near(name: str, *spaces: Namespace) -> str:
@@ -17,6 +30,48 @@ def near(name: str, *spaces: Namespace) -> str:
     names.pop(name.lower(), None)
     close = get_close_matches(name.lower()[:100], names, n=1, cutoff=0.7)
     return f"; did you mean {names[close[0]]}?" if close else ""
+
+
+def constraint_slip(
+    node: tree.Prose, home: Namespace, resolver: Resolver
+) -> tuple[Span, str] | None:
+    """The place and the reason, if one slip keeps prose from being a constraint.
+
+    Prose that has more than one strange word is taken to be English.
+    """
+    from difflib import get_close_matches
+
+    spaces = *home.imports, home
+    text = re.sub(r'"[^"]*"|%[\w.-]+|in any case', " ", node.text)
+    words = re.findall(r"[A-Za-z][\w-]*|[^\s\d()[\]/*#]", text)
+    rules = [
+        word
+        for word in words
+        if word.lower() in CORE or any(word.lower() in s.entries for s in spaces)
+    ]
+    others = [w.lower() for w in words if w not in rules]
+    strange = [w for w in others if w not in _KEYWORDS and w not in _SMALL_WORDS]
+    if len(strange) > 1 or strange and not strange[0][0].isalpha():
+        return None
+    if node.constraint:
+        names = tree.operand_names(node)
+        name = next(each for each in names if not resolver.is_rule(each, home))
+        if name.name.lower() in _KEYWORDS:
+            return name.span, "constraints do not nest; give one of them its own rule"
+        hint = near(name.name, *spaces)
+        if not (rules or hint) or name.name.lower() in ("any", "a", "an", "the", "all"):
+            return None
+        form = node.constraint.form.value
+        return name.span, f"it reads as {form}, but no rule is named {name.name}{hint}"
+    meant = [
+        _KEYWORDS[keyword]
+        for word in words
+        if word not in rules or word.lower() == "octet" and "of" in others
+        for keyword in get_close_matches(word.lower()[:20], _KEYWORDS, 1, cutoff=0.8)
+    ]
+    if not meant or not rules or strange == ["any"]:
+        return None
+    return node.span, f"if it is meant as a constraint, the form is {meant[0].value}"
 
 
 def why_unbound(name: str, span: Span, found: Resolution, resolver: Resolver) -> str:

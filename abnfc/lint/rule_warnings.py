@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from abnfc.diagnostics import Diagnostic, warning
-from abnfc.grammar.analysis import calls
+from abnfc.grammar.analysis import closure
 from abnfc.grammar.core_rules import CORE, OWS
 from abnfc.grammar.model import Call, Expr, Grammar, Unknown, walk, with_leaves
 from abnfc.grammar.pruning import can_match
@@ -28,11 +28,9 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
     grammar, start = checked.grammar, checked.start
     entries = {k: e for k, e in checked.main.entries.items() if k in grammar.rules}
     used = {
-        callee
-        for key, rule in grammar.rules.items()
-        for callee in calls(rule.body)
-        if callee != key
+        name for key, names in checked.uses.items() for name in names if name != key
     }
+    reached = closure([rule.key for rule in start], checked.uses.__getitem__)
     # Without --start, the first rule is taken for the one that the grammar is about.
     used.update([rule.key for rule in start] or list(entries)[:1])
     matches = can_match(grammar)
@@ -41,7 +39,7 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
         name, span = entry.head.name, entry.head.span
         if key not in used:
             yield warning(span, f"unreferenced rule {name}", code="unreferenced")
-        elif key not in checked.narrowed.rules:
+        elif start and key not in reached:
             message = (
                 f"rule {name} is unreachable from {', '.join(checked.start_as_typed)}"
             )

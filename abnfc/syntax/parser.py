@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, warning
-from abnfc.syntax import foreign_notation, repairs, terminals
+from abnfc.syntax import constraint_forms, foreign_notation, repairs, terminals
 from abnfc.syntax.excerpts import located
 from abnfc.syntax.older import notations
 from abnfc.syntax.older.case_clashes import told_apart
@@ -30,6 +30,8 @@ MAX_NESTING = 64
 MAX_LIST_NESTING = 4
 _STARTS_ELEMENT = ("name", "string", "number", "prose", "(", "[")
 _MAX_SENTENCE = 1000
+# What lies between white space, where the white space in a string does not count.
+_SPACED = re.compile(r'(?:"[^"\n]*"|\S)+')
 _BROKEN_OFF = re.compile(
     r"(?:,|\b(?:an?|and|as|by|except|for|from|in|is|match\w*|of|or|rule|that|the|to|with))$"
 )
@@ -364,7 +366,23 @@ class _Parser:
         if "\t" in token.text:
             self.liberties.layout(token.span, "a tab in a prose value")
         text = re.sub(PROSE_COMMENT, "", token.text)[1:-1]
+        if constraint := constraint_forms.read(text, token.span, self.operand):
+            return Prose(token.span, " ".join(_SPACED.findall(text)), constraint)
         return Prose(token.span, " ".join(text.split()))
+
+    def operand(self, found: list[Token]) -> Node | None:
+        """An operand of a constraint, or None if the tokens are not sound ABNF."""
+        if not found or self.depth >= MAX_NESTING:
+            return None
+        parser = _Parser(found, self.margin, _Liberties(strict=False))
+        parser.depth = self.depth + 1
+        try:
+            branches = parser.branches()
+        except GrammarError:
+            return None
+        if parser.errors or parser.next.kind != "end":
+            return None
+        return Choice(branches[0].span, branches) if branches[1:] else branches[0]
 
     def group(self, opening: Token) -> Group:
         self.depth += 1
@@ -389,6 +407,8 @@ class _Parser:
 def _one_sentence(one: Node, other: Node) -> Prose | None:
     """Two prose values, if the first breaks off: neither means anything alone."""
     if isinstance(one, Prose) and isinstance(other, Prose):
+        if one.constraint and other.constraint:
+            return None
         is_broken = _BROKEN_OFF.search(one.text[-40:]) and " " in one.text
         is_broken = is_broken and len(one.text) < _MAX_SENTENCE
         return Prose(one.span, f"{one.text} {other.text}") if is_broken else None

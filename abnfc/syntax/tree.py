@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 from abnfc.diagnostics import Diagnostic, Span
 
@@ -31,9 +32,29 @@ class Number(_Located):
     is_range: bool
 
 
+class Form(Enum):
+    """The forms of a constraint. `A` and `B` are expressions, and `N` is a rule."""
+
+    EXCEPT = "<A except B>"
+    OCTETS = "<N octets of A>"
+    HEX_OCTETS = "<hex N octets of A>"
+    SAME = "<same N>"
+    SAME_IN_ANY_CASE = "<same N in any case>"
+    UP_TO = "<A up to B>"
+    IGNORING = "<A ignoring B>"
+
+
+@dataclass(frozen=True)
+class Constraint:
+    form: Form
+    operands: tuple["Node", ...]  # in the order in which they are written
+
+
 @dataclass(frozen=True)
 class Prose(_Located):
     text: str
+    # If the text has the form of one. `walk` and `rebuilt` do not go into it.
+    constraint: Constraint | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -93,6 +114,16 @@ def nodes_in(definition: Definition) -> Iterator[Node]:
 def names_in(definition: Definition) -> set[str]:
     """As they are spelt."""
     return {node.name for node in nodes_in(definition) if isinstance(node, Name)}
+
+
+def operand_names(prose: Prose) -> Iterator[Name]:
+    """The names in a prose value that has the form of a constraint."""
+    for operand in prose.constraint.operands if prose.constraint else ():
+        for node in walk(operand):
+            if isinstance(node, Name):
+                yield node
+            elif isinstance(node, Prose):
+                yield from operand_names(node)
 
 
 def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:

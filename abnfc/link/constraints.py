@@ -1,0 +1,242 @@
+"""Turn constraints into the normal form, and refuse those that cannot work.
+
+A constraint is lowered along with its rule. It is settled later, once the rules that
+it names have been linked too.
+"""
+
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, replace
+
+from abnfc.diagnostics import Diagnostic, error, warning
+from abnfc.grammar import recall
+from abnfc.grammar.analysis import calls, recalled
+from abnfc.grammar.automata import OpaqueElement, RecursiveRule
+from abnfc.grammar.automaton_states import TooLarge
+from abnfc.grammar.core_rules import CORE
+from abnfc.grammar.model import (
+    Alternation,
+    Call,
+    Chars,
+    Concatenation,
+    Counted,
+    Expr,
+    Grammar,
+    Ignoring,
+    Repetition,
+    Rule,
+    Same,
+    Text,
+    Unknown,
+    UpTo,
+    walk,
+    with_parts,
+)
+from abnfc.grammar.pruning import NOTHING
+from abnfc.grammar.subtraction import Subtraction
+from abnfc.syntax import printer, tree
+from abnfc.syntax.tree import Form
+
+MAX_DELIMITER_PARTS = 1000
+MAX_EXCEPT_NESTING = 32  # of exceptions whose operands have exceptions
+_CORE_ORIGIN = "core"
+_CORE_NAMES = {id(rule.body): key for key, rule in CORE.items()}
+
+
+@dataclass(frozen=True)
+class _Pending(Unknown):
+    """A constraint that is not yet settled."""
+
+    form: Form
+    operands: tuple[Expr, ...]
+    prose: tree.Prose
+    is_published: bool  # so no user could correct it
+
+
+class _CannotWork(Exception):
+    """Its message says why."""
+
+
+class Constraints:
+    def __init__(self, rules: dict[str, Rule], diagnostics: list[Diagnostic]) -> None:
+        self.rules, self.diagnostics = rules, diagnostics
+        # For each rule, the keys of the rules that its constraints name. The body of
+        # the rule may no longer show them.
+        self.operands: dict[str, list[str]] = {}
+        self._unsettled: set[str] = set()
+        self._settling: list[str] = []
+        self._core_rules: dict[str, str] = {}  # the keys of those that are recalled
+        self._recalls: list[tuple[str, Counted | Same, _Pending]] = []
+        self._subtraction = Subtraction(rules)
+
+    def lowered(
+        self, prose: tree.Prose, lower: Callable[[tree.Node], Expr], is_published: bool
+    ) -> Expr:
+        assert prose.constraint
+        operands = tuple(map(lower, prose.constraint.operands))
+        label = printer.element(prose)
+        return _Pending(label, prose.constraint.form, operands, prose, is_published)
+
+    def settle(self, keys: Iterable[str]) -> None:
+        """`keys` are the rules that were linked since the last call."""
+        keys = list(keys)
+        self._unsettled.update(keys)
+        for key in keys:
+            self._settle_rule(key)
+        for key, rule in self.rules.items() if self._core_rules else ():
+            if key not in self._core_rules.values():
+                self.rules[key] = replace(rule, body=self._calling_core(rule.body))
+
+    def _settle_rule(self, key: str) -> None:
+        if key not in self._unsettled:
+            return
+        self._unsettled.remove(key)
+        self._settling.append(key)
+        rule = self.rules[key]
+        if any(isinstance(each, _Pending) for each in walk(rule.body)):
+            self.rules[key] = replace(rule, body=self._settled(rule.body, key))
+        self._settling.pop()
+
+    def _settled(self, expr: Expr, key: str) -> Expr:
+        if not isinstance(expr, _Pending):
+            return with_parts(expr, lambda part: self._settled(part, key))
+        operands = [self._settled(each, key) for each in expr.operands]
+        named = (callee for each in operands for callee in calls(each))
+        self.operands.setdefault(key, []).extend(named)
+        try:
+            return self._meaning(expr, operands, key)
+        except _CannotWork as why:
+            self._refuse(expr, str(why))
+            return Unknown(expr.label)
+
+    def _meaning(self, pending: _Pending, operands: list[Expr], key: str) -> Expr:
+        first, last, label = operands[0], operands[-1], pending.label
+        if pending.form is Form.EXCEPT:
+            return self._difference(first, last, label)
+        if pending.form is Form.UP_TO:
+            return UpTo(first, self._delimiter(last), label)
+        if pending.form is Form.IGNORING:
+            if self.rules[key].body is not pending:
+                raise _CannotWork("'ignoring' must be the whole body of a rule")
+            return Ignoring(first, last, label)
+        if not (latest := self._recalled_key(first)):
+            return Unknown(label)  # the name is in doubt, and that has been reported
+        result: Counted | Same
+        if pending.form in (Form.OCTETS, Form.HEX_OCTETS):
+            base = 16 if pending.form is Form.HEX_OCTETS else 10
+            result = Counted(latest, base, last, label)
+        else:
+            result = Same(latest, pending.form is Form.SAME_IN_ANY_CASE, label)
+        self._recalls.append((key, result, pending))
+        return result
+
+    def _recalled_key(self, name: Expr) -> str | None:
+        """A core rule is written out where it is used, unless a constraint recalls it."""
+        if isinstance(name, Call):
+            return name.key
+        if not (core := _CORE_NAMES.get(id(name))):
+            return None
+        if core not in self._core_rules:
+            key = self._core_rules[core] = f"{_CORE_ORIGIN}.{core}"
+            self.rules[key] = replace(CORE[core], key=key, origin=_CORE_ORIGIN)
+        return self._core_rules[core]
+
+    def _calling_core(self, expr: Expr) -> Expr:
+        if key := self._core_rules.get(_CORE_NAMES.get(id(expr), "")):
+            return Call(key)
+        if isinstance(expr, UpTo):  # a delimiter has no calls
+            return replace(expr, body=self._calling_core(expr.body))
+        return expr if id(expr) in _CORE_NAMES else with_parts(expr, self._calling_core)
+
+    def _reached(self, operand: Expr) -> dict[str, Rule]:
+        """The rules that an operand reaches, each of them settled."""
+        if len(self._settling) > MAX_EXCEPT_NESTING:
+            raise _CannotWork(
+                f"constraints nest too deep: the limit is {MAX_EXCEPT_NESTING}"
+            )
+        reached: dict[str, Rule] = {}
+        todo = calls(operand)
+        for key in todo:  # which grows
+            if key in self._settling:
+                raise self._recursive(key)
+            if key not in reached:
+                self._settle_rule(key)
+                reached[key] = self.rules[key]
+                todo += calls(reached[key].body)
+        return reached
+
+    def _difference(self, body: Expr, excluded: Expr, label: str) -> Expr:
+        self._reached(Alternation((body, excluded)))
+        try:
+            found = self._subtraction.of(body, excluded, label)
+        except RecursiveRule as failure:
+            raise self._recursive(failure.key) from None
+        except OpaqueElement as failure:
+            raise _CannotWork(f"'except' cannot look into {failure.label}") from None
+        except TooLarge as failure:
+            raise _CannotWork(f"it is too large to work out: {failure}") from None
+        if found == NOTHING:
+            raise _CannotWork("the exception leaves no text that it could match")
+        return found
+
+    def _recursive(self, key: str) -> _CannotWork:
+        name = self.rules[key].name
+        return _CannotWork(f"it depends on rule {name}, which is recursive")
+
+    def _delimiter(self, operand: Expr) -> Expr:
+        """The operand with its rules written out, as texts and `Same`s in a row."""
+        rules, items, todo = self._reached(operand), list[Expr](), [operand]
+        for _ in range(MAX_DELIMITER_PARTS):
+            if not todo:
+                break
+            match expr := todo.pop():
+                case Text() | Same():
+                    items.append(expr)
+                case Chars(((low, high),), label) if low == high:
+                    items.append(Text(chr(low), False, label))
+                case Call(key):
+                    todo.append(rules[key].body)
+                case Concatenation(parts) | Alternation((_,) as parts):
+                    todo += reversed(parts)
+                case Repetition(body, low, high) if low == high:
+                    todo += [body] * min(low, MAX_DELIMITER_PARTS)
+                case _:
+                    raise _CannotWork(
+                        "what follows 'up to' must be a fixed text:"
+                        " strings, values and <same N>, with no choice or repetition"
+                    )
+        if todo:
+            raise _CannotWork(
+                f"the delimiter is too long: the limit is {MAX_DELIMITER_PARTS} parts"
+            )
+        items = [e for e in items if not isinstance(e, Text) or e.value]
+        if not items:
+            raise _CannotWork("what follows 'up to' is empty")
+        return Concatenation(tuple(items)) if items[1:] else items[0]
+
+    def check_recalls(self, within: Container[str]) -> None:
+        """Each `N` that a rule of `within` recalls must be able to come before it.
+
+        It may do so in any rule that is linked, since any rule can be a start rule.
+        """
+        wanted = [each for each in self._recalls if each[0] in within]
+        if not wanted:
+            return
+        grammar = Grammar(self.rules)
+        order = recall.Order(grammar)
+        for holder, constraint, pending in wanted:
+            key = recalled(constraint)[0]
+            name = grammar.rules[key].name
+            base = constraint.base if isinstance(constraint, Counted) else None
+            if not order.can_precede(key, constraint, holder):
+                self._refuse(pending, f"no {name} can come before it in any rule")
+            elif base and not recall.can_count(grammar, key, base):
+                digits = "decimal" if base == 10 else "hexadecimal"
+                self._refuse(pending, f"{name} never matches a {digits} number")
+
+    def _refuse(self, pending: _Pending, why: str) -> None:
+        span = pending.prose.span
+        if pending.is_published:
+            message = f"this prose is taken as an unknown: {why}"
+            self.diagnostics.append(warning(span, message, code="undefined"))
+        else:
+            self.diagnostics.append(error(span, f"this constraint cannot work: {why}"))
