@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+from abnfc.grammar.analysis import constraints
+from abnfc.grammar.model import Grammar
+
 # For each, the files of templates/runtime that have its public names.
 FILES = {
     "match": ("verdicts",),
@@ -11,6 +14,18 @@ FILES = {
 }
 Parts = tuple[str, ...]
 ALL: Parts = tuple(FILES)
+
+# What a part needs in addition if the grammar has a constraint such as <N octets of A>.
+_CONSTRAINT_FILES: dict[str, tuple[str, ...]] = {}
+FILES |= {f"{part}+constraints": files for part, files in _CONSTRAINT_FILES.items()}
+
+
+def with_constraints(parts: Parts, grammar: Grammar) -> Parts:
+    """The parts, and the code for constraints if the grammar has any."""
+    if not constraints(grammar):
+        return parts
+    more = [f"{part}+constraints" for part in parts if part in _CONSTRAINT_FILES]
+    return tuple(dict.fromkeys([*more, *parts]))
 
 
 def chosen(names: str | Iterable[str] | None) -> Parts:
