@@ -41,7 +41,7 @@ class CheckOutcome:
 def warn_of_unread(found: Iterable[Diagnostic]) -> None:
     """For the other commands: the warnings that say that rules may be missing."""
     for each in found:
-        if each.code in ("not-included", "missing-rfc", "unmarked"):
+        if each.code in ("markup", "not-included", "missing-rfc", "unmarked"):
             warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=2)
 
 

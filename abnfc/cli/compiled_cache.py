@@ -96,8 +96,8 @@ def _key(
         try:
             if str(path).partition("#")[0] == "-":
                 return None
-            if not path.exists():
-                facts.append(None)  # a bundled grammar, an RFC or a section
+            if not path.exists() or path.is_dir():
+                facts.append(None)  # a bundled grammar, a profile, an RFC or a section
             elif path.is_file() and path.stat().st_size <= MAX_FILE_SIZE:
                 facts.append((path.resolve(), path.read_bytes()))
             else:

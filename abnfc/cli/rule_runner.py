@@ -1,9 +1,10 @@
 """What the commands that run one rule share."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import click
 
@@ -87,4 +88,17 @@ def undecided_fails(oracle: Module) -> Iterator[None]:
     try:
         yield
     except oracle.Undecided as error:
-        raise Failure(f"undecided: {error}") from None
+        raise Failure("\n".join([f"undecided: {error}", *_hints()])) from None
+
+
+def exit_rejected(mismatch: object) -> NoReturn:
+    """Say where the input was rejected, and what may explain it."""
+    click.echo("\n".join([f"rejected at {mismatch}", *_hints()]), err=True)
+    sys.exit(1)
+
+
+def _hints() -> list[str]:
+    from abnfc.documents.bundled_grammars import profile_hint
+
+    hint = profile_hint(click.get_current_context().params.get("paths", ()))
+    return [hint] if hint else []

@@ -139,8 +139,9 @@ class Grammar:
     def find(self, name: str) -> Rule | None:
         """The rule that a user means: by key, or the one borrowed rule of that name."""
         name = name.lower()
-        if name in self.rules:
-            return self.rules[name]
+        for key in name, name.replace("--", "."):  # the second is a profile's variant
+            if key in self.rules:
+                return self.rules[key]
         borrowed = [rule for rule in self.rules.values() if rule.name.lower() == name]
         return borrowed[0] if len(borrowed) == 1 else None
 

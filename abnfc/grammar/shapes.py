@@ -31,9 +31,9 @@ def shape(expr: Expr) -> Hashable:
         case Repetition(body, low, high):
             return low, high, shape(body)
         case Counted(count, base, body):
-            return Counted, count, base, shape(body)
+            return "Counted", count, base, shape(body)
         case UpTo(body, other) | Ignoring(body, other):
-            return type(expr), shape(body), shape(other)
+            return type(expr).__name__, shape(body), shape(other)
     return expr
 
 

@@ -9,9 +9,9 @@ from abnfc.grammar.core_rules import CORE, OWS
 from abnfc.grammar.model import Call, Expr, Unknown
 from abnfc.grammar.shapes import shape
 from abnfc.link.grammar_file import GrammarFile
-from abnfc.link.lowering import either, lower
 from abnfc.link.namespace import Entry, Namespace, restates
 from abnfc.syntax import tree
+from abnfc.syntax.lowering import either, lower
 
 _ASIDE = re.compile(
     r"example|non-?standard|non-?normative|informative|changes|differences|IANA"

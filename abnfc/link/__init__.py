@@ -130,12 +130,13 @@ def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
         linker.link_rest()
     elif not linker.loader.is_following:  # else the rest could need more RFCs
         reached = len(linker.report.diagnostics)
+        linker.constraints.works_out_exceptions = False
         linker.link_rest()
         rest = linker.report.diagnostics[reached:]
         linker.report.diagnostics[reached:] = [
             d for d in rest if d.severity == "warning"
         ]
-    linker.constraints.check_recalls(linker.rules if is_whole else reached_rules)
+    linker.constraints.check(linker.rules if is_whole else reached_rules)
     return linker
 
 

@@ -13,6 +13,7 @@ from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import Origin
 from abnfc.link.linker import Linker
 from abnfc.link.namespace import Namespace
+from abnfc.link.patches import Patch
 from abnfc.rfcs.provenance import Document
 
 if TYPE_CHECKING:
@@ -89,12 +90,26 @@ class CheckedGrammar:
 
     @cached_property
     def documents(self) -> tuple[Document, ...]:
-        """Those that were named or gave a rule, with their includes and errata."""
+        """Those that were named or gave a rule, with their includes, errata and patches."""
         documents = []
         for reading in dict.fromkeys([*self._given, *self._linker.used]):
             included = [Document(p, file_text(p)) for p in reading.source.included]
             documents += [reading.document, *included, *reading.applied]
+            documents += [reading.patch.document] if reading.patch else []
         return tuple(dict.fromkeys(documents))
+
+    @property
+    def patches(self) -> list[Patch]:
+        """Those of the RFCs that were named or gave a rule."""
+        readings = dict.fromkeys([*self._given, *self._linker.used])
+        found = {r.number: r.patch for r in readings if r.patch}
+        return list(found.values())
+
+    @cached_property
+    def inherited(self) -> set[str]:
+        """The names, in lower case, that a profile has from its bases, replaced or not."""
+        bases = (r for r in self._linker.loader.readings if r.is_base)
+        return {each.name.lower() for base in bases for each in base.definitions}
 
     @property
     def inputs(self) -> list[str]:
@@ -144,7 +159,7 @@ class CheckedGrammar:
         return in_order(
             each
             for each in [*self._found, *linted, *self.errata_notes]
-            if self._every_fault
-            or each.code in _PRESSING
-            or not loader.reading_at(Span(each.file)).is_published
+            for reading in [loader.reading_at(Span(each.file))]
+            if not reading.is_base
+            if self._every_fault or each.code in _PRESSING or not reading.is_published
         )

@@ -6,10 +6,11 @@ it names have been linked too.
 
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, error, warning
 from abnfc.grammar import recall
-from abnfc.grammar.analysis import calls, recalled
+from abnfc.grammar.analysis import calls, reachable, recalled
 from abnfc.grammar.automata import OpaqueElement, RecursiveRule
 from abnfc.grammar.automaton_states import TooLarge
 from abnfc.grammar.core_rules import CORE
@@ -18,6 +19,7 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Constraint,
     Counted,
     Expr,
     Grammar,
@@ -52,6 +54,12 @@ class _Pending(Unknown):
     is_published: bool  # so no user could correct it
 
 
+class _Placed(NamedTuple):
+    key: str  # of the rule that it stands in
+    constraint: Counted | Same | Ignoring
+    source: _Pending
+
+
 class _CannotWork(Exception):
     """Its message says why."""
 
@@ -62,10 +70,12 @@ class Constraints:
         # For each rule, the keys of the rules that its constraints name. The body of
         # the rule may no longer show them.
         self.operands: dict[str, list[str]] = {}
+        # Exceptions take time. In rules that will not be run, they may stay unknowns.
+        self.works_out_exceptions = True
         self._unsettled: set[str] = set()
         self._settling: list[str] = []
         self._core_rules: dict[str, str] = {}  # the keys of those that are recalled
-        self._recalls: list[tuple[str, Counted | Same, _Pending]] = []
+        self._placed: list[_Placed] = []
         self._subtraction = Subtraction(rules)
 
     def lowered(
@@ -111,22 +121,24 @@ class Constraints:
     def _meaning(self, pending: _Pending, operands: list[Expr], key: str) -> Expr:
         first, last, label = operands[0], operands[-1], pending.label
         if pending.form is Form.EXCEPT:
+            if not self.works_out_exceptions:
+                return Unknown(label)
             return self._difference(first, last, label)
         if pending.form is Form.UP_TO:
             return UpTo(first, self._delimiter(last), label)
+        result: Counted | Same | Ignoring
         if pending.form is Form.IGNORING:
             if self.rules[key].body is not pending:
                 raise _CannotWork("'ignoring' must be the whole body of a rule")
-            return Ignoring(first, last, label)
-        if not (latest := self._recalled_key(first)):
+            result = Ignoring(first, last, label)
+        elif not (latest := self._recalled_key(first)):
             return Unknown(label)  # the name is in doubt, and that has been reported
-        result: Counted | Same
-        if pending.form in (Form.OCTETS, Form.HEX_OCTETS):
+        elif pending.form in (Form.OCTETS, Form.HEX_OCTETS):
             base = 16 if pending.form is Form.HEX_OCTETS else 10
             result = Counted(latest, base, last, label)
         else:
             result = Same(latest, pending.form is Form.SAME_IN_ANY_CASE, label)
-        self._recalls.append((key, result, pending))
+        self._placed.append(_Placed(key, result, pending))
         return result
 
     def _recalled_key(self, name: Expr) -> str | None:
@@ -213,25 +225,20 @@ class Constraints:
             raise _CannotWork("what follows 'up to' is empty")
         return Concatenation(tuple(items)) if items[1:] else items[0]
 
-    def check_recalls(self, within: Container[str]) -> None:
-        """Each `N` that a rule of `within` recalls must be able to come before it.
-
-        It may do so in any rule that is linked, since any rule can be a start rule.
-        """
-        wanted = [each for each in self._recalls if each[0] in within]
+    def check(self, within: Container[str]) -> None:
+        """Check what depends on the whole grammar, for the rules with these keys."""
+        wanted = [each for each in self._placed if each.key in within]
         if not wanted:
             return
         grammar = Grammar(self.rules)
         order = recall.Order(grammar)
-        for holder, constraint, pending in wanted:
-            key = recalled(constraint)[0]
-            name = grammar.rules[key].name
-            base = constraint.base if isinstance(constraint, Counted) else None
-            if not order.can_precede(key, constraint, holder):
-                self._refuse(pending, f"no {name} can come before it in any rule")
-            elif base and not recall.can_count(grammar, key, base):
-                digits = "decimal" if base == 10 else "hexadecimal"
-                self._refuse(pending, f"{name} never matches a {digits} number")
+        for key, constraint, pending in wanted:
+            if isinstance(constraint, Ignoring):
+                why = _ignoring_fault(grammar, constraint)
+            else:
+                why = _recall_fault(order, constraint, key)
+            if why:
+                self._refuse(pending, why)
 
     def _refuse(self, pending: _Pending, why: str) -> None:
         span = pending.prose.span
@@ -240,3 +247,29 @@ class Constraints:
             self.diagnostics.append(warning(span, message, code="undefined"))
         else:
             self.diagnostics.append(error(span, f"this constraint cannot work: {why}"))
+
+
+def _recall_fault(order: recall.Order, constraint: Counted | Same, holder: str) -> str:
+    """N may come first in any rule that is linked, since any can be a start rule."""
+    key = recalled(constraint)[0]
+    name = order.grammar.rules[key].name
+    if not order.can_precede(key, constraint, holder):
+        return f"no {name} can come before it in any rule"
+    if isinstance(constraint, Same) or recall.can_count(
+        order.grammar, key, constraint.base
+    ):
+        return ""
+    return f"{name} never matches a {'hexa' * (constraint.base == 16)}decimal number"
+
+
+def _ignoring_fault(grammar: Grammar, constraint: Ignoring) -> str:
+    """What is ignored is taken out first, so it must be plain ABNF."""
+    rules = reachable(grammar, calls(constraint.ignored)).rules
+    for body in constraint.ignored, *(rule.body for rule in rules.values()):
+        for expr in walk(body):
+            if isinstance(expr, Unknown | Constraint):
+                return f"what is ignored depends on {expr.label}"
+    for rule in grammar.rules.values():
+        if keys := [key for key in recalled(rule.body) if key in rules]:
+            return f"{rules[keys[0]].name} is ignored, but rule {rule.name} recalls it"
+    return ""

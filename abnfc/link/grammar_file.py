@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from abnfc.diagnostics import Diagnostic, Span
 from abnfc.infer.prose_references import ELSEWHERE
 from abnfc.link.namespace import Namespace
+from abnfc.link.patches import Patch
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax import tree
 from abnfc.syntax.source import Source
@@ -30,6 +31,9 @@ class GrammarFile:
     # If only some sections were read, this reads the whole document.
     read_whole: Callable[[], "GrammarFile"] | None = None
     applied: list[Document] = field(default_factory=list)  # errata
+    patch: Patch | None = None
+    bases: list["GrammarFile"] = field(default_factory=list)  # of a profile
+    is_base: bool = False  # it was read for a profile, which has its definitions
 
     @property
     def number(self) -> int | None:
@@ -43,6 +47,13 @@ class GrammarFile:
     def is_published(self) -> bool:
         """An RFC under --follow: what it leaves open, no user can go and correct."""
         return self.follow and bool(self.number) and not self.document.is_bundled
+
+    @property
+    def is_profile(self) -> bool:
+        return self.document.is_bundled and not self.number
+
+    def is_patched_at(self, span: Span) -> bool:
+        return bool(self.patch and span.file == self.patch.document.title)
 
     @property
     def is_classic(self) -> bool:

@@ -6,6 +6,7 @@ from abnfc.diagnostics import Diagnostic, Span, error, warning
 from abnfc.grammar.core_rules import CORE
 from abnfc.infer.prose_references import Reference
 from abnfc.link import undefined_hints
+from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.namespace import Namespace
 from abnfc.link.resolver import Resolution, Resolver
 from abnfc.syntax import printer, tree
@@ -120,6 +121,11 @@ class LinkReport:
             source = entry.home.origin or self.loader.reading_at(entry.head.span).label
             target = f"{source}.{entry.head.name}"
         self.note(node.span, printer.element(node), target, found.reason, found.line)
+
+    def patched(self, definition: tree.Definition, reading: GrammarFile) -> None:
+        if reading.patch and reading.is_patched_at(span := definition.span):
+            target = f"{reading.label}.{definition.name}, patched"
+            self.note(span, definition.name, target, reading.patch.reasons[span.line])
 
     def note(
         self, span: Span, subject: str, target: str, reason: str, line: int = 0

@@ -1,9 +1,11 @@
 """Build the rules that are needed, from whichever grammars they lie in."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from abnfc.diagnostics import GrammarError, Span, error, warning
+from abnfc.grammar.analysis import reaching_unknowns
 from abnfc.grammar.core_rules import CORE, OWS
 from abnfc.grammar.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.grammar.shapes import shape
@@ -13,11 +15,12 @@ from abnfc.link.constraints import Constraints
 from abnfc.link.extensions import Extensions
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import LinkReport
-from abnfc.link.lowering import either, lower
 from abnfc.link.namespace import Entry, Namespace, problems
+from abnfc.link.profiles import VARIANT_MARK
 from abnfc.link.resolver import Resolution
 from abnfc.link.start_rules import borrowed_start
 from abnfc.syntax import printer, tree
+from abnfc.syntax.lowering import either, lower
 
 _WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
 
@@ -46,8 +49,10 @@ class Linker:
                 self.rules[key] = CORE[key]
                 continue
             try:
-                own = self.main.entries.get(key)
-                entries[key] = own or borrowed_start(name, Span(file), self.extensions)
+                if own := self.main.entries.get(key.replace(".", VARIANT_MARK)):
+                    entries[self._key(own, key)] = own
+                else:
+                    entries[key] = borrowed_start(name, Span(file), self.extensions)
             except GrammarError as failure:
                 self.report.diagnostics += failure.diagnostics
         self._keys = {entry.current: key for key, entry in self.main.entries.items()}
@@ -62,25 +67,39 @@ class Linker:
 
     def link_rest(self) -> None:
         """Link all of the grammar's own rules."""
-        for entry in self.main.entries.values():
-            if entry.variants is None:  # else they stand for it
+        # An entry with variants is linked only through them.
+        entries = [e for e in self.main.entries.values() if e.variants is None]
+        inherited = {e for e in entries if self.loader.is_inherited(e)}
+        for entry in entries:
+            if entry not in inherited:
                 self.call(entry)
         self._link_needed()
+        if inherited:
+            self._link_spare([each for each in entries if each in inherited])
 
-    def link_extended(self) -> None:
-        """Link the rules that an extension bears on, such as IMAP's `command`.
+    def _link_spare(self, entries: list[Entry]) -> None:
+        """Of the rules that a profile inherits and does not use, keep the sound ones."""
+        spare = self._link_unasked(entries)
+        if not self.constraints.works_out_exceptions:
+            return
+        for key in spare & reaching_unknowns(Grammar(self.rules)):
+            del self.rules[key], self._needed[key]
 
-        They were not asked for, so a fault in one only makes it an unknown.
-        """
+    def _link_unasked(self, entries: Iterable[Entry]) -> set[str]:
+        """Returns the keys that it adds. A fault in one only makes it an unknown."""
         reported, linked = len(self.report.diagnostics), set(self.rules)
-        for entry in list(self.extensions.affected()):
+        for entry in entries:
             self.call(entry)
         self._link_needed()
-        self.extras = self.rules.keys() - linked
         rest = self.report.diagnostics[reported:]
         self.report.diagnostics[reported:] = [
             each for each in rest if each.code == "missing-rfc"
         ]
+        return self.rules.keys() - linked
+
+    def link_extended(self) -> None:
+        """Link the rules that an extension bears on, such as IMAP's `command`."""
+        self.extras = self._link_unasked(list(self.extensions.affected()))
 
     def grammar(self) -> Grammar:
         """Its own rules in their order, then those that it borrows."""
@@ -97,15 +116,25 @@ class Linker:
         if (anew := self.extensions.redefined.get(entry)) and anew.entry:
             old = f"{entry.home.origin}.{entry.head.name}"
             self.report.record(tree.Name(anew.entry.head.span, old), anew)
-        key = self._keys.get(entry.current, entry.current.key)
+        key = self._key(entry.current, self._keys.get(entry.current, entry.current.key))
         if key not in self._needed:
             self._needed[key] = entry.current
             self._todo.append(key)
         return Call(key)
 
+    def _key(self, entry: Entry, key: str) -> str:
+        """A profile's variant has a key like a borrowed rule's: `counted.message-body`."""
+        is_variant = VARIANT_MARK in key and self._is_in_profile(entry)
+        return key.replace(VARIANT_MARK, ".") if is_variant else key
+
+    def _is_in_profile(self, entry: Entry) -> bool:
+        return self.loader.reading_at(entry.head.span).is_profile
+
     def rule(self, key: str, entry: Entry) -> Rule:
         name, origin = entry.head.name, key.rpartition(".")[0] or None
         text = printer.rule(name, entry.branches, incremental=not entry.bases)
+        if self._is_in_profile(entry):
+            name = name.rpartition(VARIANT_MARK)[2]
         # `port = <port, see [URI]>` is that rule itself, not a second node around it.
         layers = self.layers(entry)
         for layer in layers[1:]:
@@ -154,6 +183,7 @@ class Linker:
         for definition in entry.definitions:
             reading = self.loader.reading_at(definition.span)
             self.used.setdefault(reading, set()).add(definition.name.lower())
+            self.report.patched(definition, reading)
             if reading.follow:
                 self.report.diagnostics += definition.warnings
         for each in found:
@@ -343,7 +373,7 @@ class Linker:
             if wanted
             else ""
         )
-        if not wanted and not self.resolver.is_published(node.span):
+        if not wanted and not self.resolver.is_english(node.span):
             self.report.near_constraint(node, entry.home)
         self.report.note(node.span, label, "", why or "it is prose")
         return Unknown(label)
@@ -352,7 +382,7 @@ class Linker:
         return self.constraints.lowered(
             node,
             lambda operand: self.lowered(operand, entry, is_in_prose=True),
-            self.resolver.is_published(node.span),
+            self.resolver.is_english(node.span),
         )
 
     def is_constraint(self, node: tree.Prose, entry: Entry) -> bool:
@@ -363,7 +393,7 @@ class Linker:
         """
         if not node.constraint:
             return False
-        if self.resolver.is_published(node.span):
+        if self.resolver.is_english(node.span):
             is_except = node.constraint.form is tree.Form.EXCEPT
             if not is_except or self.resolver.understood(node, entry):
                 return False

@@ -11,8 +11,9 @@ from abnfc.diagnostics import GrammarError, Span, error, refusal
 from abnfc.documents import bundled_grammars, text_files
 from abnfc.documents.grammar_text import file_text, read_text
 from abnfc.infer.two_definitions import settle_conflicts
+from abnfc.link import patches, profiles
 from abnfc.link.grammar_file import GrammarFile
-from abnfc.link.namespace import Namespace
+from abnfc.link.namespace import Entry, Namespace
 from abnfc.options import Options
 from abnfc.rfcs.applied_errata import Corrector
 from abnfc.rfcs.library import Library, number_of
@@ -48,6 +49,11 @@ def is_following(arguments: Sequence[str], options: Options) -> bool:
     return options.follow or any(rfc_number(split_section(each)[0]) for each in named)
 
 
+def _bundled(grammar: bundled_grammars.Bundled) -> Named:
+    path, number = str(grammar.path), number_of(grammar.name)
+    return Named(Document(path, file_text(path), True, filed_as=number))
+
+
 class Loader:
     def __init__(self, options: Options, arguments: Sequence[str]) -> None:
         self.options = options
@@ -73,8 +79,7 @@ class Loader:
         if number := number_of(name) if is_part else rfc_number(name):
             return Named(self.required(number, name), sections)
         if standard:
-            path, number = str(standard.path), number_of(standard.name)
-            return Named(Document(path, file_text(name), True, filed_as=number))
+            return _bundled(standard)
         document = Document(name, file_text(name))
         if document.number and name != text_files.STDIN and os.path.isfile(name):
             document = replace(document, published=text_files.bytes_of(name))
@@ -93,6 +98,32 @@ class Loader:
         self, named: Named, space: Namespace, *, may_be_empty: bool = False
     ) -> GrammarFile:
         """It is for the caller to add the definitions to `space`."""
+        reading = self._read(named, space, may_be_empty)
+        document, is_whole = reading.document, not named.sections
+        if reading.is_profile:
+            self._inherit(reading, {})
+        elif reading.source.is_document and not is_whole:
+            whole = Named(document)
+            reading.read_whole = lambda: self._import(whole, may_be_empty=True)
+        elif document.number and (reading.source.is_document or document.is_bundled):
+            self._whole_rfcs.setdefault(document.number, reading)
+        return reading
+
+    def _inherit(self, profile: GrammarFile, known: dict[str, GrammarFile]) -> None:
+        """`known` has the bases that are read already; each is inherited only once."""
+        for name in bundled_grammars.named(profile.source.file).bases:
+            if name not in known:
+                named = _bundled(bundled_grammars.named(name))
+                base = known[name] = self._read(named, profile.space)
+                base.is_base = True
+                self._inherit(base, known)
+                profile.bases.append(base)
+        inherited = (base.definitions for base in profile.bases)
+        profile.definitions = profiles.with_inherited(profile.definitions, inherited)
+
+    def _read(
+        self, named: Named, space: Namespace, may_be_empty: bool = False
+    ) -> GrammarFile:
         document, sections = named
         follow = self.is_following if document.filed_as else self.options.follow
         is_standard = document.is_bundled and space.origin
@@ -100,6 +131,9 @@ class Loader:
         name = text_files.name_of(document.path)
         if document.is_bundled:
             name = Path(name).stem
+        is_published = follow and not document.is_bundled
+        patch = patches.for_rfc(document.number) if is_published else None
+        may_be_empty |= bool(patch and patch.definitions and not sections)
         try:
             source = read_text(name, document.text, sections, follow)
         except GrammarError as failure:
@@ -117,16 +151,13 @@ class Loader:
             document, source, definitions, found, follow, space, sections
         )
         self.corrector.correct(reading)
+        if patch:
+            _patch(reading, patch)
         if reading.is_published:
             settle_conflicts(reading)
-        if sections and source.is_document:
-            reading.read_whole = lambda: self._import(
-                Named(document), may_be_empty=True
-            )
-        elif document.number and source.is_document or document.is_bundled:
-            self._whole_rfcs.setdefault(document.number or 0, reading)
         self.readings.append(reading)
-        for file in name, *source.included, *(each.title for each in reading.applied):
+        changes = [*reading.applied, *([patch.document] if patch else [])]
+        for file in name, *source.included, *(each.title for each in changes):
             self._by_file.setdefault(file, reading)
         return reading
 
@@ -140,11 +171,10 @@ class Loader:
         """What a bundled standard imports."""
         if not reading.document.is_bundled:
             return []
-        names = bundled_grammars.named(reading.source.file).imports
-        return [
-            self.imported(str(bundled_grammars.named(name).path)).space
-            for name in names
-        ]
+        own = bundled_grammars.with_bases(reading.source.file)
+        wanted = (bundled_grammars.named(n) for each in own for n in each.imports)
+        imported = (self._import(_bundled(g)).space for g in wanted if g not in own)
+        return list(dict.fromkeys(imported))
 
     def _import(self, named: Named, *, may_be_empty: bool = False) -> GrammarFile:
         key = os.path.realpath(named.document.path), named.sections
@@ -164,6 +194,8 @@ class Loader:
         while any(space.origin == origin for space in self.spaces):
             origin += "-2"
         numbers = re.findall("[1-9][0-9]{2,4}", origin)
+        if document.is_bundled:
+            numbers += map(str, bundled_grammars.named(Path(document.path).stem).rfcs)
         known = {f"rfc{number}" for number in numbers}.intersection(
             bundled_grammars.names()
         )
@@ -173,6 +205,10 @@ class Loader:
         ]
         self.spaces.append(Namespace(origin, frozenset(map(str.lower, labels))))
         return self.spaces[-1]
+
+    def is_inherited(self, entry: Entry) -> bool:
+        """Whether a profile has taken the rule over from a base, and left it alone."""
+        return all(self.reading_at(each.span).is_base for each in entry.definitions)
 
     def reading_at(self, span: Span) -> GrammarFile:
         return self._by_file.get(span.file) or self.readings[0]
@@ -199,7 +235,7 @@ class Loader:
 
     def _first_cited(self, number: int) -> GrammarFile | None:
         if f"rfc{number}" in bundled_grammars.names():
-            return self.imported(str(bundled_grammars.named(f"rfc{number}").path))
+            return self._import(_bundled(bundled_grammars.named(f"rfc{number}")))
         document = self.library.rfc(number)
         return self._import(Named(document), may_be_empty=True) if document else None
 
@@ -227,6 +263,8 @@ class Loader:
             else:
                 document = self.library.rfc(number)
                 text = document.text if document else ""
+                if document and (patch := patches.for_rfc(number)):
+                    text += f"\n{patch.document.text}"
             self._lowered[number] = text.lower()
         return self._lowered[number]
 
@@ -236,6 +274,18 @@ class Loader:
             yield reading.document.path
             yield from reading.source.included
         yield from self.library.consulted
+
+
+def _patch(reading: GrammarFile, patch: patches.Patch) -> None:
+    """An erratum that the user has asked for goes before the patch."""
+    errata, before = {each.title for each in reading.applied}, reading.definitions
+    corrected = {each.name.lower() for each in before if each.span.file in errata}
+    after = patch.applied(before, corrected, is_whole=not reading.sections)
+    stale = {w for d in before for w in d.warnings} - {
+        w for d in after for w in d.warnings
+    }
+    reading.diagnostics = [each for each in reading.diagnostics if each not in stale]
+    reading.definitions, reading.patch = after, patch
 
 
 def _has_head(lowered: str, name: str) -> bool:

@@ -1,14 +1,12 @@
 """Gather definitions by name: `=/`, repeated definitions and overrides."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from abnfc.diagnostics import Diagnostic, error, warning
-from abnfc.grammar.model import Call, Expr, Unknown
-from abnfc.grammar.shapes import shape
 from abnfc.infer.prose_references import cite_apart, placeholder
-from abnfc.link.lowering import Expand, either, lower, published_lists
 from abnfc.syntax import tree
+from abnfc.syntax.restatements import has_list, says_the_same
 
 
 @dataclass(eq=False)
@@ -44,7 +42,7 @@ class Entry:
         if len(bases) < 2:
             return bases
         bases = [each for each in bases if not placeholder(each)] or bases
-        return sorted(bases, key=lambda each: not _has_list(each.branches))
+        return sorted(bases, key=lambda each: not has_list(each.branches))
 
     @property
     def is_defined(self) -> bool:
@@ -129,31 +127,9 @@ def restates(
     increments: Sequence[tree.Node] = (),
 ) -> bool:
     """Whether the second of two definitions of a name adds nothing to the first."""
-    if first.errors or other.errors:
-        return False
     if placeholder(first) and placeholder(other):
         return not cite_apart(first, other)
-    ours, theirs = [*first.branches, *increments], [*other.branches, *increments]
-    forms = published_lists(Call("ows"))
-    return any(
-        _meaning(ours, form) == _meaning(theirs, form)
-        for form in (forms if _has_list([*ours, *theirs]) else forms[:1])
-    )
-
-
-def _has_list(branches: Iterable[tree.Node]) -> bool:
-    nodes = (node for branch in branches for node in tree.walk(branch))
-    return any(isinstance(node, tree.Repeat) and node.is_list for node in nodes)
-
-
-def _meaning(branches: list[tree.Node], expand: Expand) -> Hashable:
-    def resolve(node: tree.Name | tree.Prose) -> Expr:
-        if isinstance(node, tree.Name):
-            return Call(node.name.lower())
-        return Unknown(node.text)
-
-    lowered = (lower(each, resolve, Call("ows"), expand=expand) for each in branches)
-    return shape(either(lowered))
+    return says_the_same(first, other, increments)
 
 
 def _conflict(first: tree.Definition, other: tree.Definition) -> str:

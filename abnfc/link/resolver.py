@@ -89,7 +89,7 @@ class Resolver:
 
     def is_rule(self, word: tree.Name, home: Namespace) -> bool:
         """Whether a word in a prose value names a rule, or one of several rivals."""
-        if self.is_published(word.span):  # no RFC is searched for an English word
+        if self.is_english(word.span):  # no RFC is searched for an English word
             return word.name.lower() in home.entries or word.name.lower() in CORE
         found = self.name(word, home)
         return found.is_found or found.is_imported
@@ -195,6 +195,8 @@ class Resolver:
         imported = self._imported(wanted, home)
         if imported.entry and imported.entry.home.labels & wanted.cites:
             return imported
+        if reading and reading.is_patched_at(node.span) and wanted.cites:
+            return self._named_by_patch(wanted)
         if reading and wanted.cites:
             found = _resolution(self.binder(reading).pointed_at(use, node.text))
             if not found.entry and wanted.name.lower() in CORE and not found.missing:
@@ -208,6 +210,17 @@ class Resolver:
         if not found.entry and home is not self.main:
             return self.by_bind(wanted.name) or found
         return found
+
+    def _named_by_patch(self, wanted: Reference) -> Resolution:
+        """A patch names the RFC by its number, so there is no evidence to weigh."""
+        key = wanted.name.lower()
+        for number in sorted(int(each) for each in wanted.cites if each.isdigit()):
+            reason = f"the patch takes it from rfc{number}"
+            if not (cited := self.loader.cited(number, key)):
+                return Resolution(reason=reason, missing=(number,), needs_missing=True)
+            if key in cited.space.entries:
+                return Resolution(cited.space.entries[key], reason=reason)
+        return Resolution(reason="the RFC that the patch names does not define it")
 
     def explained(self, node: tree.Prose, home: Namespace) -> Resolution | None:
         """For `<subdomain> ; defined in [RFC1034]`."""
@@ -243,6 +256,11 @@ class Resolver:
 
     def is_published(self, span: Span) -> bool:
         return self.loader.reading_at(span).is_published
+
+    def is_english(self, span: Span) -> bool:
+        """Whether prose at this place is an RFC's own, and was not written for abnfc."""
+        reading = self.loader.reading_at(span)
+        return reading.is_published and not reading.is_patched_at(span)
 
     def original(self, entry: Entry) -> Entry:
         """The rule that this one only points at, or else itself."""

@@ -9,9 +9,9 @@ from abnfc.grammar.model import Call, Expr, Grammar, Unknown, walk, with_leaves
 from abnfc.grammar.pruning import can_match
 from abnfc.grammar.shapes import shape
 from abnfc.link.checked_grammar import CheckedGrammar
-from abnfc.link.lowering import lower
 from abnfc.link.namespace import Entry
 from abnfc.syntax import printer, tree
+from abnfc.syntax.lowering import lower
 
 # A restated core rule is written out through this many rules, up to this many nodes.
 _MAX_RESTATING_DEPTH = 5
@@ -32,7 +32,7 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
     }
     reached = closure([rule.key for rule in start], checked.uses.__getitem__)
     # Without --start, the first rule is taken for the one that the grammar is about.
-    used.update([rule.key for rule in start] or list(entries)[:1])
+    used.update([rule.key for rule in start] or list(entries)[:1], checked.inherited)
     matches = can_match(grammar)
     has_dead_rules = not all(matches(Call(key)) for key in grammar.rules)
     for key, entry in entries.items():

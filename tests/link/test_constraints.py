@@ -124,6 +124,8 @@ def test_names_in_a_constraint_are_imported(tmp_path):
         ('a = <word up to 99999"x">', "too long"),
         ("a = n <word ignoring SP>", "must be the whole body"),
         ("a = <word ignoring SP>\na =/ n", "must be the whole body"),
+        ("a = <word ignoring b>\nb = <space>", "ignored depends on <space>"),
+        ("a = <word ignoring n>\nb = n <same n>", "rule b recalls it"),
         ("a = <99999ALPHA except n>", "too large"),
     ],
 )

@@ -7,6 +7,7 @@ from abnfc.cli.check_formats import FORMATS, CheckOutcome
 from abnfc.cli.grammar_flags import grammar_argument, grammar_options
 from abnfc.cli.progress_bar import progress
 from abnfc.diagnostics import CODES, Diagnostic, GrammarError, folded, in_order
+from abnfc.documents.bundled_grammars import profile_hint
 from abnfc.grammar.analysis import reaching_unknowns
 from abnfc.link import CheckedGrammar, Options, check_files
 from abnfc.lint.rule_warnings import warnings_of
@@ -85,6 +86,8 @@ def command(
     ]
     outcome.diagnostics = found if pedantic else folded(found)
     FORMATS[form](outcome)
+    if hint := profile_hint(paths):
+        click.echo(hint, err=True)
     sys.exit(2 if outcome.errors else 1 if fail_on_warning and found else 0)
 
 

@@ -11,6 +11,7 @@ from abnfc.cli.match_input import check_stdin, read_input, stream_input
 from abnfc.cli.rule_runner import (
     avoid_option,
     chosen,
+    exit_rejected,
     input_options,
     load_rule,
     rule_option,
@@ -72,8 +73,7 @@ def command(
     with undecided_fails(oracle):
         mismatch = explain(file)
     if mismatch:
-        click.echo(f"rejected at {mismatch}", err=True)
-        sys.exit(1)
+        exit_rejected(mismatch)
 
 
 def _load(

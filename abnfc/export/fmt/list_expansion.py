@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from abnfc.export.fmt.commented_rules import CommentedRule
 from abnfc.grammar import model
-from abnfc.link.lowering import lower
 from abnfc.link.namespace import Namespace
 from abnfc.syntax import tree
+from abnfc.syntax.lowering import lower
 from abnfc.syntax.parser import parse
 from abnfc.syntax.source import plain
 
