@@ -2,26 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
-from abnfc.syntax.source import Block
+from abnfc.diagnostics import GrammarError, Span, error, warning
+from abnfc.syntax.source import Block, Dialect, Source
 
+NOT_INCLUDED = "not-included"
 _MAX_NOTES = 5
 
 
 class Doubt(NamedTuple):
+    """A warning about what was read or left out."""
+
     span: Span
     message: str
-    code: str = "left-out"  # of its warning
+    code: str = "left-out"
 
 
-class Yielding(NamedTuple):
-    """A block that is left out if one of its rivals is read."""
+class Aside(NamedTuple):
+    """A rule that a document only shows, such as an example.
+
+    It is left out if the definition that the document means is read too.
+    """
 
     block: Block
-    rivals: list[Block]
+    meant_in: set[str]  # the sections that have that definition
     doubt: Doubt
 
 
@@ -30,87 +36,68 @@ class Found:
     blocks: list[Block] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     sections: set[str] = field(default_factory=set)  # with rules or without
-    yielding: list[Yielding] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)  # the files that were opened
 
-    def warnings(self) -> list[Diagnostic]:
-        doubts = sorted(self.doubts, key=lambda doubt: doubt.span.line)
-        return [warning(d.span, d.message, code=d.code) for d in doubts]
+    def source(self, file: str, sections: Sequence[str], dialect: Dialect) -> Source:
+        """The rules of these sections or, if none is named, of the whole document."""
+        labels = [label(each) for each in sections]
+        self._check_sections(file, labels)
+        asides = [
+            each
+            for each in self.asides
+            if _within(each.block.section, labels)
+            and any(_within(section, labels) for section in each.meant_in)
+        ]
+        left_out = {id(each.block) for each in asides}
+        blocks = [
+            block
+            for block in self.blocks
+            if _within(block.section, labels) and id(block) not in left_out
+        ]
+        doubts = [*self._doubts(labels), *(each.doubt for each in asides)]
+        if not blocks:
+            # A document that was not read whole is not known to be empty.
+            is_whole = all(each.code != NOT_INCLUDED for each in doubts)
+            code = "no-rules" if is_whole else NOT_INCLUDED
+            message = "found no ABNF rules in this document"
+            raise GrammarError([error(Span(file), message, *_notes(doubts), code=code)])
+        doubts.sort(key=lambda doubt: doubt.span.line)
+        warnings = [warning(d.span, d.message, code=d.code) for d in doubts]
+        return Source(file, blocks, True, warnings, self.included, dialect)
 
-    def notes(self) -> list[tuple[Span, str]]:
-        """The first doubts, to explain why no rules were found."""
-        return [(d.span, d.message) for d in self.doubts[:_MAX_NOTES]]
+    def _check_sections(self, file: str, labels: list[str]) -> None:
+        if errors := [
+            error(Span(file), self._missing(each), *_notes(self._doubts([each])))
+            for each in labels
+            if not any(_within(block.section, [each]) for block in self.blocks)
+        ]:
+            raise GrammarError(errors)
 
+    def _doubts(self, labels: list[str]) -> list[Doubt]:
+        return [each for each in self.doubts if _within(each.span.section, labels)]
 
-class Numbering:
-    """Labels by position: 1, 1.1, 2 in the body and A, A.1, B in the back."""
-
-    def __init__(self) -> None:
-        self.in_back = False
-        self.counts: dict[tuple[str, bool], int] = {}
-
-    def next(self, parent: str) -> str:
-        key = parent, self.in_back and not parent
-        count = self.counts[key] = self.counts.get(key, 0) + 1
-        if parent:
-            return f"{parent}.{count}"
-        return _letters(count) if self.in_back else str(count)
-
-
-def _letters(count: int) -> str:
-    before, last = divmod(count - 1, 26)
-    return (_letters(before) if before else "") + chr(ord("A") + last)
+    def _missing(self, wanted: str) -> str:
+        if any(_within(section, [wanted]) for section in self.sections):
+            message = f"section {wanted} has no rules"
+        else:
+            message = f"there is no section {wanted}"
+        if others := dict.fromkeys(b.section for b in self.blocks if b.section):
+            return f"{message}; the sections with rules are {', '.join(others)}"
+        return f"{message}; no numbered section has rules"
 
 
 def label(spelling: str) -> str:
-    """ "Appendix a", "Section 3.2." and "section-3.2" as "A" and "3.2"."""
+    """Read "Appendix a" as "A", and "Section 3.2." or "section-3.2" as "3.2"."""
     words = r"^(?:(?:section|appendix|annex|\xa7)[\s.-]*)+"
     return re.sub(words, "", spelling.strip().lower()).rstrip(".").upper()
 
 
-def select(file: str, found: Found, wanted: Sequence[str]) -> Found:
-    return _settled(_in_sections(file, found, wanted) if wanted else found)
-
-
-def _settled(found: Found) -> Found:
-    read = {id(block) for block in found.blocks}
-    beaten = {
-        id(each.block): each.doubt
-        for each in found.yielding
-        if id(each.block) in read and any(id(rival) in read for rival in each.rivals)
-    }
-    blocks = [block for block in found.blocks if id(block) not in beaten]
-    return replace(found, blocks=blocks, doubts=[*found.doubts, *beaten.values()])
-
-
-def _in_sections(file: str, found: Found, wanted: Sequence[str]) -> Found:
-    labels = [label(each) for each in wanted]
-    if errors := [
-        error(
-            Span(file),
-            _missing(found, each),
-            *Found(doubts=_doubts(found, [each])).notes(),
-        )
-        for each in labels
-        if not any(_within(block.section, [each]) for block in found.blocks)
-    ]:
-        raise GrammarError(errors)
-    blocks = [block for block in found.blocks if _within(block.section, labels)]
-    return replace(found, blocks=blocks, doubts=_doubts(found, labels))
-
-
 def _within(section: str, labels: list[str]) -> bool:
-    return any(each and f"{section}.".startswith(f"{each}.") for each in labels)
+    """Whether it is one of the labelled sections or a part of one. No labels mean all."""
+    return not labels or any(e and f"{section}.".startswith(f"{e}.") for e in labels)
 
 
-def _doubts(found: Found, labels: list[str]) -> list[Doubt]:
-    return [doubt for doubt in found.doubts if _within(doubt.span.section, labels)]
-
-
-def _missing(found: Found, wanted: str) -> str:
-    exists = any(_within(section, [wanted]) for section in found.sections)
-    message = (
-        f"section {wanted} has no rules" if exists else f"there is no section {wanted}"
-    )
-    if others := dict.fromkeys(b.section for b in found.blocks if b.section):
-        return f"{message}; the sections with rules are {', '.join(others)}"
-    return f"{message}; no numbered section has rules"
+def _notes(doubts: list[Doubt]) -> list[tuple[Span, str]]:
+    """The first doubts, which may explain why no rules were found."""
+    return [(each.span, each.message) for each in doubts[:_MAX_NOTES]]

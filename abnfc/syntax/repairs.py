@@ -51,6 +51,19 @@ def respelt(rule: list[Token]) -> list[Token]:
     ]
 
 
+def repaired(
+    rule: list[Token], after: str, defined: Set[str], is_faulty: bool
+) -> Mended | None:
+    """The rule as it was meant, or None if it is sound ABNF as it stands.
+
+    `after` is the white space and comments that follow the rule.
+    """
+    found = as_prose(rule, after, defined)
+    return found or (
+        mended(rule, after, defined) if is_faulty else rejoined(rule, defined)
+    )
+
+
 def mended(rule: list[Token], after: str, defined: Set[str]) -> Mended:
     """`after` is the white space and comments that follow the rule."""
     remark = after.partition("\n")[0].lstrip("; \t").lower()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from abnfc.diagnostics import Diagnostic
@@ -38,18 +39,26 @@ class Block(NamedTuple):
     conventions: Conventions = Conventions()
 
 
+class Dialect(Enum):
+    """How the text of rules is read."""
+
+    ABNF = auto()  # RFC 5234, with the liberties that grammar files commonly take
+    AS_PUBLISHED = auto()  # also the older notations, and typos with one meaning
+
+
 class Source(NamedTuple):
     file: str
     blocks: Sequence[Block]
     is_document: bool = False
     warnings: Sequence[Diagnostic] = ()
     included: Sequence[str] = ()  # the other files that were read for it
+    dialect: Dialect = Dialect.ABNF
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:
-    """Unlike `splitlines`, this takes a form feed for no line ending."""
+    """Unlike `splitlines`, this does not end a line at a form feed."""
     return list(enumerate(re.split(r"\r\n|\r|\n", text), 1))
 
 
-def plain(file: str, text: str) -> Source:
-    return Source(file, [Block(numbered_lines(text))])
+def plain(file: str, text: str, dialect: Dialect = Dialect.ABNF) -> Source:
+    return Source(file, [Block(numbered_lines(text))], dialect=dialect)

@@ -5,6 +5,7 @@ from abnfc.documents import pages
 from abnfc.documents.grammar_text import read_text
 from abnfc.documents.plain import rule_candidates, rule_detection
 from abnfc.documents.plain.candidate_facts import gathered
+from abnfc.syntax.source import Dialect
 from tests.documents.test_plain_text import TOP, document, errors, rules, warned
 
 SIZE = "size = 1*DIGIT"
@@ -16,7 +17,7 @@ def test_each_test_decides_its_own_example(test):
     known = rule_candidates.defined(lines)
     items = rule_candidates.scan("d.txt", lines, known)
     found = [each for each in items if isinstance(each, rule_candidates.Candidate)]
-    evidence = (gathered(found, known, follow)[found[-1]] for follow in (False, True))
+    evidence = (gathered(found, known, dialect)[found[-1]] for dialect in Dialect)
     assert test in map(rule_detection.deciding_test, evidence)
 
 

@@ -38,18 +38,23 @@ _SETTING = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 
 
 def parts(file: File) -> Iterator[Part]:
-    return HtmlReader(has_markdown=bool(_USES_MARKDOWN.search(file.text))).parts(file)
+    return _HtmlReader(has_markdown=bool(_USES_MARKDOWN.search(file.text))).parts(file)
+
+
+def bikeshed_parts(file: File) -> Iterator[Part]:
+    """A Bikeshed source is HTML with Markdown in it."""
+    return _HtmlReader(is_bikeshed=True, has_markdown=True).parts(file)
 
 
 def embedded(file: File, start: int, end: int) -> Iterator[Part]:
     """The code in a stretch of HTML or RFC XML, within another kind of document."""
     events = html_tags.events(file, file.text[start:end], start)
-    found = HtmlReader().walk(file, events, [])
+    found = _HtmlReader().walk(file, events, [])
     return (part for part in found if isinstance(part, (Code, Doubt)))
 
 
 @dataclass
-class HtmlReader:
+class _HtmlReader:
     is_bikeshed: bool = False
     has_markdown: bool = False
     # In ReSpec, it is these that say how deep a heading is.

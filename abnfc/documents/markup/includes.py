@@ -1,42 +1,116 @@
-"""Read the files that a document includes, from its own folder or below."""
+"""Put a document together from its own parts and those of the files that it includes."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from abnfc._resources import MAX_FILE_SIZE
 from abnfc.diagnostics import GrammarError, refusal
-from abnfc.documents import text_files
-from abnfc.documents.markup.document_parts import File, Include, Selection
+from abnfc.documents import line_folding, text_files
+from abnfc.documents.markup import block_languages
+from abnfc.documents.markup.document_parts import Code, File, Include, Part, Selection
+from abnfc.documents.pages import Line
+from abnfc.documents.sections import NOT_INCLUDED, Doubt
 
 MAX_DEPTH = 16
 MAX_COUNT = 2000
 _URL = re.compile(r"[A-Za-z][\w+.-]+:|[/\\]{2}")
+_NOT_READ = "what this includes was not read; if it has rules, pass --follow"
 
 
 class Unavailable(GrammarError):
     """One file cannot be included, though others may be."""
 
 
-class Includes:
-    """The files of one document, and the limits that they share."""
+class Assembly:
+    """Opens no other file: each include that could hold rules becomes a warning."""
 
-    def __init__(self, document: File) -> None:
-        self.folder = os.path.dirname(document.name)
+    def __init__(self, name: str, text: str) -> None:
+        self.document = File(name, text)
+        self.open = [self.document]  # each includes the next
+        self.read: dict[str, File] = {}  # the included files, by path
+        self.all_code = False  # whether to keep code in other languages too
+
+    def parts(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """These parts, with their includes resolved and their code unfolded."""
+        for part in parts:
+            if isinstance(part, Code):
+                yield from self._code(part)
+            elif not isinstance(part, Include):
+                yield part
+            elif not part.reader or block_languages.of_file(part.target):
+                yield from self._code(Code([part], ""))
+            else:
+                yield from self._included_markup(part)
+
+    def _included_markup(self, include: Include) -> Iterator[Part]:
+        yield Doubt(include.span, _NOT_READ, NOT_INCLUDED)
+
+    def _included_code(self, include: Include, is_abnf: bool) -> list[Line] | Doubt:
+        return Doubt(include.span, _NOT_READ, NOT_INCLUDED)
+
+    def _code(self, code: Code) -> Iterator[Part]:
+        language = _language(code)
+        is_abnf = block_languages.is_abnf(language)
+        if not (is_abnf or block_languages.is_unmarked(language) or self.all_code):
+            return
+        lines: list[Line] = []
+        for item in self._unfolded(code.lines):
+            if isinstance(item, Line):
+                lines.append(item)
+            elif isinstance(found := self._included_code(item, is_abnf), Doubt):
+                yield found
+            else:
+                lines += found
+        yield Code(lines, language)
+
+    def _unfolded(self, items: Sequence[Line | Include]) -> Iterator[Line | Include]:
+        numbered = [item[:2] if isinstance(item, Line) else (0, "-") for item in items]
+        for index, text in line_folding.unfolded(self.open[-1].name, numbered):
+            item = items[index]
+            yield item._replace(text=text) if isinstance(item, Line) else item
+
+
+class OpeningAssembly(Assembly):
+    """Reads the included files that are in the document's own folder or below it."""
+
+    def __init__(self, name: str, text: str) -> None:
+        super().__init__(name, text)
+        self.folder = os.path.dirname(name)
         self.root = Path(os.path.realpath(self.folder))
-        self.open = [document]  # each includes the next
-        self.read: dict[str, File] = {}
-        self.tried: list[str] = []
-        self.size = len(document.text)
+        self.count, self.size = 0, len(text)
+
+    def _included_markup(self, include: Include) -> Iterator[Part]:
+        assert include.reader
+        with self._opened(include) as (file, _):
+            yield from self.parts(include.reader(file))
+
+    def _included_code(self, include: Include, is_abnf: bool) -> list[Line] | Doubt:
+        try:
+            return self._lines(include)
+        except Unavailable as failure:
+            if is_abnf:
+                raise
+            return Doubt(include.span, failure.diagnostics[0].message, NOT_INCLUDED)
+
+    def _lines(self, include: Include) -> list[Line]:
+        """The lines of an included file of code. Its reader finds only its includes."""
+        lines: list[Line] = []
+        with self._opened(include) as (file, numbers):
+            found = include.reader(file) if include.reader else ()
+            inner = {p.span.line: p for p in found if isinstance(p, Include)}
+            for item in self._unfolded([inner.get(n) or file.row(n) for n in numbers]):
+                lines += [item] if isinstance(item, Line) else self._lines(item)
+        return lines
 
     @contextmanager
-    def opened(self, include: Include) -> Iterator[tuple[File, list[int]]]:
-        """The file, with rows blank that were not asked for, and the others' numbers."""
+    def _opened(self, include: Include) -> Iterator[tuple[File, list[int]]]:
+        """The file and the numbers of the rows asked for. Its other rows are blanked."""
         path = self._path(include)
-        self.tried.append(path)
+        self.count += 1
         self._check_limits(include, path)
         text = text_files.normalized(self._text(include, path))
         self.size += len(text)
@@ -82,7 +156,7 @@ class Includes:
         if len(self.open) > MAX_DEPTH:
             message = f"includes nest too deep: the limit is {MAX_DEPTH}"
             raise refusal(include.span, message)
-        if len(self.tried) > MAX_COUNT:
+        if self.count > MAX_COUNT:
             raise refusal(include.span, f"too many includes: the limit is {MAX_COUNT}")
 
     def _text(self, include: Include, path: str) -> str:
@@ -96,6 +170,15 @@ class Includes:
             raise _unavailable(include, str(failure.strerror)) from None
         except GrammarError as failure:
             raise Unavailable(failure.diagnostics) from None
+
+
+def _language(code: Code) -> str:
+    """A block without a mark takes its language from the file that it includes."""
+    if block_languages.is_unmarked(code.language):
+        for item in code.lines:
+            if isinstance(item, Include) and block_languages.of_file(item.target):
+                return block_languages.of_file(item.target)
+    return code.language
 
 
 def _unavailable(include: Include, reason: str) -> Unavailable:

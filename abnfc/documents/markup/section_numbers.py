@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from abnfc.documents.markup.document_parts import Heading, Part, SectionEnd
-from abnfc.documents.sections import Numbering
 
 _NUMBER = re.compile(
     r"(?:Appendix|Annex)\s+([A-Z](?:\.\d+)*)\b"
@@ -19,6 +18,26 @@ class _OpenSection(NamedTuple):
     is_numbered: bool
 
 
+class _Numbering:
+    """Labels by position: 1, 1.1, 2 in the body and A, A.1, B in the back."""
+
+    def __init__(self) -> None:
+        self.in_back = False
+        self.counts: dict[tuple[str, bool], int] = {}
+
+    def next(self, parent: str) -> str:
+        key = parent, self.in_back and not parent
+        count = self.counts[key] = self.counts.get(key, 0) + 1
+        if parent:
+            return f"{parent}.{count}"
+        return _letters(count) if self.in_back else str(count)
+
+
+def _letters(count: int) -> str:
+    before, last = divmod(count - 1, 26)
+    return (_letters(before) if before else "") + chr(ord("A") + last)
+
+
 def in_sections(parts: Sequence[Part], title_level: int) -> Iterator[tuple[Part, str]]:
     """Headings give their own numbers, or else are numbered as they come.
 
@@ -28,7 +47,7 @@ def in_sections(parts: Sequence[Part], title_level: int) -> Iterator[tuple[Part,
     numbered = sum(bool(_own_number(each)) for each in headings)
     has_numbers = numbered > 0 and 4 * numbered >= len(headings)
     title = _title(headings, title_level)
-    numbering, open_ = Numbering(), [_OpenSection(0, "", True)]
+    numbering, open_ = _Numbering(), [_OpenSection(0, "", True)]
     for part in parts:
         if isinstance(part, Heading | SectionEnd):
             while len(open_) > 1 and open_[-1].level >= part.level:

@@ -9,7 +9,7 @@ from functools import cached_property
 from abnfc.documents import line_shapes
 from abnfc.documents.plain.rule_candidates import Candidate
 from abnfc.syntax.parser import as_written
-from abnfc.syntax.source import Source
+from abnfc.syntax.source import Dialect, Source
 from abnfc.syntax.tree import Definition, Prose
 
 _ANNOUNCES_RULES = re.compile(
@@ -47,7 +47,7 @@ class Surroundings:
     """What the candidates of a document show together."""
 
     known: Set[str]  # the names that may be rules
-    follow: bool
+    dialect: Dialect
     counts: Counter[str]  # of the candidates with each name
     varying: set[str] = field(default_factory=set)  # unused, with values that differ
     sound: set[str] = field(default_factory=set)  # those that have a good definition
@@ -73,7 +73,8 @@ class CandidateFacts:
         if is_product and not line_shapes.has_abnf(self.code):
             return None  # the parser would take it for a repeat
         source = Source("", [self.candidate.block])
-        match as_written(source, self.context.follow, self.context.known):
+        is_published = self.context.dialect is Dialect.AS_PUBLISHED
+        match as_written(source, is_published, self.context.known):
             case [definition] if definition.branches:
                 return definition
         return None
@@ -108,7 +109,7 @@ class CandidateFacts:
         has_grammar = self.has_abnf_mark or (
             '""' in self.code and bool(self.names or line_shapes.has_abnf(self.code))
         )
-        return self.context.follow and has_grammar and self.parses
+        return has_grammar and self.parses
 
     @property
     def uses_rule(self) -> bool:
@@ -170,16 +171,16 @@ class CandidateFacts:
         if candidate in self.context.schema_runs:
             return True
         is_near = candidate.head.section in self.context.schema_sections
-        is_named = self.context.follow and _NAMES_SCHEMA.search(self.sentence)
+        is_named = _NAMES_SCHEMA.search(self.sentence)
         return bool(is_near or is_named) and not re.search(
             r"(?i)\ba?bnf\b", candidate.introduction
         )
 
 
 def gathered(
-    candidates: list[Candidate], known: Set[str], follow: bool
+    candidates: list[Candidate], known: Set[str], dialect: Dialect
 ) -> dict[Candidate, CandidateFacts]:
-    context = Surroundings(known, follow, Counter(each.name for each in candidates))
+    context = Surroundings(known, dialect, Counter(each.name for each in candidates))
     found = {each: CandidateFacts(each, context) for each in candidates}
     uses = Counter(
         each.operator

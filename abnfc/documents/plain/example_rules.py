@@ -21,13 +21,13 @@ _BRINGS_NEW = re.compile(
 _MAX_RIVALS = 20
 
 
-class Aside(NamedTuple):
+class Shown(NamedTuple):
     candidate: Candidate
     rivals: list[Candidate]  # other definitions of its name, to which it yields
     why: str
 
 
-def asides(rules: Iterable[CandidateFacts]) -> Iterator[Aside]:
+def shown_rules(rules: Iterable[CandidateFacts]) -> Iterator[Shown]:
     by_name = defaultdict(list)
     for rule in rules:
         if rule.definition and not rule.definition.incremental:
@@ -37,18 +37,18 @@ def asides(rules: Iterable[CandidateFacts]) -> Iterator[Aside]:
             yield from _among(same)
 
 
-def _among(same: list[CandidateFacts]) -> Iterator[Aside]:
+def _among(same: list[CandidateFacts]) -> Iterator[Shown]:
     meant = [each for each in same if not _illustrates(each)]
     definitions = {each.definition for each in meant}
     rivals = [each.candidate for each in meant[:_MAX_RIVALS]]
     for each in same:
         if meant and each.definition not in definitions:
-            yield Aside(each.candidate, rivals, "an example")
+            yield Shown(each.candidate, rivals, "an example")
     if len(meant) > 1 and _BRINGS_NEW.search(meant[1].candidate.introduction):
         old, new = meant[:2]
         is_quoted = _QUOTES_OLD.search(old.candidate.introduction)
         if is_quoted and old.definition != new.definition:
-            yield Aside(old.candidate, [new.candidate], "the rule that is replaced")
+            yield Shown(old.candidate, [new.candidate], "the rule that is replaced")
 
 
 def _illustrates(rule: CandidateFacts) -> bool:

@@ -13,10 +13,10 @@ from abnfc.documents.plain import (
     rule_candidates,
     rule_detection,
 )
-from abnfc.documents.plain.example_rules import Aside, asides
+from abnfc.documents.plain.example_rules import Shown, shown_rules
 from abnfc.documents.plain.rule_candidates import Candidate
-from abnfc.documents.sections import Doubt, Found, Yielding
-from abnfc.syntax.source import RFC_TEXT, Block
+from abnfc.documents.sections import Aside, Doubt, Found
+from abnfc.syntax.source import RFC_TEXT, Block, Dialect
 
 _DEFINES = re.compile(r"[\w>]\s*(?:=/?|::=)\s")
 _MISSPELT = re.compile(r"\s*(?=[\d.]?[A-Za-z])\S+(?<!\))\s+(?:\S\s*)?=/?(?:\s|$)")
@@ -49,13 +49,13 @@ class CodeBlock(NamedTuple):
     introduction: str = ""  # the paragraph before them
 
 
-def read(file: str, text: str, follow: bool = False) -> Found:
+def read(file: str, text: str, dialect: Dialect) -> Found:
     lines = pages.lines(text)
     if "line wrapping per" in text:
         lines = _unfolded(file, lines)
-    found = among(file, lines, follow)
-    if follow and not found.blocks and (blocks := classic_bnf.blocks(file, lines)):
-        return Found(blocks, [], {line.section for line in lines}, [])
+    found = among(file, [CodeBlock(lines)], dialect)
+    if dialect is Dialect.AS_PUBLISHED and not found.blocks:
+        found.blocks = classic_bnf.blocks(file, lines)
     return found
 
 
@@ -74,11 +74,7 @@ def _unfolded(file: str, lines: list[Line]) -> list[Line]:
     return [lines[i]._replace(text=text) for i, text in unfolded(file, numbered, ends)]
 
 
-def among(file: str, lines: list[Line], follow: bool = False) -> Found:
-    return among_blocks(file, [CodeBlock(lines)], follow)
-
-
-def among_blocks(file: str, blocks: Sequence[CodeBlock], follow: bool = False) -> Found:
+def among(file: str, blocks: Sequence[CodeBlock], dialect: Dialect) -> Found:
     """The blocks are judged together, but no rule goes on from one to the next."""
     pieces = [pages.without_markers(file, block.lines) for block in blocks]
     lines = [line for piece in pieces for line in piece]
@@ -91,16 +87,20 @@ def among_blocks(file: str, blocks: Sequence[CodeBlock], follow: bool = False) -
         if not (isinstance(item, Candidate) and item.name == '<">')
     ]
     possible = [item for item in items if isinstance(item, Candidate)]
-    rules = rule_detection.rules_among(possible, known, follow)
+    rules = rule_detection.rules_among(possible, known, dialect)
     kept = {rule: rule.block for rule in rules}
-    if follow and kept:
+    if dialect is Dialect.AS_PUBLISHED and kept:
         stated = notation_statements.stated(lines, list(kept.values()))
         kept = dict(zip(kept, stated, strict=True))
     return Found(
         list(kept.values()),
-        [doubt for item in items for doubt in _doubts(file, item, kept, known, follow)],
+        [
+            doubt
+            for item in items
+            for doubt in _doubts(file, item, kept, known, dialect)
+        ],
         {line.section for line in lines},
-        [_yielding(file, aside, kept) for aside in asides(rules.values())],
+        [_aside(file, each, kept) for each in shown_rules(rules.values())],
     )
 
 
@@ -109,7 +109,7 @@ def _doubts(
     item: Candidate | Line,
     rules: Container[Candidate],
     known: set[str],
-    follow: bool,
+    dialect: Dialect,
 ) -> Iterator[Doubt]:
     if isinstance(item, Line):
         if "=" in item.text and _hides_rule(item.text, known):
@@ -125,16 +125,16 @@ def _doubts(
             message = f"this may be part of the rule {item.name}, but was left out"
             yield Doubt(item.left_out.span(file), message)
     elif rule_detection.resembles_rule(item):
-        yield Doubt(item.head.span(file), _why_left_out(item, follow))
+        yield Doubt(item.head.span(file), _why_left_out(item, dialect))
 
 
-def _yielding(file: str, aside: Aside, blocks: dict[Candidate, Block]) -> Yielding:
-    rule, rivals, why = aside
+def _aside(file: str, shown: Shown, blocks: dict[Candidate, Block]) -> Aside:
+    rule, rivals, why = shown
     message = (
         f"left out as {why}: {rule.name} is defined in line {rivals[0].head.number}"
     )
     doubt = Doubt(rule.head.span(file), message)
-    return Yielding(blocks[rule], [blocks[each] for each in rivals], doubt)
+    return Aside(blocks[rule], {each.head.section for each in rivals}, doubt)
 
 
 def _hides_rule(line: str, known: set[str]) -> bool:
@@ -152,7 +152,7 @@ def _hides_rule(line: str, known: set[str]) -> bool:
     return line_shapes.has_abnf(body) and not line_shapes.is_english(body, known)
 
 
-def _why_left_out(candidate: Candidate, follow: bool) -> str:
-    if candidate.operator.endswith(":=") and not follow:
+def _why_left_out(candidate: Candidate, dialect: Dialect) -> str:
+    if candidate.operator.endswith(":=") and dialect is Dialect.ABNF:
         return f"left out: '{candidate.operator}' is BNF, not ABNF; --follow reads it"
     return "left out as an example or prose; if it is a rule, add it with --override"

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from abnfc.documents import line_shapes
 from abnfc.documents.plain.candidate_facts import CandidateFacts, gathered
 from abnfc.documents.plain.rule_candidates import Candidate
+from abnfc.syntax.source import Dialect
 
 
 class Verdict(Enum):
@@ -44,7 +45,9 @@ def _is_circular(e: CandidateFacts) -> bool:
     """As a rule it would have no end, unless the name is another's: `uri = URI`."""
     first, *rest = e.code.split() or [""]
     is_only = e.context.counts[e.name] == 1
-    is_borrowed = first == e.name.upper() and (rest or is_only and e.context.follow)
+    is_borrowed = first == e.name.upper() and (
+        rest or is_only and e.context.dialect is Dialect.AS_PUBLISHED
+    )
     return (
         not e.has_abnf_mark
         and e.name in line_shapes.names(e.code)
@@ -235,7 +238,7 @@ TESTS = (
     Test(
         "another name for a well-known rule",
         RULE,
-        lambda e: e.context.follow and "-" in e.name and e.code in ("URI", "token"),
+        lambda e: "-" in e.name and e.code in ("URI", "token"),
         "auth-request = URI",
     ),
     Test(
@@ -260,10 +263,10 @@ def deciding_test(evidence: CandidateFacts) -> Test:
 
 
 def rules_among(
-    candidates: list[Candidate], known: Set[str], follow: bool
+    candidates: list[Candidate], known: Set[str], dialect: Dialect
 ) -> dict[Candidate, CandidateFacts]:
     """Those that are plainly rules, and those that these use or stand next to."""
-    evidence = gathered(candidates, known, follow)
+    evidence = gathered(candidates, known, dialect)
     verdicts = {each: deciding_test(e).verdict for each, e in evidence.items()}
     evidence = {c: e for c, e in evidence.items() if verdicts[c] is not NEVER}
     neighbours = _neighbours(evidence)
@@ -307,7 +310,7 @@ def resembles_rule(candidate: Candidate) -> bool:
     if candidate.is_tight:
         return line_shapes.has_abnf(code) or (
             candidate.stands_alone
-            and gathered([candidate], set(), False)[candidate].parses
+            and gathered([candidate], set(), Dialect.ABNF)[candidate].parses
         )
     return True
 
@@ -355,6 +358,6 @@ def _fits_in(e: CandidateFacts) -> bool:
         return e.name not in e.context.sound
     if e.parses:
         return not _is_description(e)
-    if e.is_sentence or e.is_foreign and e.context.follow:
+    if e.is_sentence or e.is_foreign and e.context.dialect is Dialect.AS_PUBLISHED:
         return False
     return e.uses_rule or e.has_terminal

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from abnfc.syntax import printer, tree
 from abnfc.syntax.older import implied_space, space_between
+from abnfc.syntax.older.case_clashes import told_apart
 from abnfc.syntax.older.element_edges import Edges
 from abnfc.syntax.older.header_fields import colon_end, field_name
 from abnfc.syntax.source import Conventions, Notation
@@ -42,6 +43,8 @@ class Translated(NamedTuple):
 
 def translated(rules: Sequence[Written]) -> Translated:
     """The rules with all that their notation implies written out."""
+    apart = told_apart([rule.definition for rule in rules])
+    rules = [r._replace(definition=d) for r, d in zip(rules, apart, strict=True)]
     defined = {rule.definition.name.lower() for rule in rules}
     definitions = [_respelt(rule, defined) for rule in rules]
     notations = list(_notations(rules, definitions))

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import accumulate
 
-from abnfc import documents
 from abnfc.documents import line_folding, line_shapes, pages, text_files
 from abnfc.documents.file_kinds import Format, document_format
+from abnfc.documents.markup import markup_rules
 from abnfc.documents.markup.document_parts import File
+from abnfc.documents.markup.includes import OpeningAssembly
 from abnfc.syntax.source import numbered_lines
 from abnfc.testgen.examples.example import Example
 
@@ -55,14 +56,14 @@ class Searchable:
 
 
 def searchable(name: str, text: str, follow: bool) -> list[Searchable]:
-    """A document and, with `follow`, the files that it includes."""
-    document = File(name, text_files.normalized(text))
-    form = document_format(name, document.text)
-    included = documents.included_files(document, form) if form and follow else []
-    return [
-        Searchable(document, form),
-        *(Searchable(each, document_format(each.name, each.text)) for each in included),
-    ]
+    """A document and, with `follow`, all the files that it includes."""
+    assembly = OpeningAssembly(name, text_files.normalized(text))
+    assembly.all_code = True
+    form = document_format(name, assembly.document.text)
+    if follow and form and form != "text":
+        markup_rules.parts(assembly, form)
+    files = [assembly.document, *assembly.read.values()]
+    return [Searchable(each, document_format(each.name, each.text)) for each in files]
 
 
 def _ends_code(lines: list[tuple[int, str]], index: int) -> bool:

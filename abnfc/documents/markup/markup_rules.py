@@ -1,38 +1,64 @@
 """The rules among the parts of a document that is written in a markup language."""
 
+import pkgutil
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from abnfc.documents import line_shapes, pages
-from abnfc.documents.markup import block_languages
+from abnfc.documents.file_kinds import Format
+from abnfc.documents.markup import block_languages, section_numbers
 from abnfc.documents.markup.document_parts import (
     Code,
     Heading,
     Include,
     Paragraph,
     Part,
+    Reader,
 )
+from abnfc.documents.markup.includes import Assembly
 from abnfc.documents.pages import Line
 from abnfc.documents.plain import plain_rules
 from abnfc.documents.plain.plain_rules import CodeBlock
 from abnfc.documents.sections import Doubt, Found
-from abnfc.syntax.source import FOOTER, Block
+from abnfc.syntax.source import FOOTER, Block, Dialect
 
 # A brace, a call, or one of Python's constants.
 _PROGRAM = re.compile(r"[{}]$|^[\w.]+\(|= *(?:True|False|None)$")
 
 
-def rules_in(
-    file: str, parts: Iterable[tuple[Part, str]], cure: str, follow: bool
-) -> Found:
-    """The blocks that are marked as ABNF or, if none is, the rules in unmarked ones.
+class _Markup(NamedTuple):
+    reader: str  # a function in this folder, imported on demand as parsers load slowly
+    cure: str  # for a block that is not marked as ABNF
+    title_level: int = 0  # the deepest heading that may be the title
 
-    `parts` come with their sections, and `cure` says how to mark a block.
-    """
+
+_MARKUP: dict[Format, _Markup] = {
+    "xml": _Markup("rfcxml:parts", 'its element does not have type="abnf"'),
+    "markdown": _Markup("markdown:parts", "it is not in a fence marked abnf", 6),
+    "html": _Markup("html:parts", 'it is not in a <pre class="abnf">', 1),
+    "bikeshed": _Markup(
+        "html:bikeshed_parts", "it is not in a <pre highlight=abnf>", 1
+    ),
+    "rst": _Markup("rst:parts", "it is not in a code-block:: abnf", 6),
+    "asciidoc": _Markup("asciidoc:parts", "it is not in a [source,abnf] block"),
+}
+
+
+def parts(assembly: Assembly, form: Format) -> list[Part]:
+    reader: Reader = pkgutil.resolve_name(f"{__package__}.{_MARKUP[form].reader}")
+    return list(assembly.parts(reader(assembly.document)))
+
+
+def read(assembly: Assembly, form: Format, dialect: Dialect) -> Found:
+    """The blocks that are marked as ABNF or, if none is, the rules in unmarked ones."""
+    file, (_, cure, title_level) = assembly.document.name, _MARKUP[form]
     found, has_marks, introduction = Found(), False, ""
     unmarked: list[CodeBlock] = []
     unread: list[CodeBlock] = []  # paragraphs and programs
-    for part, section in parts:
+    for part, section in section_numbers.in_sections(
+        parts(assembly, form), title_level
+    ):
         found.sections.add(section)
         match part:
             case Doubt(span=span):
@@ -52,11 +78,12 @@ def rules_in(
     if has_marks:
         unread += unmarked
     else:
-        judged = plain_rules.among_blocks(file, _unpaginated(unmarked), follow)
-        found.blocks, found.yielding = judged.blocks, judged.yielding
+        judged = plain_rules.among(file, _unpaginated(unmarked), dialect)
+        found.blocks, found.asides = judged.blocks, judged.asides
         found.doubts += judged.doubts
         found.sections |= judged.sections
     found.doubts += [doubt for each in unread for doubt in _left_out(file, each, cure)]
+    found.included = list(assembly.read)
     return found
 
 
@@ -96,7 +123,7 @@ def _left_out(file: str, block: CodeBlock, cure: str) -> Iterator[Doubt]:
     """A warning, if a piece that is not read has rules."""
     if not any("=" in line.text for line in block.lines):
         return
-    for rule in plain_rules.among(file, block.lines).blocks[:1]:
+    for rule in plain_rules.among(file, [block], Dialect.ABNF).blocks[:1]:
         number, text = next(line for line in rule.lines if line_shapes.code(line[1]))
         span = Line(number, text, rule.section).span(file)
         yield Doubt(span, f"this looks like ABNF, but was left out: {cure}", "unmarked")
