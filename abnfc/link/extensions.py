@@ -135,12 +135,6 @@ class Extensions:
             entry.extends = base.current
             base.replace_by(entry)
 
-    def amend(self, entry: Entry, by: GrammarFile) -> None:
-        """For a rule that is cited as another RFC has changed it."""
-        self._activate(by)
-        base = self.loader.reading_at(entry.head.span)
-        self._redefine(by, base, is_updated=True, is_rest=False)
-
     def _activate(self, reading: GrammarFile) -> None:
         if reading not in self.active:
             self.active.append(reading)

@@ -1,6 +1,5 @@
 """Build the rules that are needed, from whichever grammars they lie in."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ from abnfc.grammar.analysis import reaching_unknowns
 from abnfc.grammar.core_rules import CORE, OWS
 from abnfc.grammar.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.grammar.shapes import shape
-from abnfc.infer import misspelt_names
 from abnfc.link import undefined_hints
 from abnfc.link.constraints import Constraints
 from abnfc.link.extensions import Extensions
@@ -21,8 +19,6 @@ from abnfc.link.resolver import Resolution
 from abnfc.link.start_rules import borrowed_start
 from abnfc.syntax import printer, tree
 from abnfc.syntax.lowering import either, lower
-
-_WIDENS = re.compile(r"\b(?:enhanced|extended|relaxed) (?:by|in)\b")
 
 
 class Linker:
@@ -243,48 +239,12 @@ class Linker:
                 found = self.resolver.foreign(node, entry.home)
                 if found.is_found or self.resolver.is_published(node.span):
                     return self.name(node, found, entry.home)
-            found = self.resolver.name(node, entry.home)
-            meant = self.evidently(node, found, entry)
-            return meant or self.name(node, found, entry.home)
+            return self.name(node, self.resolver.name(node, entry.home), entry.home)
 
         nodes = tree.walk(branch)
         has_list = any(isinstance(n, tree.Repeat) and n.is_list for n in nodes)
         ows = self.white_space(entry.home) if has_list else OWS
         return lower(branch, resolve, ows, self.options.lists == "recipient")
-
-    def evidently(self, use: tree.Name, found: Resolution, entry: Entry) -> Expr | None:
-        """What a published RFC means by a name that no RFC supplies, if that is plain."""
-        if found.is_found or found.rivals or found.missing:
-            return None
-        if not self.resolver.is_published(use.span):
-            return None
-        return self.character(use, entry) or self.misspelt(use, entry)
-
-    def misspelt(self, use: tree.Name, entry: Entry) -> Expr | None:
-        reading = self.loader.reading_at(use.span)
-        meant = misspelt_names.meant(use.name, entry, reading)
-        unread = self.resolver.binder(reading).evidence.unread_definitions
-        if not meant or self.options.strict or use.name in unread:
-            return None
-        reason = f"it is one letter from {meant.head.name}, which nothing uses"
-        message = f"undefined rule {use.name} is taken for a slip: {reason}"
-        self.report.diagnostics.append(warning(use.span, message, code="repaired"))
-        return self.target(use, Resolution(meant, reason=reason))
-
-    def character(self, use: tree.Name, entry: Entry) -> Expr | None:
-        """An RFC may take a character's usual name, such as TAB, as known."""
-        meaning = self.resolver.understood(tree.Prose(use.span, use.name), entry)
-        if not (use.name.isupper() and meaning):
-            return None
-        if not isinstance(meaning.node, tree.Number):
-            return None
-        # An RFC that is not at hand may define COMMA as SIP does, with white space.
-        binder = self.resolver.binder(self.loader.reading_at(use.span))
-        if chr(meaning.node.values[0]) in ",:;" and binder.missing(binder.cited):
-            return None
-        abnf, reason = printer.element(meaning.node), "it is a character's name"
-        self.report.note(use.span, use.name, abnf, reason)
-        return self.lowered(meaning.node, entry)
 
     def white_space(self, home: Namespace) -> Expr:
         """What a `#` list allows around its commas: the grammar's OWS, or HTTP's."""
@@ -343,8 +303,6 @@ class Linker:
     def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
         if found.is_found:
             self.report.record(node, found)
-            if found.entry and found.amended_by:
-                self.extensions.amend(found.entry, found.amended_by)
             return self.call(found.entry) if found.entry else CORE[found.core].body
         return None
 
@@ -360,12 +318,7 @@ class Linker:
         if meaning := self.resolver.understood(node, entry):
             abnf = printer.element(meaning.node)
             self.report.note(node.span, label, abnf, meaning.evidence, node.span.line)
-            meant = self.lowered(meaning.node, entry, is_in_prose=True)
-            is_name = isinstance(meaning.node, tree.Name)
-            return self.widened(meant, node) if is_name else meant
-        explained = None if wanted else self.resolver.explained(node, entry.home)
-        if explained and (target := self.target(node, explained)):
-            return self.widened(target, node)
+            return self.lowered(meaning.node, entry, is_in_prose=True)
         if wanted:
             self.report.pointer(node, wanted, found, entry.home)
         why = (
@@ -399,11 +352,3 @@ class Linker:
                 return False
         names = tree.operand_names(node)
         return all(self.resolver.is_rule(name, entry.home) for name in names)
-
-    def widened(self, meant: Expr, node: tree.Prose) -> Expr:
-        """In `<subdomain> ; as enhanced by [RFC1123]`, what is added is an unknown."""
-        if not _WIDENS.search(self.loader.reading_at(node.span).comments_at(node.span)):
-            return meant
-        label = printer.element(node)
-        self.report.note(node.span, label, "", "it is prose that allows more too")
-        return either([meant, Unknown(label)])

@@ -85,7 +85,7 @@ class Resolver:
             if meant is not own:
                 reason = "its section defines it in its own way"
                 return Resolution(meant, reason=reason, line=meant.head.span.line)
-        return self._said_to_be_foreign(use, home) or Resolution(own)
+        return Resolution(own)
 
     def is_rule(self, word: tree.Name, home: Namespace) -> bool:
         """Whether a word in a prose value names a rule, or one of several rivals."""
@@ -149,22 +149,6 @@ class Resolver:
                 self._hops -= 1
         return self._choices[key]
 
-    def _said_to_be_foreign(self, use: tree.Name, home: Namespace) -> Resolution | None:
-        """A comment on a rule can say that a name there is not the document's own."""
-        reading, own = self.loader.reading_at(use.span), home.entries[use.name.lower()]
-        if not reading.follow or reading.document.is_bundled:
-            return None
-        if (
-            not reading.comments_on(use)
-            or home is self.main
-            and use.name.lower() in self.bound
-        ):
-            return None
-        if not own.is_defined or own.head.span.file != use.span.file:
-            return None
-        choice = self.binder(reading).instead_of(own, use)
-        return _resolution(choice) if choice else None
-
     def _imported(self, wanted: Reference, home: Namespace) -> Resolution:
         key = wanted.name.lower()
         spaces = [space for space in home.imports if key in space.entries]
@@ -221,14 +205,6 @@ class Resolver:
             if key in cited.space.entries:
                 return Resolution(cited.space.entries[key], reason=reason)
         return Resolution(reason="the RFC that the patch names does not define it")
-
-    def explained(self, node: tree.Prose, home: Namespace) -> Resolution | None:
-        """For `<subdomain> ; defined in [RFC1034]`."""
-        reading = self._speaking_for(node.span, home)
-        if not reading or not re.fullmatch(r"[A-Za-z][\w-]*", node.text):
-            return None
-        choice = self.binder(reading).explained(tree.Name(node.span, node.text))
-        return _resolution(choice) if choice and choice.entry else None
 
     def alias(self, entry: Entry) -> Resolution | None:
         """Where it leads, if the rule's base only points at a rule of its own name."""
