@@ -90,7 +90,7 @@ def _in_documents(
     for reading in read_files(paths, options):
         source = reading.source
         warn_of_unread(source.warnings)
-        yield from in_comments(source, reading.follow)
+        yield from in_comments(source)
         if patterns:
             texts += searchable(source.file, reading.document.text, reading.follow)
     for given in patterns:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from abnfc.diagnostics import Span, refusal
 from abnfc.documents import line_shapes
 from abnfc.syntax.excerpts import located
-from abnfc.syntax.source import Block, Source
+from abnfc.syntax.source import Block, Dialect, Source
 from abnfc.syntax.tokens import rules, tokens
 from abnfc.testgen.examples.example import Example
 
@@ -28,11 +28,11 @@ class _StatedVerdict(NamedTuple):
     text: str | None  # None if no string follows the colon
 
 
-def in_comments(source: Source, follow: bool) -> Iterator[Example]:
+def in_comments(source: Source) -> Iterator[Example]:
     """Each belongs to the rule that it stands in or under."""
     rule = ""
     for block in source.blocks:
-        heads = _heads(block, follow)
+        heads = _heads(block, source.dialect)
         above = _above_rules(block, heads)
         for row, claims in enumerate(_by_line(source.file, block)):
             rule = heads.get(row, rule)
@@ -76,10 +76,10 @@ def _by_line(file: str, block: Block) -> list[list[_StatedVerdict]]:
     return found
 
 
-def _heads(block: Block, follow: bool) -> dict[int, str]:
+def _heads(block: Block, dialect: Dialect) -> dict[int, str]:
     """The name of each rule, by the index of its first line."""
     rows = [(row, str(line)) for row, (_, line) in enumerate(block.lines)]
-    found = rules(tokens("", block._replace(lines=rows), follow))
+    found = rules(tokens("", block._replace(lines=rows), dialect))
     return {
         rule[0].span.line: rule[0].text.strip("<>")
         for rule in found
