@@ -9,9 +9,9 @@ import abnfc
 from abnfc.documents import bundled_grammars
 from abnfc.documents.grammar_text import read_file
 from abnfc.grammar.model import Call, Repetition, Unknown
-from abnfc.link.lowering import either, lower
 from abnfc.link.namespace import Namespace
 from abnfc.syntax import tree
+from abnfc.syntax.lowering import either, lower
 from abnfc.syntax.parser import parse
 from tests.shared_data import ROOT, data_path, read_jsonl
 
