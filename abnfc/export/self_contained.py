@@ -14,21 +14,28 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Constraint,
+    Counted,
     Expr,
     Grammar,
+    Ignoring,
     Repetition,
+    Same,
     Text,
     Unknown,
+    UpTo,
 )
 from abnfc.link import CheckedGrammar
 from abnfc.syntax import printer, tree
+from abnfc.syntax.parser import parse
+from abnfc.syntax.source import plain
 
 _NOWHERE = Span("")
 _WIDTH = 76
 
 
 def pinned(checked: CheckedGrammar, command: str) -> str:
-    """Every name is bound in it, and all is plain ABNF: lists are written out."""
+    """Every name is bound in it. Lists and exceptions are written out."""
     writer = _GrammarWriter(checked.narrowed)
     lines = [f"; Made by: {masked(command)}", *_sources(checked)]
     for origin, rules in groupby(_by_origin(checked.narrowed), lambda pair: pair[0]):
@@ -54,6 +61,7 @@ class _GrammarWriter:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar, self.names = grammar, _flat_names(grammar)
         self.taken = {name.lower() for name in self.names.values()}
+        self.is_in_prose = False  # where a string cannot hold an angle bracket
 
     def rule(self, key: str) -> str:
         node = self.node(self.grammar.rules[key].body)
@@ -64,6 +72,8 @@ class _GrammarWriter:
         match expr:
             case Call(key):
                 return tree.Name(_NOWHERE, self.names[key])
+            case Unknown(label) if self.is_in_prose:  # a value that is no character
+                return tree.Name(_NOWHERE, label)
             case Unknown(label):
                 return _unknown(label)
             case Chars() | Text():
@@ -81,6 +91,28 @@ class _GrammarWriter:
                 if isinstance(inner, tree.Choice | tree.Sequence | tree.Repeat):
                     inner = tree.Group(_NOWHERE, inner, False)
                 return tree.Repeat(_NOWHERE, inner, low, high, False)
+            case Same() if self.is_in_prose:
+                return tree.Name(_NOWHERE, self.constraint(expr))
+        self.is_in_prose = True
+        text = self.constraint(expr)
+        self.is_in_prose = False
+        return tree.Prose(_NOWHERE, text)
+
+    def constraint(self, expr: Constraint) -> str:
+        """Without its angle brackets."""
+        match expr:
+            case Counted(count, base, body):
+                words = f"{self.names[count]} octets of {self.text(body)}"
+                return f"hex {words}" if base == 16 else words
+            case Same(key, fold):
+                return f"same {self.names[key]}{' in any case' * fold}"
+            case UpTo(body, delimiter):
+                return f"{self.text(body)} up to {self.text(delimiter)}"
+            case Ignoring(body, ignored):
+                return f"{self.text(body)} ignoring {self.text(ignored)}"
+
+    def text(self, expr: Expr) -> str:
+        return printer.element(self.node(expr))
 
     def terminal(self, expr: Chars | Text) -> tree.Node:
         """By its name if it is a core rule that no rule of the file hides."""
@@ -89,12 +121,13 @@ class _GrammarWriter:
             return tree.Name(_NOWHERE, expr.label)
         if isinstance(expr, Chars):
             return _choice([_range(low, high) for low, high in expr.ranges])
-        is_quotable = re.fullmatch("[ !#-~]*", expr.value)
+        quotable = "[ !#-;=?-~]" if self.is_in_prose else "[ !#-~]"
+        is_quotable = re.fullmatch(f"{quotable}*", expr.value)
         if is_quotable and not re.match("%[bdx]", expr.label):
             return tree.String(_NOWHERE, expr.value, not expr.fold and bool(expr.value))
-        if expr.fold:  # with a quotation mark or more than ASCII in it
-            pieces = re.findall("[ !#-~]+|.", expr.value, re.DOTALL)
-            texts = (Text(piece, bool(re.match("[ !#-~]", piece))) for piece in pieces)
+        if expr.fold:  # with a character that cannot stand between quotation marks
+            pieces = re.findall(f"{quotable}+|.", expr.value, re.DOTALL)
+            texts = (Text(piece, bool(re.match(quotable, piece))) for piece in pieces)
             return tree.Sequence(_NOWHERE, tuple(map(self.terminal, texts)))
         return tree.Number(_NOWHERE, "x", tuple(map(ord, expr.value)), False)
 
@@ -115,9 +148,14 @@ def _flat_names(grammar: Grammar) -> dict[str, str]:
 
 
 def _unknown(label: str) -> tree.Node:
-    if label.startswith("<"):
-        return tree.Prose(_NOWHERE, label[1:-1])
-    return tree.Prose(_NOWHERE, f"unknown: {label}")
+    """Prose that is read back as an unknown, whichever rules the file has."""
+    text = label[1:-1] if label.startswith("<") else f"unknown: {label}"
+    text = text.replace('<">', "DQUOTE").replace('">"', "%x3E").replace('"<"', "%x3C")
+    text = text.replace("<", "(").replace(">", ")")
+    match parse(plain("", f"rule = <{text}>")).definitions[0].branches:
+        case [tree.Prose(constraint=tree.Constraint())]:
+            text = f"unknown: {text}"
+    return tree.Prose(_NOWHERE, text)
 
 
 def _range(low: int, high: int) -> tree.Node:

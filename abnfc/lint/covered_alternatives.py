@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from abnfc._progress import Progress
 from abnfc.compare import Side, is_included
@@ -10,7 +10,7 @@ from abnfc.compare.recognizer_view import RecognizerView, SearchBudget, SharedAl
 from abnfc.compile import in_memory
 from abnfc.diagnostics import Diagnostic, warning
 from abnfc.grammar.analysis import reachable
-from abnfc.grammar.model import Grammar, Rule
+from abnfc.grammar.model import Constraint, Expr, Grammar, Rule, Unknown, with_parts
 from abnfc.grammar.shapes import shape
 from abnfc.link.namespace import Namespace
 from abnfc.lint.rule_warnings import alternations, meaning, quoted
@@ -39,7 +39,10 @@ def covered(
     main: Namespace, grammar: Grammar, progress: Progress
 ) -> Iterator[Diagnostic]:
     """One warning for each alternative that is proved to cover others."""
-    rules, choices = dict(grammar.rules), []
+    rules = {
+        k: replace(r, body=_unconstrained(r.body)) for k, r in grammar.rules.items()
+    }
+    choices = []
     for owner, entry in main.entries.items():
         for branches in alternations(entry):
             choices.append(choice := list[_Alternative]())
@@ -52,6 +55,13 @@ def covered(
     for choice in progress(choices, "Comparing alternatives"):
         for cover, others in finder.covers(choice).items():
             yield _warning(cover, others)
+
+
+def _unconstrained(expr: Expr) -> Expr:
+    """The proofs know nothing of constraints, so each is an unknown to them."""
+    if isinstance(expr, Constraint):
+        return Unknown(expr.label)
+    return with_parts(expr, _unconstrained)
 
 
 def _warning(cover: _Alternative, others: list[_Alternative]) -> Diagnostic:

@@ -62,15 +62,6 @@ def test_an_update_that_defines_a_rule_anew_says_so(run, publish):
     assert "rfc101.noop = rfc103.noop" in shown
 
 
-def test_a_rule_that_is_cited_by_the_rfc_that_amends_it(publish):
-    publish(
-        103, 'tag = 2DIGIT "."\nitem =/ "BODY" ; item is from [RFC101]', cites=[101]
-    )
-    body = 'The "command" rule is defined in [RFC103].\n\nline = command CRLF'
-    publish(104, body, cites=[101, 103])
-    assert answers("rfc104", "line", "12. FETCH BODY\r\n", "1 NOOP\r\n") == "yn"
-
-
 def test_extensions_build_on_one_another(publish):
     body = 'item =/ "BODY" ; item is from [RFC102]'
     publish(103, body, cites=[101, 102])

@@ -9,10 +9,11 @@ import click
 from abnfc import compare
 from abnfc._showing import some
 from abnfc.cli.check_formats import warn_of_unread
-from abnfc.cli.grammar_flags import SHARED, grammar_options, settings
+from abnfc.cli.grammar_flags import SHARED, Failure, grammar_options, settings
 from abnfc.cli.progress_bar import progress
 from abnfc.cli.rule_runner import chosen, count_option
 from abnfc.compare import Finding, Open, Proof, Side, Witness, rule_changes
+from abnfc.grammar.analysis import constraints
 from abnfc.link import CheckedGrammar, Options, check_files
 from abnfc.lint.rule_warnings import warnings_of
 from abnfc.options import FLAGS
@@ -101,6 +102,11 @@ def command(
 def _checked(path: str, options: Options) -> CheckedGrammar:
     checked = check_files([path], options)
     warn_of_unread(warnings_of(checked))
+    for rule, constraint in constraints(checked.narrowed)[:1]:
+        raise Failure(
+            f"compare cannot handle the constraint {constraint.label} in rule"
+            f" {rule.name}; name a rule that does not reach one with --rule"
+        )
     return checked
 
 

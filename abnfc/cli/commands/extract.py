@@ -5,6 +5,7 @@ import click
 
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.diagnostics import Diagnostic, folded
+from abnfc.documents import bundled_grammars
 from abnfc.export.extracted_text import extract
 from abnfc.export.self_contained import pinned
 from abnfc.link import check_files, read_files
@@ -25,12 +26,13 @@ def command(paths: tuple[str, ...], start: tuple[str, ...], options: Options) ->
     One document is printed in its own layout. Whatever looks like a rule but was left
     out gets a warning on standard error.
 
-    With --follow, an RFC's number, several grammars or any flag that changes the rules,
-    the result is one grammar file that needs nothing else.
+    With --follow, an RFC's number, a profile, several grammars or any flag that changes
+    the rules, the result is one grammar file that needs nothing else.
     """
     options = replace(options, start=start)
     changes_rules = as_flags(replace(options, sections=()))
-    if len(paths) > 1 or changes_rules or is_following(paths, options):
+    is_profile = any(g and g.rfcs for g in map(bundled_grammars.find, paths))
+    if len(paths) > 1 or changes_rules or is_profile or is_following(paths, options):
         text, warnings = _pinned(paths, options)
     else:
         text, warnings = _as_written(paths[0], options)

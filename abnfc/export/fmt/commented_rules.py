@@ -82,8 +82,15 @@ def _block(file: str, block: Block, parsed: Iterator[tree.Definition]) -> Commen
         start += len(rule_tokens)
         (head, *words), between = _words(rule_tokens, found[start])
         definition = next(parsed)
-        leaves = map(id, _leaves(definition.branches))
-        by_leaf = dict(zip(leaves, words, strict=True))
+        by_leaf = {}
+        for leaf, word in zip(_leaves(definition.branches), words, strict=True):
+            # The spaces in a constraint's strings count, unlike those of other prose.
+            if (
+                isinstance(leaf, tree.Prose)
+                and leaf.text.split() == word.text[1:-1].split()
+            ):
+                word.text = f"<{leaf.text}>"
+            by_leaf[id(leaf)] = word
         result.append(CommentedRule(definition, head, by_leaf, above))
         above = between
     return Commented(result, above)
