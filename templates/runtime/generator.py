@@ -13,7 +13,7 @@ from .compiled import _GRAMMAR
 from .coverage import _Coverage
 from .draw import CannotGenerate, _Draw, _Settings
 from .errors import _MAX_STEPS, _NO_LIMIT, Undecided
-from .near_misses import _NotedDraw, _slipped
+from .near_misses import _mutated, _NotedDraw
 from .plain import _OBSOLETE, _PlainStyle
 from .plan import _plan_for, _Restrictions, _rules_like, _why_unusable
 from .rules import _Rule
@@ -143,7 +143,7 @@ class Generator:
         settings, start = self._settings, self._usable_entry(rule)
         for _ in range(_STRINGS_PER_MISS):
             draw = _NotedDraw(settings, start, self._literals)
-            slipped = _slipped(draw, _GRAMMAR.alphabet.samples)
+            slipped = _mutated(draw, _GRAMMAR.alphabet.samples)
             for text in islice(slipped, _SLIPS_PER_STRING):
                 if len(text) > settings.max_length or not _is_text(
                     text, settings.style.top

@@ -1,31 +1,45 @@
-"""Near misses: a valid string is drawn with notes on its parts, then given one slip."""
+"""Near misses: a valid string is drawn with notes on its parts, then mutated once."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from math import floor
 from typing import NamedTuple
 
 from .choices import _Calls, _ChoicePoint, _Chooser
 from .draw import _Draw, _Settings
-
-# Unicode's digit tests or case folding take these for ASCII, or a reader would.
-_LOOK_ALIKES = dict(
-    zip("1skiaeo-", "\xb9\u017f\u212a\u0131\u0430\u0435\u03bf\u2212", strict=True)
+from .mutations import (
+    _cut_short,
+    _disguised,
+    _doubled,
+    _in_another_case,
+    _left_out,
+    _MutationSite,
+    _Mutator,
+    _other_after,
+    _other_before,
+    _other_instead,
+    _outside_range,
+    _padded,
+    _swapped,
+    _too_few_rounds,
+    _too_many_rounds,
 )
-_MAX_ADDED_ROUNDS = 2000
 
 
-class _Slip(NamedTuple):
-    """Replace `out[start:stop]` of a draw with one of some strings."""
+class _Opening(NamedTuple):
+    """A mutator, and a site at which it can be used."""
 
-    start: int
-    stop: int
-    replacements: Sequence[str]
+    mutator: _Mutator
+    site: _MutationSite
 
 
 class _NotedDraw(_Draw):
-    """It adds the strings that it writes to `literals`, which outlives it."""
+    """A draw that notes where mutations fit. Its positions are indexes into `out`.
+
+    It adds the strings that it writes to `literals`, which outlives it.
+    """
 
     def __init__(
         self, settings: _Settings, start: _ChoicePoint, literals: dict[str, None]
@@ -34,14 +48,15 @@ class _NotedDraw(_Draw):
         self.expand = self._expand
         self.shortcuts = None  # they would leave no notes
         self.literals = literals
-        self.rule_spans: list[range] = []  # in `out`
-        self.slips: dict[str, list[_Slip]] = (
-            {}
-        )  # those that the grammar suggests, by kind
+        self.rule_spans: list[range] = []
+        self.openings: list[_Opening] = []
 
-    def _note(self, kind: str, start: int, replacements: Sequence[str]) -> None:
-        slip = _Slip(start, len(self.out), replacements or [""])
-        self.slips.setdefault(kind, []).append(slip)
+    def note(self, mutator: _Mutator, site: _MutationSite) -> None:
+        if next(mutator(site), None):
+            self.openings.append(_Opening(mutator, site))
+
+    def site_since(self, start: int) -> _MutationSite:
+        return _MutationSite("", start, len(self.out))
 
     def _expand(self, entry: _ChoicePoint, draw: _Chooser) -> _Calls:
         start = len(self.out)
@@ -54,74 +69,54 @@ class _NotedDraw(_Draw):
         for _ in range(self.rounds(self.points[number])):
             starts.append(len(self.out))
             yield None
-        if low:
-            self._note("too few", starts[low - 1], [""])
-        if starts and high and high - len(starts) < _MAX_ADDED_ROUNDS:
-            last = "".join(self.out[starts[-1] :])
-            self._note("too many", starts[-1], [last * (high - len(starts) + 2)])
+        if starts:
+            site = self.site_since(starts[0])._replace(
+                rounds=starts, low=low, high=high
+            )
+            self.note(_too_few_rounds, site)
+            self.note(_too_many_rounds, site)
 
     def text(self, text: str, any_case: bool = False) -> None:
         super().text(text, any_case)
         self.literals[text] = None
         if not any_case and text != text.swapcase():
-            self._note("case", len(self.out) - 1, [text.swapcase(), text.title()])
+            self.note(_in_another_case, self.site_since(len(self.out) - 1))
 
     def char(self, *specs: str) -> None:
         super().char(*specs)
-        beyond = [code for s in specs for code in (ord(s[0]) - 1, ord(s[-1]) + 1)]
-        chars = [chr(code) for code in beyond if 0 <= code <= 0x10FFFF]
-        self._note("range", len(self.out) - 1, chars)
+        ranges = [(ord(spec[0]), ord(spec[-1])) for spec in specs]
+        site = self.site_since(len(self.out) - 1)._replace(ranges=ranges)
+        self.openings.append(_Opening(_outside_range, site))
 
 
-def _slipped(draw: _NotedDraw, other_literals: Sequence[str]) -> Iterator[str]:
-    """Run the draw, then give endless strings that are one slip away from its string."""
-    text, out, pick = draw.run(), draw.out, draw.style.pick
-    spans = draw.rule_spans + [range(n, n + 1) for n in range(len(out))]
+def _mutated(draw: _NotedDraw, other_literals: Sequence[str]) -> Iterator[str]:
+    """Run the draw, then give endless strings that are one mutation away from its string."""
+    text, pick = draw.run(), draw.style.pick
+    offsets = [0, *accumulate(map(len, draw.out))]
+    spans = draw.rule_spans + [range(n, n + 1) for n in range(len(draw.out))]
     literals = [*draw.literals, *other_literals]
+    noted: dict[_Mutator, list[_Opening]] = {}
+    for mutator, site in draw.openings:
+        start, end, *rounds = (offsets[n] for n in (site.start, site.end, *site.rounds))
+        site = site._replace(text=text, start=start, end=end, rounds=rounds)
+        noted.setdefault(mutator, []).append(_Opening(mutator, site))
     while True:
         span = pick(spans or [range(0)])
-        end_of_next = pick(
-            [s.stop for s in spans if s.start == span.stop] or [span.stop]
-        )
+        after = pick([s.stop for s in spans if s.start == span.stop] or [span.stop])
+        start, end, next_end = offsets[span.start], offsets[span.stop], offsets[after]
+        part = _MutationSite(text, start, end, next_end, others=literals)
         offset = floor(draw.style.random() * len(text))
+        char = _MutationSite(text, offset, offset + 1)
         kinds = [
-            *_slips_of_element(out, span, end_of_next, literals),
-            *([_Slip(0, len(out), texts)] for texts in _slips_of_text(text, offset)),
-            *draw.slips.values(),
+            *([_Opening(each, part)] for each in (_left_out, _doubled, _swapped)),
+            [
+                _Opening(each, part)
+                for each in (_other_instead, _other_before, _other_after)
+            ],
+            [_Opening(_cut_short, char)],
+            [_Opening(_padded, _MutationSite(text, 0, len(text)))],
+            [_Opening(_disguised, char)],
+            *noted.values(),
         ]
-        slip = pick(pick(kinds))
-        yield "".join([*out[: slip.start], pick(slip.replacements), *out[slip.stop :]])
-
-
-def _slips_of_element(
-    out: list[str], span: range, end_of_next: int, literals: list[str]
-) -> list[list[_Slip]]:
-    start, stop = span.start, span.stop
-    element, following = "".join(out[start:stop]), "".join(out[stop:end_of_next])
-    missing = [_Slip(start, stop, [""])]
-    doubled = [_Slip(start, stop, [element * 2])]
-    swapped = [_Slip(start, end_of_next, [following + element])]
-    misplaced = [
-        _Slip(start, stop, literals),
-        _Slip(start, start, literals),
-        _Slip(stop, stop, literals),
-    ]
-    return [missing, doubled, swapped, misplaced]
-
-
-def _slips_of_text(text: str, offset: int) -> list[list[str]]:
-    before, char, after = text[:offset], text[offset : offset + 1], text[offset + 1 :]
-    truncated = [before, text[:-1]]
-    padded = [text + "\n", text + "\n", text + " ", " " + text]
-    disguised = [before + twin + after for twin in _twins(char)]
-    return [truncated, padded, disguised]
-
-
-def _twins(char: str) -> list[str]:
-    """Its look-alike, its full-width form, and the Arabic-Indic digit."""
-    twins = [_LOOK_ALIKES.get(char.lower(), char)]
-    if "!" <= char <= "~":
-        twins.append(chr(ord(char) + 0xFEE0))
-    if "0" <= char <= "9":
-        twins.append(chr(0x660 + int(char)))
-    return twins
+        mutator, site = pick(pick(kinds))
+        yield pick([*mutator(site)] or [*_left_out(site)]).applied(text)
