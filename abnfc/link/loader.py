@@ -142,7 +142,7 @@ class Loader:
             ):
                 raise
             source = Source(name, [], True)
-        definitions, found = parse(source, strict, follow)
+        definitions, found = parse(source, strict)
         if not (
             definitions or may_be_empty or any(d.severity == "error" for d in found)
         ):

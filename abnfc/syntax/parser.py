@@ -9,9 +9,8 @@ from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, refusal, wa
 from abnfc.syntax import constraint_forms, foreign_notation, repairs, terminals
 from abnfc.syntax.excerpts import located
 from abnfc.syntax.older import notations
-from abnfc.syntax.older.case_clashes import told_apart
 from abnfc.syntax.older.implied_space import SPACE_RULES
-from abnfc.syntax.source import Block, Source, plain
+from abnfc.syntax.source import Block, Dialect, Source, plain
 from abnfc.syntax.tokens import PROSE_COMMENT, Token, rules, tokens
 from abnfc.syntax.tree import (
     Choice,
@@ -85,20 +84,18 @@ class _RuleTokens(NamedTuple):
 
 
 def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
-    """With `follow`, older notations and slips that have one meaning are read too."""
+    if follow:  # until rfcs/errata.py gives its source a dialect
+        source = source._replace(dialect=Dialect.AS_PUBLISHED)
+    reader = _READERS[source.dialect]
     liberties, diagnostics = _Liberties(strict), list(source.warnings)
-    found = [rule for block in source.blocks for rule in _rules(source, block, follow)]
+    found = list(reader.rules(source))
     for block in source.blocks if strict else ():
         _check_characters(source.file, block, liberties)
     defined = {rule.tokens[0].text.lower() for rule in found if rule.has_head}
     definitions: list[Definition] = []
     headed: list[_RuleTokens] = []
     for rule in found:
-        if follow and rule.tokens[0].text == '<">':
-            continue  # the notation's own name for the double quote
-        definition, taken = _attempt(rule.tokens, rule.block, strict)
-        if follow and rule.has_head:
-            definition, taken = _as_meant(rule, defined, definition, taken)
+        definition, taken = reader.definition(rule, defined, strict)
         liberties.add(taken)
         if rule.has_head:
             definitions.append(definition)
@@ -111,29 +108,63 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
             definitions[-1] = replace(definitions[-1], branches=(), errors=errors)
         else:
             diagnostics += definition.errors
-    if follow:
-        definitions = _translated(headed, definitions, liberties)
-        diagnostics += [each for rule in definitions for each in rule.warnings]
+    definitions = reader.completed(headed, definitions, liberties)
+    diagnostics += [each for rule in definitions for each in rule.warnings]
     return Parsed(definitions, diagnostics + liberties.diagnostics())
 
 
+def each_alone(source: Source, defined: Set[str]) -> list[Definition]:
+    """Each rule as it is written, faulty or not, without what its notation implies."""
+    reader = _READERS[source.dialect]
+    return [reader.definition(rule, defined, False)[0] for rule in reader.rules(source)]
+
+
 def as_written(source: Source, follow: bool, defined: Set[str]) -> list[Definition]:
-    """Each rule alone, faulty or not, and without what its notation implies."""
-    definitions = []
-    for block in source.blocks:
-        for rule in _rules(source, block, follow):
-            definition, taken = _attempt(rule.tokens, block, strict=False)
-            if follow and rule.has_head:
-                definition, _ = _as_meant(rule, defined, definition, taken)
-            definitions.append(definition)
-    return definitions
+    dialect = Dialect.AS_PUBLISHED if follow else Dialect.ABNF
+    return each_alone(source._replace(dialect=dialect), defined)
 
 
-def _rules(source: Source, block: Block, follow: bool) -> Iterator[_RuleTokens]:
-    found, end = tokens(source.file, block, follow), 0
-    for rule in rules(found):
-        end += len(rule)
-        yield _RuleTokens(rule, found[end].gap, block)
+class _AbnfReader:
+    """The steps of reading that depend on the dialect."""
+
+    def rules(self, source: Source) -> Iterator[_RuleTokens]:
+        for block in source.blocks:
+            found, end = tokens(source.file, block, source.dialect), 0
+            for rule in rules(found):
+                end += len(rule)
+                yield _RuleTokens(rule, found[end].gap, block)
+
+    def definition(
+        self, rule: _RuleTokens, defined: Set[str], strict: bool
+    ) -> tuple[Definition, _Liberties]:
+        return _attempt(rule.tokens, rule.block, strict)
+
+    def completed(
+        self, found: list[_RuleTokens], written: list[Definition], taken: _Liberties
+    ) -> list[Definition]:
+        return written
+
+
+class _PublishedReader(_AbnfReader):
+    """Repairs typos, and writes out what the older notations imply."""
+
+    def rules(self, source: Source) -> Iterator[_RuleTokens]:
+        # The older notations' own name for the double quote needs no rule.
+        return (each for each in super().rules(source) if each.tokens[0].text != '<">')
+
+    def definition(
+        self, rule: _RuleTokens, defined: Set[str], strict: bool
+    ) -> tuple[Definition, _Liberties]:
+        attempt = super().definition(rule, defined, strict)
+        return _as_meant(rule, defined, *attempt) if rule.has_head else attempt
+
+    def completed(
+        self, found: list[_RuleTokens], written: list[Definition], taken: _Liberties
+    ) -> list[Definition]:
+        return _translated(found, written, taken)
+
+
+_READERS = {Dialect.ABNF: _AbnfReader(), Dialect.AS_PUBLISHED: _PublishedReader()}
 
 
 def _attempt(
@@ -154,10 +185,7 @@ def _as_meant(
 ) -> tuple[Definition, _Liberties]:
     """The rule as its author meant it, given what came of reading it as ABNF."""
     respelt = repairs.respelt(rule.tokens) if definition.errors else rule.tokens
-    mended = repairs.as_prose(respelt, rule.after, defined)
-    if not mended and definition.errors:
-        mended = repairs.mended(respelt, rule.after, defined)
-    mended = mended or repairs.rejoined(respelt, defined)
+    mended = repairs.repaired(respelt, rule.after, defined, bool(definition.errors))
     if not mended:
         is_nested = any(">" in t.text[:-1] for t in rule.tokens if t.kind == "prose")
         return replace(definition, rewritten=True) if is_nested else definition, taken
@@ -183,7 +211,7 @@ def _translated(
             {token.text for token in rule.tokens} & {"/", "|", ":=", "::="},
             rule.block.conventions,
         )
-        for rule, definition in zip(found, told_apart(definitions), strict=True)
+        for rule, definition in zip(found, definitions, strict=True)
     ]
     definitions, first_uses = notations.translated(written)
     for notation, first in first_uses.items():

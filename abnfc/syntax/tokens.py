@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from abnfc.diagnostics import Span
 from abnfc.syntax.excerpts import located
-from abnfc.syntax.source import Block
+from abnfc.syntax.source import Block, Dialect
 
 # An unclosed string or prose value is a token too, so that nothing is scanned twice.
 _NOT_A_RULE = r"(?![^\S\n]*[\w-]+[^\S\n]*:?=)"
@@ -52,12 +52,12 @@ class Token(NamedTuple):
     indent: int | None  # if it is the first on its line
 
 
-def tokens(file: str, block: Block, follow: bool = False) -> list[Token]:
+def tokens(file: str, block: Block, dialect: Dialect = Dialect.ABNF) -> list[Token]:
     """The last is of the kind "end"."""
     text = "\n".join(line for _, line in block.lines)
     found: list[Token] = []
     row = line_start = last_start = last_end = 0
-    for match in (_older_token() if follow else _TOKEN).finditer(text):
+    for match in (_TOKEN if dialect is Dialect.ABNF else _older_token()).finditer(text):
         if match.lastgroup == "gap":
             continue
         start, gap = match.start(), text[last_end : match.start()]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from abnfc.diagnostics import GrammarError
 from abnfc.syntax import tree
 from abnfc.syntax.parser import parse
-from abnfc.syntax.source import Block, Source
+from abnfc.syntax.source import Block, Dialect, Source
 from abnfc.syntax.tokens import Token, rules, tokens
 
 Leaf = tree.Name | tree.String | tree.Number | tree.Prose
@@ -57,7 +57,7 @@ class _CommentedLine(NamedTuple):
 
 def commented(source: Source) -> Commented:
     """Raises `GrammarError` if any rule is faulty."""
-    definitions, found = parse(source)
+    definitions, found = parse(source._replace(dialect=Dialect.ABNF))
     found += [each for definition in definitions for each in definition.errors]
     if errors := [each for each in found if each.severity == "error"]:
         raise GrammarError(sorted(errors, key=lambda each: each.line))
