@@ -1,6 +1,6 @@
 """Plan a rule's generator function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from abnfc.compile import quoting
@@ -11,10 +11,14 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Counted,
     Expr,
+    Ignoring,
     Repetition,
+    Same,
     Text,
     Unknown,
+    UpTo,
     parts,
 )
 
@@ -31,9 +35,13 @@ class CodeLine:
 
 
 def lines(
-    body: Expr, names: Mapping[str, str], is_nullable: Callable[[Expr], bool]
+    body: Expr,
+    names: Mapping[str, str],
+    is_nullable: Callable[[Expr], bool],
+    recalled: Collection[str] = (),
 ) -> list[CodeLine]:
-    writer = _GeneratorWriter(names, is_nullable)
+    """`recalled` has the keys of the rules to which the grammar's constraints refer."""
+    writer = _GeneratorWriter(names, is_nullable, recalled)
     main = writer.statements(body, 0, 0)
     return writer.parts + main
 
@@ -45,8 +53,10 @@ def choice_numbers(body: Expr) -> dict[tuple[int, ...], int]:
     def visit(expr: Expr, path: tuple[int, ...]) -> None:
         if isinstance(expr, Repetition) and expr.high == 0:
             return
-        if isinstance(expr, Alternation | Repetition):
+        if isinstance(expr, Alternation | Repetition | Counted | UpTo | Ignoring):
             numbers[path] = len(numbers)
+        if isinstance(expr, Ignoring):  # how often to insert the ignored text
+            numbers[(*path, -1)] = len(numbers)
         for index, part in enumerate(parts(expr)):
             visit(part, (*path, index))
 
@@ -60,9 +70,12 @@ def return_type(body: list[CodeLine]) -> str:
 
 class _GeneratorWriter:
     def __init__(
-        self, names: Mapping[str, str], is_nullable: Callable[[Expr], bool]
+        self,
+        names: Mapping[str, str],
+        is_nullable: Callable[[Expr], bool],
+        recalled: Collection[str],
     ) -> None:
-        self.names, self.is_nullable = names, is_nullable
+        self.names, self.is_nullable, self.recalled = names, is_nullable, recalled
         self.parts: list[CodeLine] = []  # inner functions, for what nests too deep
         self.choices = self.inner_functions = 0
 
@@ -71,9 +84,7 @@ class _GeneratorWriter:
         return self.choices - 1
 
     def block(self, expr: Expr, indent: int, depth: int) -> list[CodeLine]:
-        if depth <= _MAX_NESTING or not isinstance(
-            expr, (Alternation, Concatenation, Repetition)
-        ):
+        if depth <= _MAX_NESTING or not parts(expr):
             return self.statements(expr, indent, depth) or [CodeLine(indent, "pass")]
         self.inner_functions += 1
         name, body = f"part_{self.inner_functions}", self.block(expr, 1, 0)
@@ -89,7 +100,7 @@ class _GeneratorWriter:
         match expr:
             case Text("") | Repetition(high=0):
                 return []
-            case Chars() | Text() | Unknown() | Call():
+            case Chars() | Text() | Unknown() | Call() | Same():
                 return [CodeLine(indent, self.element(expr))]
             case Concatenation(items):
                 return [
@@ -111,14 +122,47 @@ class _GeneratorWriter:
                     header = f"if draw.option({self.number()}):"
                 else:
                     header = f"for _ in draw.repeat({self.number()}, low={low}, high={high}):"
+                return self.headed(header, body, indent, depth)
+            case Counted(count, base, body):
+                arguments = f"{self.number()}, {self.function(count)}, base={base}"
+                header = f"for _ in _draw_counted(draw, {arguments}):"
+                return self.headed(header, body, indent, depth)
+            case UpTo(body, delimiter):
+                pieces = ", ".join(map(self.piece, parts(delimiter) or [delimiter]))
+                header = f"for _ in _draw_up_to(draw, {self.number()}, {pieces}):"
+                return self.headed(header, body, indent, depth)
+            case Ignoring(body, ignored):
+                header = f"for is_ignored in _draw_ignoring(draw, {self.number()}):"
+                self.number()  # for how often to insert the ignored text
                 return [
                     CodeLine(indent, header),
-                    *self.block(body, indent + 1, depth + 1),
+                    *self.headed("if not is_ignored:", body, indent + 1, depth + 1),
+                    *self.headed("else:", ignored, indent + 1, depth + 1),
                 ]
 
-    def element(self, expr: Chars | Text | Unknown | Call) -> str:
+    def headed(
+        self, header: str, body: Expr, indent: int, depth: int
+    ) -> list[CodeLine]:
+        return [CodeLine(indent, header), *self.block(body, indent + 1, depth + 1)]
+
+    def function(self, key: str) -> str:
+        return f"_generate_{self.names[key]}"
+
+    def piece(self, expr: Expr) -> str:
+        """A piece of a delimiter, as `_draw_up_to` takes it."""
+        if isinstance(expr, Same):
+            return f"({self.function(expr.key)}, {expr.fold})"
+        assert isinstance(expr, Text)
+        return f"({quoting.string(expr.value)}, {bool(any_case(expr))})"
+
+    def element(self, expr: Chars | Text | Unknown | Call | Same) -> str:
+        if isinstance(expr, Call) and expr.key in self.recalled:
+            return f"yield from _draw_remembered(draw, {self.function(expr.key)})"
         if isinstance(expr, Call):
-            return f"yield _generate_{self.names[expr.key]}"
+            return f"yield {self.function(expr.key)}"
+        if isinstance(expr, Same):
+            folds = ", any_case=True" if expr.fold else ""
+            return f"_draw_same(draw, {self.function(expr.key)}{folds})"
         if isinstance(expr, Unknown) or is_surrogate(expr):
             return f"draw.unknown({quoting.string(expr.label)})"
         if isinstance(expr, Text):

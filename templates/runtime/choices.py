@@ -62,6 +62,8 @@ class _ChoicePoint:
         # Of an entry:
         self.produce = cast("Callable[[_Chooser], _Calls | None]", rule.produce)
         self.points: dict[int, _ChoicePoint] = {}  # the rule's choices, by number
+        # If the rule has constraints, what must call the start rule in a draw.
+        self.draw_whole: Callable[..., _Calls] | None = None
         # Of a loop:
         self.low = 0
         self.high: int | None = None

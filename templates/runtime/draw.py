@@ -43,6 +43,7 @@ class _Settings(NamedTuple):
     target_length: int  # choices that would go beyond this are not made
     max_length: int
     max_steps: int
+    draw_whole: Callable[[_Draw], _Calls] | None = None  # see `_ChoicePoint`
 
 
 class _Draw:
@@ -67,6 +68,7 @@ class _Draw:
         self.route = dict(route) if route else {}
         self.out: list[str] = []
         self.taken: set[_Branch] = set()
+        self.memory: object = None  # belongs to `draw_whole`
         self.points = start.points  # of the rule that is being drawn
         # How much may be added to the shortest string that the choices so far allow.
         self.room = settings.target_length - start.length
@@ -83,7 +85,8 @@ class _Draw:
         """Rules yield their callees to this loop, so deep nesting needs no recursion."""
         entries, overrides = self.settings.entries, self.settings.overrides
         callers: list[tuple[_Calls, dict[int, _ChoicePoint]]] = []
-        calls: _Calls = iter([self.start.produce])
+        whole = self.settings.draw_whole
+        calls: _Calls = whole(self) if whole else iter([self.start.rule.produce])
         points, expand, shortcuts = self.points, self.expand, self.shortcuts
         self.check_limits()
         while True:
@@ -159,7 +162,9 @@ class _Draw:
         if self.depth_left < 0 or branch.extra > self.room:
             branch = style.shortest(point)
         if self.coverage:
-            branch = self.route.pop(point, self._untaken(point) or branch)
+            branch = self._untaken(point) or branch
+        if self.route:
+            branch = self.route.pop(point, branch)
         self.taken.add(branch)
         self.room -= branch.extra
         return branch.number

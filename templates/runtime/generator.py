@@ -120,6 +120,7 @@ class Generator:
             target_length=min(target_length, max_length),
             max_length=max_length,
             max_steps=max_steps or _NO_LIMIT,
+            draw_whole=plan.draw_whole,
         )
         self._starts: dict[str, _ChoicePoint] = {}  # usable entries, by name as given
         self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size

@@ -162,7 +162,7 @@ def _in_another_case(site: _MutationSite) -> _Mutations:
 
 
 def _misspelt(site: _MutationSite) -> _Mutations:
-    stem, last = site.part[:-1], ord(site.part[-1])
+    stem, last = site.part[:-1], ord(site.part[-1:] or "a")
     if stem:
         yield site.becomes(stem, "{part} without its last character", _SOMETIMES)
     for code, rarity in (last - 1, _SOMETIMES), (last + 1, _OFTEN):
@@ -237,7 +237,10 @@ def _at_a_limit(site: _MutationSite) -> _Mutations:
 
 def _wrong_count(site: _MutationSite) -> _Mutations:
     """A count that is off by one, that overflows to the right one, or is no number."""
-    right, form = int(site.part, site.base), "x" if site.base == 16 else "d"
+    try:
+        right, form = int(site.part, site.base), "x" if site.base == 16 else "d"
+    except ValueError:  # ignored text has been put into it
+        return
     for count, what in (
         (format(right + 1, form), "one too great"),
         (format(right - 1, form), "one too small"),

@@ -23,6 +23,9 @@ class _Restrictions(NamedTuple):
 class _Plan:
     def __init__(self, entries: _RuleEntries, overridden: frozenset[_Rule]) -> None:
         self.entries, self.overridden = entries, overridden
+        self.draw_whole = next(
+            filter(None, (e.draw_whole for e in entries.values())), None
+        )
         self.points = [
             point
             for entry in entries.values()
