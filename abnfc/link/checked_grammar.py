@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from abnfc.diagnostics import Diagnostic, Span, in_order, warning
 from abnfc.documents.grammar_text import file_text
 from abnfc.grammar.analysis import reachable, reaching_unknowns, uses
-from abnfc.grammar.model import Grammar, Rule
+from abnfc.grammar.model import Expr, Grammar, Rule
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import Origin
 from abnfc.link.linker import Linker
 from abnfc.link.namespace import Namespace
 from abnfc.link.patches import Patch
 from abnfc.rfcs.provenance import Document
+from abnfc.syntax.source import Source
 
 if TYPE_CHECKING:
     from abnfc.rfcs.erratum_effects import Correction
@@ -64,6 +65,16 @@ class CheckedGrammar:
             key: [*uses(rule.body), *operands.get(key, ())]
             for key, rule in self.grammar.rules.items()
         }
+
+    @property
+    def exceptions(self) -> dict[str, dict[Expr, str]]:
+        """For each rule, the parts of its body that were written as `<A except B>`."""
+        return self._linker.constraints.exceptions
+
+    def definitions(self, key: str) -> list[tuple[Source, Span]]:
+        """Where a rule is defined or added to."""
+        spans = (each.span for each in self._linker.definitions.get(key, ()))
+        return [(self._linker.loader.reading_at(span).source, span) for span in spans]
 
     @property
     def extended_rules(self) -> list[str]:

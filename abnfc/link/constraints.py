@@ -70,6 +70,8 @@ class Constraints:
         # For each rule, the keys of the rules that its constraints name. The body of
         # the rule may no longer show them.
         self.operands: dict[str, list[str]] = {}
+        # For each rule, the ABNF of each expression that stands for an exception.
+        self.exceptions: dict[str, dict[Expr, str]] = {}
         # Exceptions take time. In rules that will not be run, they may stay unknowns.
         self.works_out_exceptions = True
         self._unsettled: set[str] = set()
@@ -123,7 +125,9 @@ class Constraints:
         if pending.form is Form.EXCEPT:
             if not self.works_out_exceptions:
                 return Unknown(label)
-            return self._difference(first, last, label)
+            rest = self._difference(first, last, label)
+            self.exceptions.setdefault(key, {})[rest] = label
+            return rest
         if pending.form is Form.UP_TO:
             return UpTo(first, self._delimiter(last), label)
         result: Counted | Same | Ignoring

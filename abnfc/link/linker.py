@@ -30,6 +30,7 @@ class Linker:
         # The names of the rules that are taken from each file.
         self.used: dict[GrammarFile, set[str]] = {}
         self.rules: dict[str, Rule] = {}
+        self.definitions: dict[str, list[tree.Definition]] = {}  # of each rule
         self.constraints = Constraints(self.rules, self.report.diagnostics)
         self.extras: set[str] = set()  # the keys that only `link_extended` added
         self._keys: dict[Entry, str] = {}
@@ -133,6 +134,7 @@ class Linker:
             name = name.rpartition(VARIANT_MARK)[2]
         # `port = <port, see [URI]>` is that rule itself, not a second node around it.
         layers = self.layers(entry)
+        self.definitions[key] = [d for layer in layers for d in layer.definitions]
         for layer in layers[1:]:
             if layer.is_defined or layer.increments or layer is layers[-1]:
                 definition = printer.rule(
