@@ -11,7 +11,7 @@ from abnfc._resources import folder
 from abnfc._version import __version__
 from abnfc.compile import quoting, splicing
 from abnfc.compile.header import Header
-from abnfc.compile.module_parts import Parts
+from abnfc.compile.module_parts import Parts, with_constraints
 from abnfc.compile.module_plan import ModulePlan, plan
 from abnfc.compile.runtime_files import Import
 from abnfc.grammar.model import Grammar
@@ -78,6 +78,7 @@ def _table(planned: ModulePlan, parts: Parts) -> str:
 
 def draft(grammar: Grammar, parts: Parts) -> tuple[str, str]:
     """Unformatted, for use in memory: what goes before the runtime, and within it."""
+    parts = with_constraints(parts, grammar)
     planned = plan(grammar, parts)
     head = _head(planned, parts, "An ABNF grammar, compiled by abnfc.")
     functions = [*_public_functions(planned, parts), *_rule_functions(planned, parts)]
@@ -88,6 +89,7 @@ def source(
     grammar: Grammar, header: Header, parts: Parts, progress: Progress = no_progress
 ) -> str:
     """The whole module, formatted."""
+    parts = with_constraints(parts, grammar)
     planned, runtime = plan(grammar, parts), splicing.runtime(parts)
     about = _render(
         "about.txt.j2",

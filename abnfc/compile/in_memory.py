@@ -7,7 +7,7 @@ from types import CodeType
 
 from abnfc.compile import emit, splicing
 from abnfc.compile.module_object import instance
-from abnfc.compile.module_parts import ALL, Parts
+from abnfc.compile.module_parts import ALL, Parts, with_constraints
 from abnfc.grammar.model import Grammar
 from abnfc.protocols import LoadedModule
 
@@ -27,7 +27,7 @@ def _runtime_code(parts: Parts) -> tuple[CodeType, CodeType]:
 
 def code(grammar: Grammar, parts: Parts = ALL) -> tuple[CodeType, ...]:
     functions, table = emit.draft(grammar, parts)
-    before, after = _runtime_code(parts)
+    before, after = _runtime_code(with_constraints(parts, grammar))
     return _compiled(functions, "rules"), before, _compiled(table, "grammar"), after
 
 
