@@ -14,18 +14,22 @@ import railroad
 from abnfc._resources import folder
 from abnfc._showing import printable
 from abnfc.compile import in_memory
-from abnfc.grammar.analysis import calls
+from abnfc.grammar.analysis import uses
 from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,
     Concatenation,
+    Counted,
     Expr,
     Grammar,
+    Ignoring,
     Repetition,
     Rule,
+    Same,
     Text,
     Unknown,
+    UpTo,
 )
 from abnfc.protocols import Module
 
@@ -57,9 +61,9 @@ class _Section:
 
 
 def page(grammar: Grammar, title: str) -> str:
-    uses = {key: calls(rule.body) for key, rule in grammar.rules.items()}
+    used = {key: uses(rule.body) for key, rule in grammar.rules.items()}
     users: dict[str, list[Rule]] = {key: [] for key in grammar.rules}
-    for key, callees in uses.items():
+    for key, callees in used.items():
         for callee in callees:
             users[callee].append(grammar.rules[key])
     oracle = in_memory.load(grammar)
@@ -68,7 +72,7 @@ def page(grammar: Grammar, title: str) -> str:
             rule,
             "\n".join(map(printable, rule.text.split("\n"))),
             _svg(rule.body, grammar),
-            [grammar.rules[callee] for callee in uses[key]],
+            [grammar.rules[callee] for callee in used[key]],
             users[key],
             _examples(oracle, key),
         )
@@ -119,6 +123,8 @@ def _in_black_and_white(drawing: Element) -> Element:
             element.tag = "g"
         if "comment" in classes:
             element.attrib |= {"font-size": "11.5", "font-style": "italic"}
+        if "group-box" in classes:
+            element.attrib |= {"fill": "none", "stroke-dasharray": "1 3"}
         if "unknown" in classes:
             element.findall("rect")[0].set("stroke-dasharray", "4 3")
         if element.tag == "text" and element.text:  # or SVG would join blanks into one
@@ -151,20 +157,22 @@ def _examples(oracle: Module, key: str) -> list[str]:
 
 
 def _svg(body: Expr, grammar: Grammar) -> str:
-    """The library escapes all text that it is given."""
     pieces: list[str] = []
     diagram = railroad.Diagram(_drawn(body, grammar, _WIDTH), type="complex")
     diagram.format(10).writeSvg(pieces.append)
-    return "".join(pieces)
+    # The library escapes "<" and "&" in text, but XML also forbids "]]>" there.
+    return "".join(pieces).replace("]]>", "]]&gt;")
 
 
 def _drawn(expr: Expr, grammar: Grammar, width: int) -> _Item:
     match expr:
         case Call(key):
-            box = railroad.NonTerminal(grammar.rules[key].name)
-            # The library's own link would hold the name twice and leave out the box.
-            box.name, box.attrs["href"] = "a", f"#{key}"
-            return box
+            return _link(grammar.rules[key].name, key)
+        case Same(key, label=label):
+            return _link(printable(label), key)
+        case Counted(body=body) | UpTo(body=body) | Ignoring(body=body):
+            item = _drawn(body, grammar, width - 20)
+            return railroad.Group(item, printable(expr.label))
         case Chars(label=label) | Text(label=label):
             return railroad.Terminal(printable(label))
         case Unknown(label):
@@ -183,6 +191,13 @@ def _drawn(expr: Expr, grammar: Grammar, width: int) -> _Item:
             if high != 1:
                 item = railroad.OneOrMore(item, _count(low, high))
             return item if low else railroad.Optional(item)
+
+
+def _link(text: str, key: str) -> _Item:
+    box = railroad.NonTerminal(text)
+    # The library's own link would hold the name twice and leave out the box.
+    box.name, box.attrs["href"] = "a", f"#{key}"
+    return box
 
 
 def _count(low: int, high: int | None) -> _Item | None:

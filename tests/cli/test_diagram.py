@@ -1,6 +1,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 
 def test_the_page_is_the_same_wherever_it_is_made(run):
     for folder in "a", "b":
@@ -20,8 +22,9 @@ def test_a_failure_damages_no_file(run):
     Path("good.abnf").write_text('r = "a"\n')
     Path("bad.abnf").write_text("r = missing\n")
     Path("g.html").write_text("before")
+    Path("link.html").symlink_to("good.abnf")
     assert run("diagram", "bad.abnf", "-o", "g.html").exit_code == 2
-    assert run("diagram", "good.abnf", "-o", "good.abnf").exit_code == 2
+    assert run("diagram", "good.abnf", "-o", "link.html").exit_code == 2
     assert Path("g.html").read_text() == "before"
     assert Path("good.abnf").read_text() == 'r = "a"\n'
 
@@ -55,6 +58,20 @@ def test_a_page_of_one_rule_has_what_it_links_to(run):
     assert result.stdout == "wrote g.html: 4 rules\n"
 
 
-def test_another_kind_of_picture_is_refused(run, tmp_path):
-    result = run("diagram", "rfc4647", "-o", "range.png")
+@pytest.mark.parametrize("name", ["range.png", "range.txt", "range", "range.html.gz"])
+def test_a_name_that_is_neither_html_nor_svg_is_refused(run, tmp_path, name):
+    result = run("diagram", "rfc4647", "-o", name)
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert "FILE.html or FILE.svg" in result.stderr
+
+
+def test_the_end_of_a_cdata_section_stays_text(run):
+    Path("g.abnf").write_text('end = "]]>"\n')
+    assert run("diagram", "g.abnf", "-o", "g.svg").exit_code == 0
+    assert texts_of("g.svg") == ["end", '"]]>"']
+
+
+def test_constraints_are_shown(run):
+    Path("g.abnf").write_text("r = n <n octets of *OCTET> <same n>\nn = 1*DIGIT\n")
+    assert run("diagram", "g.abnf", "--rule", "r", "-o", "g.svg").exit_code == 0
+    assert texts_of("g.svg")[1:] == ["n", "OCTET", "<n octets of *OCTET>", "<same n>"]

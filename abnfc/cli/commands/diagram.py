@@ -10,8 +10,6 @@ from abnfc.cli.grammar_flags import grammar_argument, grammar_options
 from abnfc.export.railroad import page, picture
 from abnfc.link import Options, check_files
 
-_OTHER_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".eps", ".svgz")
-
 
 @click.command("diagram")
 @grammar_argument
@@ -43,13 +41,17 @@ def command(
     """Draw railroad diagrams, as an HTML page or an SVG picture."""
     if rules and start:
         raise click.UsageError("give only one of --rule and --start")
-    if PurePath(output).suffix.lower() in _OTHER_PICTURES:
-        raise click.UsageError("a picture is written only as SVG: name it FILE.svg")
+    suffix = PurePath(output).suffix.lower()
+    if suffix not in (".html", ".htm", ".svg"):
+        raise click.UsageError(
+            "diagrams are written only as HTML or SVG: name the output FILE.html or"
+            " FILE.svg"
+        )
     checked = check_files(paths, replace(options, start=rules or start))
     warn_of_unread(checked.unread)
     grammar = checked.narrowed
     shown = list(grammar.rules.values())
-    if output.lower().endswith(".svg"):
+    if suffix == ".svg":
         shown = checked.start if rules else shown
         text = picture(grammar, shown)
     else:
