@@ -22,6 +22,7 @@ _COMMANDS = (
     "parse",
     "fuzz",
     "compare",
+    "export",
     "regex",
     "diagram",
     "extract",

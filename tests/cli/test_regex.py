@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,16 @@ def test_a_core_rule(run):
 def test_a_refusal_is_exit_2(run, rule, why):
     result = run("regex", "rfc8259", "--rule", rule)
     assert (result.exit_code, result.stdout) == (2, "") and why in result.stderr
+
+
+def test_avoided_rules_can_make_a_rule_regular(run):
+    flags = ["--avoid", "comment", "--avoid", "obs-*", "--groups", "local-part, domain"]
+    pattern = run("regex", "rfc5322", "--rule", "addr-spec", *flags).stdout.strip()
+    assert re.fullmatch(pattern, "a.b@c")["local_part"] == "a.b"
+    assert not re.fullmatch(pattern, "a(comment)@c")
+
+
+def test_an_i_regexp_is_written_whole_as_utf_8(run):
+    Path("g.abnf").write_text("r = %xE9.1B %x41-42\n")
+    result = run("regex", "g.abnf", "--rule", "r", "--dialect", "i-regexp")
+    assert result.stdout_bytes == "\xe9\x1b[AB]\n".encode()

@@ -6,9 +6,13 @@ import warnings
 import pytest
 
 import abnfc
-from abnfc.export.regex import MAX_NESTING, NoPattern, regex
+from abnfc.export.exactness import NoExport
+from abnfc.export.regex import regex
+from abnfc.export.regex.dialects import DIALECTS
 from abnfc.link import Options, check_files, check_text
 from tests import reference
+
+MAX_NESTING = DIALECTS["python"].max_nesting
 
 
 def of(text):
@@ -80,7 +84,7 @@ def test_every_special_character_alone_and_in_sets():
     ids=range(8),
 )
 def test_refusals(text, why):
-    with pytest.raises(NoPattern, match=why):
+    with pytest.raises(NoExport, match=why):
         of(text)
 
 
@@ -94,7 +98,7 @@ def test_deep_rules():
     assert result.pattern == f"(?:3{'1' * 1100})*" and not result.warning
     pattern = compiled(of(chain(MAX_NESTING, '"1" / "2" {}')))
     assert pattern.fullmatch("2" * MAX_NESTING + "3")
-    with pytest.raises(NoPattern, match="nest too deep"):
+    with pytest.raises(NoExport, match="nest too deep"):
         of(chain(MAX_NESTING + 1, '"1" / "2" {}'))
 
 
@@ -160,7 +164,7 @@ def check_random_grammar(seed):
     grammar = reference.random_grammar(random.Random(seed), prose=seed % 4 == 0)
     try:
         pattern = compiled(of(reference.to_abnf(grammar)))
-    except NoPattern:
+    except NoExport:
         return False
     for text in reference.all_texts(4):
         for prose in False, True:

@@ -16,11 +16,12 @@ from abnfc.grammar.characters import Partition
 MANY_ROUNDS = 20  # 2^20 ways take a noticeable time; so does a bounded repetition
 _WIDE = 64  # a count with more leeway than this is taken as unbounded
 _MAX_STEPS = 1_000_000
-# Stretches start at "!" and "a", so that a large set can be shown by one of those.
+# This set makes "!" and "a" begin classes, so that a warning can show visible samples.
 _VISIBLE = [((0x21, 0x60),)]
 
-# A position is what is left to match in this round: by number, a piece, how many of
-# its parts or rounds are done, and the position after it.
+# A position says what is left to match in this round of the repetition. It is a number
+# that stands for a piece, how many of the piece's parts or rounds are done, and the
+# position that follows the piece.
 _ROUND_END = 0
 _Moves = dict[int, Counter[int]]  # by set of characters, the ways to each position
 _Pair = tuple[int, int, bool]  # two positions, and whether the paths have parted
@@ -31,7 +32,7 @@ class _GaveUp(Exception):
 
 
 def hazard(pattern: PatternPiece) -> str | None:
-    """A warning, unless no repetition is ambiguous."""
+    """A warning if some repetition is ambiguous, or too large to tell."""
     pieces, seen = [pattern], {pattern}
     for piece in pieces:
         pieces += (new := [p for p in dict.fromkeys(piece.parts) if p not in seen])
@@ -94,7 +95,10 @@ class _Paths:
     def enter(
         self, moves: _Moves, piece: PatternPiece, done: int, then: int, ways: int
     ) -> int:
-        """Add the moves that read a first character; give the ways to read none."""
+        """Add to `moves` each way of reading the next character of `piece`.
+
+        Returns in how many ways the piece can end without reading one.
+        """
         todo = [(piece, done, then, ways)]
         for each, start, after, count in todo:
             self.spend(1)

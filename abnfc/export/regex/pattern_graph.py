@@ -1,12 +1,13 @@
 """A pattern as a graph of shared pieces, so that its size is known before it is written."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Literal
 
+from abnfc.export.exactness import NoExport
+from abnfc.export.regex.dialects import Dialect
 from abnfc.grammar.model import (
-    MAX_CODE_POINT,
     Alternation,
     Call,
     Chars,
@@ -16,66 +17,80 @@ from abnfc.grammar.model import (
     Repetition,
     Rule,
     Text,
-    Unknown,
     merged,
     spellings,
 )
 
-_OPEN = "(?:"
-_NAMED = {0x09: r"\t", 0x0A: r"\n", 0x0D: r"\r"}
 _QUANTIFIERS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
+_MAX_SPLIT = 1000  # copies of a repetition whose count is too large for the dialect
+
+_Kind = Literal["set", "sequence", "choice", "repeat"]
 
 
 @dataclass(eq=False)
 class PatternPiece:
-    kind: Literal["set", "sequence", "choice", "repeat"]
+    kind: _Kind
     parts: tuple["PatternPiece", ...] = field(repr=False)
-    ranges: Ranges
-    low: int
+    ranges: Ranges  # of a set
+    low: int  # the counts of a repeat
     high: int | None
+    group: str  # the name under which a sequence is captured, if it is
     rule: str  # the first that needed it
+    dialect: Dialect = field(repr=False)
 
     def __post_init__(self) -> None:
-        own = [token for token in self.tokens() if isinstance(token, str)]
-        self.size: int = sum(map(len, own)) + sum(part.size for part in self.parts)
-        self.depth: int = own.count(_OPEN) + max(
-            (part.depth for part in self.parts), default=0
-        )
-        # In how many ways `re` matches it to no text; 2 stands for any more.
-        ways = [part.empties for part in self.parts]
+        parts, count = self.parts, max(self.low, self.high or 1)
+        own = [token for token in self.tokens(self.group) if isinstance(token, str)]
+        self.size: int = sum(map(len, own)) + sum(part.size for part in parts)
+        self.depth: int = own.count(")") + max((p.depth for p in parts), default=0)
+        # The largest product of nested counts, and the sets with all counts written out.
+        self.rounds: int = count * max((part.rounds for part in parts), default=1)
+        self.unrolled: int = count * (sum(part.unrolled for part in parts) or 1)
+        # In how many ways an engine matches it to no text; 2 stands for any more.
+        ways = [part.empties for part in parts]
         self.empties: int = 0
         if self.kind == "sequence":
             self.empties = min(ways, default=1) and max(ways, default=1)
         elif self.kind == "choice" or self.kind == "repeat" and not self.low:
             self.empties = min(sum(ways) + (self.kind == "repeat"), 2)
 
-    def tokens(self) -> list["str | PatternPiece"]:
+    def tokens(self, group: str) -> list["str | PatternPiece"]:
+        opening = self.dialect.plain_group
         match self.kind:
             case "set":
-                return [_set(self.ranges)]
+                return [self.dialect.character_set(self.ranges)]
+            case "sequence" if group and self.dialect.named_group:
+                return [self.dialect.named_group.format(group), *self.parts, ")"]
             case "sequence":
-                return [*self.parts] or [_OPEN, ")"]
+                return [*self.parts] or [opening, ")"]
             case "choice":
                 bars = [token for part in self.parts for token in ("|", part)]
-                return [_OPEN, *bars[1:], ")"] if bars else ["(?!)"]
+                return [opening, *bars[1:], ")"] if bars else [self.dialect.nothing]
             case "repeat":
                 body, count = self.parts[0], _quantifier(self.low, self.high)
-                is_atom = body.kind in ("set", "choice")
-                return [body, count] if is_atom else [_OPEN, body, ")", count]
+                is_atom = body.kind in ("set", "choice") or body.group
+                return [body, count] if is_atom else [opening, body, ")", count]
 
     def written(self) -> Iterator[str]:
+        """Groups need names of their own, so a rule's second use is `name_2`."""
+        uses: Counter[str] = Counter()
         todo: list[str | PatternPiece] = [self]
         while todo:
             if isinstance(token := todo.pop(), str):
                 yield token
-            else:
-                todo += reversed(token.tokens())
+                continue
+            uses[group := token.group] += 1
+            if group and uses[group] > 1:
+                group += f"_{uses[group]}"
+            todo += reversed(token.tokens(group))
 
 
 class Pieces:
     """Makes the pieces of rules, callees first. Equal pieces are one object."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: Dialect, groups: Mapping[str, str]) -> None:
+        """`groups` has the name of the group for each rule that is captured, by key."""
+        self.dialect, self.groups = dialect, groups
         self.made: dict[object, PatternPiece] = {}
         self.of_rule: dict[str, PatternPiece] = {}
         self.rule = ""
@@ -83,19 +98,23 @@ class Pieces:
 
     def add(self, rule: Rule) -> None:
         self.rule = rule.name
-        self.of_rule[rule.key] = self.lower(rule.body)
+        piece = self.lower(rule.body)
+        if group := self.groups.get(rule.key):
+            piece = self.piece("sequence", piece, group=group)
+        self.of_rule[rule.key] = piece
 
     def piece(
         self,
-        kind: Literal["set", "sequence", "choice", "repeat"],
+        kind: _Kind,
         *parts: PatternPiece,
         ranges: Ranges = (),
         low: int = 1,
         high: int | None = 1,
+        group: str = "",
     ) -> PatternPiece:
-        key = kind, parts, ranges, low, high
+        key = kind, parts, ranges, low, high, group
         if key not in self.made:
-            self.made[key] = PatternPiece(*key, self.rule)
+            self.made[key] = PatternPiece(*key, self.rule, self.dialect)
         return self.made[key]
 
     def lower(self, expr: Expr) -> PatternPiece:
@@ -113,8 +132,7 @@ class Pieces:
                 return self.choice(list(map(self.lower, branches)))
             case Repetition(body, low, high):
                 return self.repeat(self.lower(body), low, high)
-            case Unknown(label):
-                raise ValueError(f"{label} has no pattern")
+        raise ValueError(f"{expr.label} has no pattern")
 
     def sequence(self, items: list[PatternPiece]) -> PatternPiece:
         items = [item for item in items if item is not self.empty]
@@ -133,43 +151,37 @@ class Pieces:
     def repeat(self, body: PatternPiece, low: int, high: int | None) -> PatternPiece:
         if body is self.empty or high == 1 and (low or body.empties):
             return body
-        if body.empties:  # `re` would go through every required round, however many
+        if body.empties:  # an engine would go through every required round
             low = 0
         if body.kind == "repeat" and body.high == 1:
             body = body.parts[0]
+        most = self.dialect.max_count
+        if self.dialect.counts_multiply:
+            most //= body.rounds
+        if max(low, high or 0) > most:
+            return self.split_repeat(body, low, high, most)
         return self.piece("repeat", body, low=low, high=high)
+
+    def split_repeat(
+        self, body: PatternPiece, low: int, high: int | None, most: int
+    ) -> PatternPiece:
+        """`x{1500,2500}` as `x{1000}x{500,1000}x{0,500}`, where 1000 is the `most`."""
+        largest = max(low, high or 0)
+        # Where counts multiply, ordinary grammars pass the limit; elsewhere none does.
+        if not self.dialect.counts_multiply or largest > most * _MAX_SPLIT:
+            raise NoExport(
+                f"a count in rule {self.rule} is too large:"
+                f" the limit is {self.dialect.max_count:,}"
+            )
+        copies = [
+            self.repeat(body, min(max(low - done, 0), most), min(largest - done, most))
+            for done in range(0, largest, most)
+        ]
+        if high is None:
+            copies.append(self.repeat(body, 0, None))
+        return self.sequence(copies)
 
 
 def _quantifier(low: int, high: int | None) -> str:
     counts = str(low) if low == high else f"{low},{high or ''}"
     return _QUANTIFIERS.get((low, high), f"{{{counts}}}")
-
-
-def _set(ranges: Ranges) -> str:
-    if len(ranges) == 1 and ranges[0][0] == ranges[0][1]:
-        return _char(ranges[0][0], special="\\.^$*+?{}[]|()")
-    fenced = pairwise([(-1, -1), *ranges, (MAX_CODE_POINT + 1, 0)])
-    gaps = tuple((a + 1, b - 1) for (_, a), (b, _) in fenced if b - a > 1)
-    if gaps and ranges[-1][1] == MAX_CODE_POINT:
-        return f"[^{_members(gaps)}]"
-    return f"[{_members(ranges)}]"
-
-
-def _members(ranges: Ranges) -> str:
-    # Python warns of "[", "--", "&&", "~~" and "||" in a set; no member is doubled.
-    def char(code: int) -> str:
-        return _char(code, special="\\[]^-")
-
-    return "".join(
-        char(low) + "-" * (high > low + 1) + char(high) * (high > low)
-        for low, high in ranges
-    )
-
-
-def _char(code: int, special: str) -> str:
-    """Visible ASCII only, so that no terminal, editor or `strip` can change it."""
-    if 0x20 < code < 0x7F:
-        return "\\" * (chr(code) in special) + chr(code)
-    if code <= 0xFF:
-        return _NAMED.get(code, f"\\x{code:02x}")
-    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"

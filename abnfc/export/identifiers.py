@@ -1,0 +1,53 @@
+"""Names for rules in a language with other rules for names than ABNF's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from abnfc.grammar.model import Rule
+
+
+def snake_case(name: str) -> str:
+    return re.sub("[^a-z0-9]", "_", name.lower())
+
+
+def kebab_case(name: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", name)
+
+
+def camel_case(name: str) -> str:
+    """`date-time` is `DateTime`, and `IPv6address` stays as it is."""
+    words = re.findall("[A-Za-z0-9]+", name)
+    return "".join(word[0].upper() + word[1:] for word in words)
+
+
+def identifiers(
+    rules: Iterable[Rule],
+    spell: Callable[[str], str],
+    reserved: Iterable[str] = (),
+    compare_as: Callable[[str], str] = str,
+) -> dict[str, str]:
+    """A distinct identifier for each rule, by key.
+
+    A borrowed rule is named with its origin only if its name is ambiguous. A reserved
+    word gets the suffix `rule`, and a name that is taken gets a number.
+    """
+    rules, reserved = list(rules), set(reserved)
+    namesakes = Counter(rule.name.lower() for rule in rules)
+    taken: set[str] = set()
+    numbers: Counter[str] = Counter()
+    names = {}
+    # Helpers have no ABNF text. They come last, so that the grammar's names are kept.
+    for rule in sorted(rules, key=lambda rule: not rule.text):
+        stem = rule.title if namesakes[rule.name.lower()] > 1 else rule.name
+        if not re.match("[A-Za-z]", stem):
+            stem = f"rule-{stem}"
+        if compare_as(spell(stem)) in reserved:
+            stem += "-rule"
+        name = spell(stem)
+        while compare_as(name) in taken:
+            numbers[stem] += 1
+            name = spell(f"{stem}-{numbers[stem] + 1}")
+        taken.add(compare_as(name))
+        names[rule.key] = name
+    return names

@@ -1,0 +1,1 @@
+"""Rewrite a grammar for a notation that lacks some of ABNF's forms, and spell it."""
