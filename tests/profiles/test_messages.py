@@ -1,0 +1,48 @@
+"""The profiles on real messages, and on the examples in their own comments."""
+
+from functools import cache
+
+import pytest
+
+import abnfc
+from abnfc.documents.bundled_grammars import profile_names
+from abnfc.grammar.analysis import reaching_unknowns
+from abnfc.link import Options, check_files
+from tests.shared_data import read_jsonl
+
+load = cache(abnfc.load)
+
+
+def faults(module, case):
+    """What the module gets wrong about one line of messages.jsonl."""
+    rule, text = case["rule"], case["input"].encode("latin-1")
+    if module.accepts(rule, text) != case["valid"]:
+        yield module.explain(rule, text) or "accepted"
+    elif nodes := case.get("nodes"):
+        tree = module.parse(rule, text)
+        counts = {name: len(tree.find_all(name)) for name in nodes}
+        if counts != nodes:
+            yield f"the tree has {counts}, not {nodes}"
+
+
+@pytest.mark.parametrize("profile", profile_names())
+def test_verdicts_and_trees_of_real_messages(profile):
+    cases = [c for c in read_jsonl("messages.jsonl") if c["protocol"] == profile]
+    wrong = [
+        f"{case['source']}: {case['input'][:60]!r}: {fault}"
+        for case in cases
+        for fault in faults(load(profile), case)
+    ]
+    assert cases
+    assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("profile", profile_names())
+def test_the_examples_in_its_comments_pass(run, profile):
+    result = run("test", profile)
+    assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("profile", profile_names())
+def test_it_has_no_unknown(profile):
+    assert not reaching_unknowns(check_files([profile], Options()).grammar)
