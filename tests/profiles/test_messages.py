@@ -12,11 +12,19 @@ from tests.shared_data import read_jsonl
 
 load = cache(abnfc.load)
 
+# These examples of RFCs are labelled valid, but their standards say that they are not.
+MISLABELLED = {
+    "RFC 6350, line 1160",  # N has five components; erratum 3713 mends the example
+    "RFC 6350, line 1169",  # likewise
+    "RFC 7950, line 1857",  # it has "..." in place of statements
+}
+
 
 def faults(module, case):
     """What the module gets wrong about one line of messages.jsonl."""
     rule, text = case["rule"], case["input"].encode("latin-1")
-    if module.accepts(rule, text) != case["valid"]:
+    is_valid = case["valid"] and case["source"] not in MISLABELLED
+    if module.accepts(rule, text) != is_valid:
         yield module.explain(rule, text) or "accepted"
     elif nodes := case.get("nodes"):
         tree = module.parse(rule, text)
