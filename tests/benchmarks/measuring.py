@@ -80,15 +80,15 @@ def best(job, rounds=ROUNDS):
 
 
 def cold_and_warm(module, job):
-    return seconds(lambda: job(in_memory)), seconds(lambda: job(in_memory))
+    return seconds(lambda: job(module)), seconds(lambda: job(module))
 
 
 def timing(grammar, job, rounds=ROUNDS):
     """The best cold and warm run of `job(module)`."""
     passes = [cold_and_warm(fresh(grammar), job) for _ in range(rounds)]
-    in_memory = fresh(grammar)
+    module = fresh(grammar)
     tracemalloc.start()
-    job(in_memory)
+    job(module)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Timing(*map(min, zip(*passes, strict=True)), peak)
@@ -98,7 +98,7 @@ def accepting(rule, texts):
     """A job: match texts that must all be accepted."""
 
     def job(module):
-        match = getattr(in_memory, f"match_{rule.lower().replace('-', '_')}")
+        match = getattr(module, f"match_{rule.lower().replace('-', '_')}")
         assert all(map(match, texts)), f"{rule} rejected a valid input"
 
     return job
@@ -109,7 +109,7 @@ def visiting(rule, texts, **options):
 
     def job(module):
         for text in texts:
-            todo = [in_memory.parse(rule, text, **options)]
+            todo = [module.parse(rule, text, **options)]
             while todo:
                 todo += todo.pop().children
 
