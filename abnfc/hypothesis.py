@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from inspect import signature
 from random import Random
 from typing import Any, NoReturn
 
@@ -11,7 +10,7 @@ from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.strategies import SearchStrategy
 
 from abnfc.testgen.hypothesis_style import Choices, ShrinkingStyle, SpannedStyle
-from abnfc.testgen.semantics import Given, specify
+from abnfc.testgen.semantics import Given, Specification, specify
 
 __all__ = ["from_rule"]
 
@@ -25,13 +24,11 @@ def from_rule(
     """
     if overrides := options.get("overrides"):
         options["overrides"] = {name: _source(each) for name, each in overrides.items()}
-    oracle = module if semantics is None else specify(module, semantics)
+    oracle = specify(module, semantics)
     # A wrong rule or option should fail here, and not in the middle of a test.
     with suppress(_NeedsHypothesis):
         oracle.Generator(_Trial(0), **options).generate(rule)
-    # Modules that abnfc 0.1 built have no styles, and take each choice as a fraction.
-    has_styles = "_restyle" in signature(module.Generator).parameters
-    return _Strings(oracle, rule, options, has_styles)
+    return _Strings(oracle, rule, options)
 
 
 def _source(values: object) -> object:
@@ -51,19 +48,18 @@ class _Trial(Random):
 
 class _Strings(SearchStrategy[str]):
     def __init__(
-        self, oracle: Any, rule: str, options: Mapping[str, Any], has_styles: bool
+        self, oracle: Specification, rule: str, options: Mapping[str, Any]
     ) -> None:
         super().__init__()
-        self._oracle, self._rule = oracle, rule
-        self._options, self._has_styles = options, has_styles
+        self._oracle, self._rule, self._options = oracle, rule, options
 
     def __repr__(self) -> str:
         return f"from_rule({self._rule!r})"
 
     def do_draw(self, data: ConjectureData) -> str:
-        choices, options = Choices(data), dict(self._options)
-        if self._has_styles:
-            has_odds = options.get("style") == "plain" or options.get("weights")
-            style = SpannedStyle if has_odds else ShrinkingStyle
-            options["_restyle"] = partial(style, choices, options.get("size"))
-        return str(self._oracle.Generator(choices, **options).generate(self._rule))
+        choices, options = Choices(data), self._options
+        has_odds = options.get("style") == "plain" or options.get("weights")
+        style = SpannedStyle if has_odds else ShrinkingStyle
+        restyle = partial(style, choices, options.get("size"))
+        generator = self._oracle.Generator(choices, _restyle=restyle, **options)
+        return generator.generate(self._rule)

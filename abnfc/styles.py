@@ -1,11 +1,16 @@
-"""The typed view that tools have of a generator's styles, in templates/runtime/styles.py.
+"""How abnfc's own tools steer a module's generator.
 
-A tool steers a module's `Generator` by passing `_restyle=`, a function that builds its own
-style on the one that the options chose.
+`generator` makes a module's `Generator` and gives it a style of the tool's own, built on the
+one that the options chose. The protocols describe templates/runtime/styles.py and choices.py.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import partial
+from inspect import signature
 from typing import Any, Protocol
+
+from abnfc.protocols import Generator
 
 Calls = Iterator[object]
 
@@ -66,3 +71,61 @@ class Restyled:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.base, name)
+
+
+def generator(
+    module: Any,
+    seed: Any = 0,
+    *,
+    _restyle: Callable[[Style], Any] | None = None,
+    _own_branches_only: bool = False,
+    **options: Any,
+) -> Generator:
+    """The module's `Generator` with these options, in the style that `_restyle` builds.
+
+    If that style has a method `expand(entry, draw)`, it is called in place of each rule's
+    function. With `_own_branches_only`, coverage of a rule leaves out the rules it calls.
+    """
+    made: Generator
+    if _restyle and "_restyle" in signature(module.Generator).parameters:
+        made = module.Generator(seed, _restyle=_restyle, **options)  # from abnfc 0.2
+    else:
+        made = module.Generator(seed, **options)
+        # A module from abnfc 0.1 has no styles, and is left as it is.
+        if _restyle and hasattr(made, "_settings"):
+            _set_style(made, _restyle)
+    if _own_branches_only:
+        _cover_own_branches(made)
+    return made
+
+
+def _set_style(made: Any, restyle: Callable[[Style], Any]) -> None:
+    settings = made._settings
+    style = restyle(settings.style)
+    if expand := getattr(style, "expand", None):
+        settings = settings._replace(entries=_ExpandedEntries(settings.entries, expand))
+    # Shortcuts would pass the style by.
+    made._settings = settings._replace(style=style, shortcuts=None)
+
+
+class _ExpandedEntries(dict[object, ChoicePoint]):
+    """Copies of the entries to the rules, which call `expand` for the rule's function."""
+
+    def __init__(
+        self,
+        entries: Mapping[object, ChoicePoint],
+        expand: Callable[[ChoicePoint, Draw], Calls | None],
+    ) -> None:
+        self.entries, self.expand = entries, expand
+
+    def __missing__(self, function: object) -> ChoicePoint:
+        self[function] = entry = copy(self.entries[function])
+        entry.produce = partial(self.expand, self.entries[function])
+        return entry
+
+
+def _cover_own_branches(made: Any) -> None:
+    coverage, is_finished = made._coverage, made._coverage.is_finished
+    coverage.is_finished = lambda point: (
+        point.rule is not coverage.start.rule or is_finished(point)
+    )

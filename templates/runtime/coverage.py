@@ -19,15 +19,14 @@ class _Approach(NamedTuple):
 class _Coverage:
     """What is known of the latest start rule is kept, so a loop over it is linear.
 
-    Routes prefer branches of at most `max_length`. With `own_only`, the branches of the
-    rules that a rule calls do not count for it.
+    Routes prefer branches of at most `max_length`.
     """
 
     def __init__(self, max_length: int, own_only: bool = False) -> None:
         self.max_length, self.own_only = max_length, own_only
         self.taken: set[_Branch] = set()
         self._finished: set[_ChoicePoint] = set()  # all that they reach is taken
-        self._start: _ChoicePoint | None = None
+        self.start: _ChoicePoint | None = None
         self._routes: Iterator[_Approach] = iter(())
         self._nearest: _Approach | None = None
         self._untaken: set[_Branch] | None = None
@@ -60,13 +59,16 @@ class _Coverage:
             route = route.before
         return choices
 
+    def is_finished(self, point: _ChoicePoint) -> bool:
+        return point in self._finished
+
     def _is_wanted(self, branch: _Branch) -> bool:
         counts = branch.point.kind in ("alternation", "option")
         return counts and branch not in self.taken
 
     def _turn_to(self, start: _ChoicePoint) -> None:
-        if start is not self._start:
-            self._start, self._nearest, self._untaken = start, None, None
+        if start is not self.start:
+            self.start, self._nearest, self._untaken = start, None, None
             self._routes = chain(
                 self._reach(start, self.max_length), self._reach(start)
             )
@@ -82,7 +84,7 @@ class _Coverage:
         seen = {start}
         for point, before in todo:
             is_foreign = self.own_only and point.rule is not start.rule
-            if is_foreign or point in self._finished:
+            if is_foreign or self.is_finished(point):
                 continue
             for branch in point.usable:
                 if branch.length <= longest:

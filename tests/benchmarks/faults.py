@@ -24,6 +24,7 @@ import click
 
 import abnfc
 from abnfc.link import Options, check_files
+from abnfc.testgen.semantics import specify
 from abnfc.testgen.suite import SuiteRequest, build
 from tests.shared_data import DATA
 
@@ -300,7 +301,7 @@ def suite_inputs(module, parser, count, seed):
     return [
         v.input
         for v in build(
-            SuiteRequest(module, grammar, parser.rule, seed=seed), count
+            SuiteRequest(specify(module, None), grammar, parser.rule, seed=seed), count
         ).vectors
     ]
 

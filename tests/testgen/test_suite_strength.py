@@ -6,6 +6,7 @@ import pytest
 
 import abnfc
 from abnfc.link import Options, check_files
+from abnfc.testgen.semantics import specify
 from abnfc.testgen.suite import SuiteRequest, build
 from tests.benchmarks import faults
 
@@ -20,7 +21,9 @@ name = 1*8%x61-7A
 def vectors(tmp_path_factory):
     (path := tmp_path_factory.mktemp("suite") / "g.abnf").write_text(GRAMMAR)
     grammar = check_files([str(path)], Options()).grammar
-    return build(SuiteRequest(abnfc.load(path), grammar, "r"), 1000).vectors
+    return build(
+        SuiteRequest(specify(abnfc.load(path), None), grammar, "r"), 1000
+    ).vectors
 
 
 @pytest.mark.parametrize(

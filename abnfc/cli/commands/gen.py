@@ -1,10 +1,12 @@
 import json
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from abnfc import styles
 from abnfc._showing import printable
 from abnfc.cli.generation_flags import Steering, steering_options
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
@@ -61,7 +63,8 @@ def command(
         raise click.UsageError("give only one of --out and --jsonl")
     module = load_rule(paths, rule, options)
     oracle = with_semantics(module, semantics, paths, rule, options)
-    generator = oracle.Generator(
+    new_generator = oracle.Generator if semantics else partial(styles.generator, module)
+    generator = new_generator(
         **settings,
         **chosen(max_output_len=max_output_len, max_steps=max_steps),
         **steering.keywords(oracle, paths, rule, options, settings["octets"]),

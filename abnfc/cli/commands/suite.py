@@ -11,6 +11,7 @@ from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.grammar.model import Grammar
 from abnfc.options import Options
 from abnfc.testgen import suite, vectors
+from abnfc.testgen.semantics import specify
 
 
 @click.command("suite")
@@ -62,7 +63,7 @@ def command(
     generating = steering.keywords(oracle, paths, rule, options, octets)
     start = grammar.find(rule)
     request = suite.SuiteRequest(
-        oracle,
+        oracle if semantics else specify(module, None),
         grammar,
         start.title if start and not start.origin else rule,
         seed,

@@ -6,7 +6,7 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from abnfc import protocols
+from abnfc import protocols, styles
 from abnfc.testgen.semantics.semantics_entries import Values
 from abnfc.testgen.semantics.slips import NearMiss, Slips
 from abnfc.testgen.semantics.violations import Violation, violations
@@ -28,7 +28,7 @@ class CheckedGenerator:
     def __init__(
         self,
         specification: "Specification",
-        seed: int | Random | None,
+        seed: int | str | Random | None,
         options: Mapping[str, Any],
     ) -> None:
         self._specification, self._module = specification, specification.module
@@ -42,12 +42,15 @@ class CheckedGenerator:
             if values.rule.lower() not in map(str.lower, given)
         }
         self._options = {**options, "overrides": overrides | dict(given)}
-        self._wholes = self._module.Generator(self._random, **self._options)
+        self._wholes = self._generator()
+
+    def _generator(self, **changed: Any) -> protocols.Generator:
+        return styles.generator(self._module, self._random, **self._options | changed)
 
     @cached_property
     def _parts(self) -> protocols.Generator:
         """The size is that of a whole text."""
-        return self._module.Generator(self._random, **self._options | {"size": None})
+        return self._generator(size=None)
 
     @cached_property
     def _slips(self) -> Slips:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from abnfc import styles
 from abnfc.protocols import Node
 from abnfc.testgen.semantics.violations import nodes_of
 
@@ -70,9 +71,9 @@ class Slips:
         self._encoding = "latin-1" if options.get("octets") else "utf-8"
         self._max_length = options.get("max_output_len") or float("inf")
         options = {**options, "size": None, "coverage": False}
-        self._miss = self._module.Generator(random, **options).near_miss
+        self._miss = styles.generator(self._module, random, **options).near_miss
         options["overrides"] = None
-        self._any_value = self._module.Generator(random, **options).generate
+        self._any_value = styles.generator(self._module, random, **options).generate
         self._parts: dict[str, str] = {}  # by rule, a short text that was seen lately
         self._barren: set[tuple[object, str]] = set()
         self._of_grammar: list[tuple[str, Callable[[_Site], str]]] = [

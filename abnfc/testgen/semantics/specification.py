@@ -207,7 +207,7 @@ class Specification:
         raise values.origin.error(f"the value {value!r} of {values.rule} {problem}")
 
     def Generator(
-        self, seed: int | Random | None = 0, **options: Any
+        self, seed: int | str | Random | None = 0, **options: Any
     ) -> "CheckedGenerator":
         """Like the module's, but its texts keep to the values and pass the checks."""
         from abnfc.testgen.semantics.checked_generation import CheckedGenerator

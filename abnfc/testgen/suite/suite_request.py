@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from abnfc.grammar.model import Grammar
-from abnfc.testgen.semantics import Semantics, Specification
+from abnfc.testgen.semantics import Specification
 
 _STEPS, _STEPS_PER_CHARACTER = 20_000, 200  # an unambiguous rule takes about one each
 
 
 @dataclass(frozen=True)
 class SuiteRequest:
-    oracle: Any  # the grammar's module, or its `Specification` if it has semantics
+    oracle: Specification
     grammar: Grammar
     rule: str
     seed: int | str = 0
@@ -20,15 +20,13 @@ class SuiteRequest:
     fields: Sequence[str] = ()  # the rules whose text each valid vector gives
     generating: Mapping[str, Any] = field(default_factory=dict)  # `Generator` options
 
-    @property
-    def semantics(self) -> Semantics:
-        has_some = isinstance(self.oracle, Specification)
-        return self.oracle.semantics if has_some else Semantics()
+    def steps_for(self, text: str) -> int:
+        """A low limit for a text, since another text costs less than a long search."""
+        return _STEPS + _STEPS_PER_CHARACTER * len(text)
 
     def is_valid(self, text: str) -> bool:
-        """Raises `Undecided` soon: another text costs less than a long search."""
-        steps = _STEPS + _STEPS_PER_CHARACTER * len(text)
-        module = getattr(self.oracle, "module", self.oracle)  # without its semantics
-        if not module.accepts(self.rule, text, max_steps=steps):
+        """May raise `Undecided`."""
+        steps = self.steps_for(text)
+        if not self.oracle.module.accepts(self.rule, text, max_steps=steps):
             return False
-        return module is self.oracle or bool(self.oracle.accepts(self.rule, text))
+        return not self.oracle.violation(self.rule, text)

@@ -46,7 +46,7 @@ class ValidExample:
 
 def valid_examples(request: SuiteRequest) -> list[ValidExample]:
     """The plain ones first, then by length. May raise the module's `CannotGenerate`."""
-    has_real_values = request.semantics or "_restyle" in request.generating
+    has_real_values = request.oracle.semantics or "_restyle" in request.generating
     found: dict[str, ValidExample] = {}
     for text, looks in dict.fromkeys(generated(request)):
         example = found.get(text) or _example(request, text, looks)

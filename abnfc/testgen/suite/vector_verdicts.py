@@ -76,8 +76,10 @@ class _Wishes:
         }
         keys = shunned_rules(request.grammar, **steering)
         self.shunned = {request.grammar.rules[key].name.lower() for key in keys}
-        self.checked = {_bare(check.rule) for check in request.semantics.checks}
-        self.values = {_bare(v.rule): set(v.strings) for v in request.semantics.values}
+        self.checked = {_bare(check.rule) for check in request.oracle.semantics.checks}
+        self.values = {
+            _bare(v.rule): set(v.strings) for v in request.oracle.semantics.values
+        }
 
     def allow(self, case: SuiteCase) -> bool:
         """May raise `Undecided`."""
