@@ -8,6 +8,7 @@ from abnfc._progress import Progress, no_progress
 from abnfc.compile import emit
 from abnfc.compile.build_report import BuildReport
 from abnfc.compile.header import header
+from abnfc.compile.module_kind import ModuleKind
 from abnfc.compile.module_parts import ALL, Parts
 from abnfc.compile.roundtrip import round_trip
 from abnfc.documents import bundled_grammars
@@ -25,7 +26,12 @@ def build(
 ) -> BuildReport:
     checked = check_files(paths, options, with_extended=True)
     grammar = checked.narrowed
-    text = emit.source(grammar, header(checked, paths, options, parts), parts, progress)
+    text = emit.source(
+        grammar,
+        header(checked, paths, options, ModuleKind(parts).flags()),
+        parts,
+        progress,
+    )
     up_to_date = Path(output).is_file() and Path(output).read_bytes() == text.encode()
     trips, untried = 0, dict[str, str]()
     if not check:

@@ -43,7 +43,7 @@ def _render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)
 
 
-def _head(planned: ModulePlan, parts: Parts, about: str) -> str:
+def _head(planned: ModulePlan, parts: Parts, about: str, spdx: str) -> str:
     runtime, generates = splicing.runtime(parts), "generate" in parts
     verbs = ["match", "generate"] if generates else ["match"]
     names = [f"{verb}_{rule.name}" for rule in planned.rules for verb in verbs]
@@ -52,6 +52,7 @@ def _head(planned: ModulePlan, parts: Parts, about: str) -> str:
         imports |= {Import("sys"), Import("typing", "Any")}
     return _render(
         "head.py.j2",
+        spdx=spdx,
         docstring=quoting.docstring(about.rstrip()).replace('"""\n', '"""', 1),
         imports=splicing.import_lines(imports),
         names=sorted(["RULES", *runtime.public_names, *names], key=splicing.by_kind),
@@ -80,7 +81,7 @@ def draft(grammar: Grammar, parts: Parts) -> tuple[str, str]:
     """Unformatted, for use in memory: what goes before the runtime, and within it."""
     parts = with_constraints(parts, grammar)
     planned = plan(grammar, parts)
-    head = _head(planned, parts, "An ABNF grammar, compiled by abnfc.")
+    head = _head(planned, parts, "An ABNF grammar, compiled by abnfc.", "MIT-0")
     functions = [*_public_functions(planned, parts), *_rule_functions(planned, parts)]
     return "\n".join([head, *functions]), _table(planned, parts)
 
@@ -102,7 +103,8 @@ def source(
     public = _public_functions(planned, parts)
     pieces = [*public, *_rule_functions(planned, parts)]
     functions = _formatted(progress(pieces, "Formatting"))
-    head, table = _black(_head(planned, parts, about)), _black(_table(planned, parts))
+    head = _black(_head(planned, parts, about, header.spdx))
+    table = _black(_table(planned, parts))
     private_rules = _PRIVATE_RULES + _PRIVATE_GENERATORS * ("generate" in parts)
     sections = [
         head,

@@ -1,11 +1,10 @@
 """What a module says of where it came from."""
 
 import shlex
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from abnfc.compile import module_parts
+from abnfc.compile import licences
 from abnfc.grammar.analysis import calls
 from abnfc.grammar.model import Grammar
 from abnfc.link import CheckedGrammar
@@ -16,6 +15,7 @@ from abnfc.options import Options, as_flags, file_names
 class Header:
     source: str
     command: str  # that builds it again, on any machine
+    spdx: str
     documents: list[str]  # lines
     example: str  # the key of the rule to show
 
@@ -24,19 +24,17 @@ def header(
     checked: CheckedGrammar,
     paths: Sequence[str],
     options: Options,
-    wanted: module_parts.Parts,
+    flags: Sequence[str],
 ) -> Header:
+    """`flags` are those that choose the kind of module."""
     files = file_names(paths)
-    words = ["abnfc", "build", *files, *as_flags(options)]
-    if wanted != module_parts.ALL:
-        words += ["--parts", ",".join(wanted)]
-    lines = []
-    for document in checked.documents:
-        if not document.is_plain_grammar:
-            lines += [document.name, f"    sha256 {document.sha256}"]
-            lines += [f"    {line}" for line in textwrap.wrap(document.notice, 80)]
-    example = checked.start[0].key if checked.start else _main_rule(checked.narrowed)
-    return Header(", ".join(files), shlex.join(words), lines, example)
+    return Header(
+        source=", ".join(files),
+        command=shlex.join(["abnfc", "build", *files, *as_flags(options), *flags]),
+        spdx=licences.spdx(checked.documents),
+        documents=licences.notice_lines(checked.documents),
+        example=checked.start[0].key if checked.start else _main_rule(checked.narrowed),
+    )
 
 
 def _main_rule(grammar: Grammar) -> str:
