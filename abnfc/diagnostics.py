@@ -17,8 +17,10 @@ CODES = (
     "doubtful-line",
     "errata",
     "faulty-rule",
+    "http-list",
     "instruction",
     "left-out",
+    "letter-case",
     "markup",
     "matches-nothing",
     "missing-rfc",
@@ -36,6 +38,9 @@ CODES = (
     "unreachable",
     "unreferenced",
 )
+
+# A code that was split off another one. To ignore the older code ignores both.
+_OLDER_CODES = {"http-list": "non-standard"}
 
 # Warnings at a rule's name that a sound grammar can have by the dozen.
 _FOLDED = {
@@ -119,6 +124,10 @@ def warning(
 
 def refusal(span: Span, message: str) -> GrammarError:
     return GrammarError([error(span, message)])
+
+
+def codes_that_ignore(code: str) -> set[str]:
+    return {code, _OLDER_CODES.get(code, code)}
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

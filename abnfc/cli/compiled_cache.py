@@ -9,11 +9,11 @@ import marshal
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 from zlib import crc32
 
 from abnfc._resources import MAX_FILE_SIZE, folder
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from abnfc.link import CheckedGrammar
 
 Code = tuple[CodeType, ...]
+_Value = TypeVar("_Value")
 _SLOTS = 64  # an entry replaces whatever had its slot, which bounds the folder's size
 
 
@@ -34,40 +35,65 @@ def cached(
     parts: tuple[str, ...] = (),
 ) -> Code:
     """The code of what the start rules reach; without `parts`, with all of them."""
-    where, key = cache_folder(), _key(paths, options, parts)
-    if not where or not key:
-        return _compiled(paths, options, parts)[0]
-    entry = where / f"{crc32(key) % _SLOTS:02}.abnfc"
-    with suppress(OSError):
-        data = entry.read_bytes()
-        payload = data[len(key) + 4 :]
-        if data == _sealed(key, payload):
-            stamps, code = marshal.loads(payload)
-            if all(_stamp(path) == stamp for path, stamp in stamps.items()):
-                return tuple(code)
-    started = time.time_ns()
-    code, checked = _compiled(paths, options, parts)
-    with suppress(OSError):
-        stamps = {path: _stamp(path) for path in checked.inputs}
-        files = filter(os.path.isfile, stamps)
-        is_settled = all(os.stat(path).st_ctime_ns < started for path in files)
-        if is_settled and not checked.unread and _key(paths, options, parts) == key:
-            entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            entry.write_bytes(_sealed(key, marshal.dumps((stamps, code))))
-    return tuple(code)
+
+    def compiled(checked: "CheckedGrammar") -> Code:
+        from abnfc.cli.check_formats import warn_of_unread
+        from abnfc.compile import in_memory
+
+        warn_of_unread(checked.unread)
+        grammar = checked.narrowed
+        return in_memory.code(grammar, parts) if parts else in_memory.code(grammar)
+
+    return _kept(paths, options, parts, compiled)
 
 
-def _compiled(
-    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
-) -> tuple[Code, "CheckedGrammar"]:
-    from abnfc.cli.check_formats import warn_of_unread
-    from abnfc.compile import in_memory
+def pending_errata(paths: tuple[str, ...], options: Options) -> list[str]:
+    """The numbers of the verified errata that would change a rule in use."""
+
+    def numbers(checked: "CheckedGrammar") -> list[str]:
+        return [each.erratum.id for found in checked.errata.values() for each in found]
+
+    return _kept(paths, options, "errata", numbers)
+
+
+def can_be_read_again(path: str) -> bool:
+    """False for standard input or a pipe. A bundled grammar or an RFC has no file here."""
+    if path.partition("#")[0] == "-":
+        return False
+    return os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path)
+
+
+def _kept(
+    paths: tuple[str, ...],
+    options: Options,
+    wanted: object,
+    make: Callable[["CheckedGrammar"], _Value],
+) -> _Value:
+    """What `make` gives for the grammar. `wanted` tells it from the others' values."""
+    where, key = cache_folder(), _key(paths, options, wanted)
+    entry = where / f"{crc32(key) % _SLOTS:02}.abnfc" if where and key else None
+    if entry and key:
+        with suppress(OSError):
+            data = entry.read_bytes()
+            payload = data[len(key) + 4 :]
+            if data == _sealed(key, payload):
+                stamps, stored = marshal.loads(payload)
+                if all(_stamp(path) == stamp for path, stamp in stamps.items()):
+                    return cast(_Value, stored)
     from abnfc.link import check_files
 
+    started = time.time_ns()
     checked = check_files(paths, options)
-    warn_of_unread(checked.unread)
-    grammar = checked.narrowed
-    return in_memory.code(grammar, parts) if parts else in_memory.code(grammar), checked
+    value = make(checked)
+    if entry and key and not checked.unread:
+        with suppress(OSError):
+            stamps = {path: _stamp(path) for path in checked.inputs}
+            files = filter(os.path.isfile, stamps)
+            is_settled = all(os.stat(path).st_ctime_ns < started for path in files)
+            if is_settled and _key(paths, options, wanted) == key:
+                entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                entry.write_bytes(_sealed(key, marshal.dumps((stamps, value))))
+    return value
 
 
 def _stamp(path: str) -> int | None:
@@ -86,19 +112,17 @@ def _sealed(key: bytes, payload: bytes) -> bytes:
     return key + crc32(payload, crc32(key)).to_bytes(4, "big") + payload
 
 
-def _key(
-    paths: tuple[str, ...], options: Options, parts: tuple[str, ...]
-) -> bytes | None:
+def _key(paths: tuple[str, ...], options: Options, wanted: object) -> bytes | None:
     """What was asked for; None if a grammar cannot be read twice, as from a pipe."""
-    facts: list[object] = [sys.version, paths, options, parts, *_own_files()]
+    facts: list[object] = [sys.version, paths, options, wanted, *_own_files()]
     facts.append(os.environ.get("ABNFC_RFC_DIR"))
     for path in map(Path, (*paths, *options.imports, *options.overrides)):
         try:
-            if str(path).partition("#")[0] == "-":
+            if not can_be_read_again(str(path)):
                 return None
-            if not path.exists() or path.is_dir():
+            if not path.is_file():
                 facts.append(None)  # a bundled grammar, a profile, an RFC or a section
-            elif path.is_file() and path.stat().st_size <= MAX_FILE_SIZE:
+            elif path.stat().st_size <= MAX_FILE_SIZE:
                 facts.append((path.resolve(), path.read_bytes()))
             else:
                 return None

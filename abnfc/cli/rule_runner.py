@@ -1,9 +1,10 @@
 """What the commands that run one rule share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NoReturn, TypeVar
 
 import click
@@ -91,9 +92,10 @@ def undecided_fails(oracle: Module) -> Iterator[None]:
         raise Failure("\n".join([f"undecided: {error}", *_hints()])) from None
 
 
-def exit_rejected(mismatch: object) -> NoReturn:
+def exit_rejected(mismatch: object, notes: Iterable[str] = ()) -> NoReturn:
     """Say where the input was rejected, and what may explain it."""
-    click.echo("\n".join([f"rejected at {mismatch}", *_hints()]), err=True)
+    for line in chain([f"rejected at {mismatch}"], notes, _hints()):
+        click.echo(line, err=True)
     sys.exit(1)
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from abnfc._progress import Progress, no_progress
 from abnfc.compare import proofs, sampled_witnesses
 from abnfc.compare.product_search import Explored, explore
 from abnfc.compare.proofs import NO_LEMMAS, Lemmas
@@ -70,16 +71,22 @@ class Side:
 
 
 def compare(
-    old: Side, new: Side, max_steps: int = MAX_STEPS, count: int = COUNT
+    old: Side,
+    new: Side,
+    max_steps: int = MAX_STEPS,
+    count: int = COUNT,
+    progress: Progress = no_progress,
 ) -> tuple[Finding, Finding]:
     """What only the old rule accepts, and what only the new one does."""
     for one, other in (old, new), (new, old):
         if proofs.identical(one.live, one.key, other.live, other.key):
             return (Proof("by identical rules"),) * 2
-    return (
-        Direction(old, new, max_steps).finding(count),
-        Direction(new, old, max_steps).finding(count),
+    directions = {"old": (old, new), "new": (new, old)}
+    only_old, only_new = (
+        Direction(*directions[side], max_steps).finding(count)
+        for side in progress(list(directions), "Searching both ways")
     )
+    return only_old, only_new
 
 
 def is_included(one: Side, other: Side, max_steps: int) -> bool:

@@ -28,6 +28,13 @@ class Change:
     new: Rule
     only_old: Blamed
     only_new: Blamed
+    is_edited: (
+        bool  # else its definition is the same, and the rules that it uses differ
+    )
+
+    @property
+    def causes(self) -> list[Rule]:
+        return [each.cause for each in (self.only_old, self.only_new) if each.cause]
 
     @property
     def is_own(self) -> bool:
@@ -79,10 +86,11 @@ def compare_grammars(
     )
     for other, rule in new_grammar.rules.items():
         if key := back.get(other):
-            change = Change(
-                old_grammar.rules[key], rule, only_old[key], only_new[other]
+            findings = only_old[key], only_new[other]
+            _file(
+                Change(old_grammar.rules[key], rule, *findings, key not in alike),
+                changes,
             )
-            _file(change, key in alike, changes)
     changes.changed.sort(key=lambda change: not change.is_own)
     return changes
 
@@ -100,7 +108,7 @@ def _findings(
     return found
 
 
-def _file(change: Change, reads_alike: bool, changes: Changes) -> None:
+def _file(change: Change, changes: Changes) -> None:
     old, new = change.old, change.new
     findings = change.only_old.finding, change.only_new.finding
     is_own = not (old.origin and new.origin)
@@ -112,7 +120,7 @@ def _file(change: Change, reads_alike: bool, changes: Changes) -> None:
     elif not all(isinstance(each, Proof) for each in findings):
         changes.undecided.append(change)
     elif is_own and not is_renamed:
-        (changes.unchanged if reads_alike else changes.rewritten).append(new)
+        (changes.rewritten if change.is_edited else changes.unchanged).append(new)
 
 
 def _own_besides(grammar: Grammar, pairs: dict[str, str]) -> list[Rule]:

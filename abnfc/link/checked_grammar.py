@@ -110,6 +110,11 @@ class CheckedGrammar:
         return tuple(dict.fromkeys(documents))
 
     @property
+    def sources(self) -> list[Source]:
+        """Those of the grammar's own rules."""
+        return [each.source for each in self._given if each.space is self.main]
+
+    @property
     def patches(self) -> list[Patch]:
         """Those of the RFCs that were named or gave a rule."""
         readings = dict.fromkeys([*self._given, *self._linker.used])
@@ -166,11 +171,13 @@ class CheckedGrammar:
 
     def warnings_with(self, linted: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
         """The linker's warnings and `linted`, in order, as far as they should be shown."""
-        loader = self._linker.loader
-        return in_order(
-            each
-            for each in [*self._found, *linted, *self.errata_notes]
-            for reading in [loader.reading_at(Span(each.file))]
-            if not reading.is_base
-            if self._every_fault or each.code in _PRESSING or not reading.is_published
-        )
+        found = [each for each in self._found if each.severity == "warning"]
+        return in_order(self.shown([*found, *linted, *self.errata_notes]))
+
+    def shown(self, warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+        """Without those that the user can do nothing about."""
+        for each in warnings:
+            reading = self._linker.loader.reading_at(Span(each.file))
+            is_pressing = self._every_fault or each.code in _PRESSING
+            if not reading.is_base and (is_pressing or not reading.is_published):
+                yield each

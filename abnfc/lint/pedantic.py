@@ -1,19 +1,36 @@
 """Warnings about ABNF that is right but easy to misread."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
-from abnfc.diagnostics import Diagnostic, warning
+from abnfc.diagnostics import Diagnostic, Span, warning
+from abnfc.link.checked_grammar import CheckedGrammar
 from abnfc.link.namespace import Namespace
 from abnfc.lint.rule_warnings import quoted
 from abnfc.syntax import tree
+from abnfc.syntax.source import Source
+from abnfc.syntax.tokens import rules, tokens
+
+_ONE_CASE = re.compile(
+    r"\b(?:(?:lower|upper)[ -]?case|case[ -]sensitive|capital letters)", re.IGNORECASE
+)
+_EITHER_CASE = re.compile(
+    r"insensitive|\b(?:any|either|mixed)[ -]case|\b(?:not|non)[ -]case[ -]sensitive"
+    r"|lower.*upper|upper.*lower",
+    re.IGNORECASE,
+)
+_EXAMPLE = re.compile(r"\s*(?:in)?valid\s*:", re.IGNORECASE)
 
 
-def pedantic(main: Namespace) -> Iterator[Diagnostic]:
-    yield from _spellings(main)
-    for entry in main.entries.values():
+def pedantic(checked: CheckedGrammar) -> Iterator[Diagnostic]:
+    yield from _spellings(checked.main)
+    comments = dict(pair for s in checked.sources for pair in _comments(s))
+    for entry in checked.main.entries.values():
         # A document's appendix may restate what its body says.
         for definition in dict.fromkeys(entry.definitions):
+            yield from _letter_case(definition, comments.get(definition.span, ""))
             for node in _nodes(definition):
                 if isinstance(node, tree.Choice):
                     yield from _bare_concatenation(node)
@@ -39,6 +56,33 @@ def _spellings(main: Namespace) -> Iterator[Diagnostic]:
             message = f"{other.name} is also spelled {first.name}; names ignore case, so they are one rule"
             note = first.span, f"{first.name} is here"
             yield warning(other.span, message, note, code="name-case")
+
+
+def _comments(source: Source) -> Iterator[tuple[Span, str]]:
+    """By the place of each rule's name: the comments beside it and indented below it."""
+    for block in source.blocks:
+        found, end = tokens(source.file, block, source.dialect), 0
+        for rule in rules(found):
+            end += len(rule)
+            beside, *below = found[end].gap.split("\n")
+            is_indented = re.compile(rf"[ \t]{{{(rule[0].indent or 0) + 1},}};").match
+            own = takewhile(is_indented, below)
+            gaps = "\n".join([*(token.gap for token in rule[1:]), beside, *own])
+            texts = re.findall(";(.*)", gaps)
+            yield rule[0].span, " ".join(t for t in texts if not _EXAMPLE.match(t))
+
+
+def _letter_case(definition: tree.Definition, comment: str) -> Iterator[Diagnostic]:
+    """A quoted string matches in either case, whatever a comment says."""
+    said = _ONE_CASE.search(comment)
+    if not said or _EITHER_CASE.search(comment):
+        return
+    for node in _nodes(definition):
+        is_folded = isinstance(node, tree.String) and not node.sensitive
+        if is_folded and re.search("[A-Za-z]", text := quoted(node)):
+            message = f"the comment says '{said[0]}', but {text} matches in either case; write %s{text}"
+            yield warning(node.span, message, code="letter-case")
+            return
 
 
 def _bare_concatenation(choice: tree.Choice) -> Iterator[Diagnostic]:

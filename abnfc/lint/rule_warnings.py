@@ -33,18 +33,28 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
     reached = closure([rule.key for rule in start], checked.uses.__getitem__)
     # Without --start, the first rule is taken for the one that the grammar is about.
     used.update([rule.key for rule in start] or list(entries)[:1], checked.inherited)
+    # What a faulty rule uses is not linked, and after a syntax error it is not known.
+    written = [each for entry in entries.values() for each in entry.definitions]
+    if checked.faults:
+        used.update(name.lower() for each in written for name in tree.names_in(each))
+    knows_uses = all(each.branches for each in written)
     matches = can_match(grammar)
     has_dead_rules = not all(matches(Call(key)) for key in grammar.rules)
     for key, entry in entries.items():
         name, span = entry.head.name, entry.head.span
-        if key not in used:
+        if knows_uses and key not in used:
             yield warning(span, f"unreferenced rule {name}", code="unreferenced")
-        elif start and key not in reached:
+        elif start and not checked.faults and key not in reached:
             message = (
                 f"rule {name} is unreachable from {', '.join(checked.start_as_typed)}"
             )
             yield warning(span, message, code="unreachable")
-        if key in CORE and entry.bases and not _restates(key, grammar):
+        if (
+            key in CORE
+            and entry.bases
+            and entry.head.branches
+            and not _restates(key, grammar)
+        ):
             message = f"{name} shadows the core rule {CORE[key].name}, in this grammar's own references only"
             yield warning(span, message, code="shadows-core")
         if not matches(Call(key)):

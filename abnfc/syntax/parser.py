@@ -46,30 +46,27 @@ class _Liberties:
 
     def __init__(self, strict: bool) -> None:
         self.strict = strict
-        self.places: dict[str, list[Span]] = {}
+        self.places: dict[tuple[str, str], list[Span]] = {}  # by kind and code
 
-    def notation(self, span: Span, what: str) -> None:
-        self.places.setdefault(what, []).append(span)
+    def notation(self, span: Span, what: str, code: str = "non-standard") -> None:
+        self.places.setdefault((what, code), []).append(span)
 
     def layout(self, span: Span, what: str) -> None:
         if self.strict:
             self.notation(span, what)
 
     def add(self, other: "_Liberties") -> None:
-        for what, spans in other.places.items():
-            self.places.setdefault(what, []).extend(spans)
+        for kind, spans in other.places.items():
+            self.places.setdefault(kind, []).extend(spans)
 
-    def diagnostics(self) -> list[Diagnostic]:
-        report, suffix = (
-            (error, "; --strict refuses it") if self.strict else (warning, "")
-        )
-        return [
-            report(
-                first, f"not standard ABNF: {what}{more}{suffix}", code="non-standard"
-            )
-            for what, (first, *rest) in self.places.items()
-            for more in [f" (here and {len(rest)} more)" if rest else ""]
-        ]
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        for (what, code), (first, *rest) in self.places.items():
+            message = f"not standard ABNF: {what}"
+            message += f" (here and {len(rest)} more)" if rest else ""
+            if self.strict:
+                yield error(first, f"{message}; --strict refuses it", code=code)
+            else:
+                yield warning(first, message, code=code)
 
 
 class _RuleTokens(NamedTuple):
@@ -110,7 +107,7 @@ def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
             diagnostics += definition.errors
     definitions = reader.completed(headed, definitions, liberties)
     diagnostics += [each for rule in definitions for each in rule.warnings]
-    return Parsed(definitions, diagnostics + liberties.diagnostics())
+    return Parsed(definitions, [*diagnostics, *liberties.diagnostics()])
 
 
 def each_alone(source: Source, defined: Set[str]) -> list[Definition]:
@@ -345,7 +342,7 @@ class _Parser:
         node = Repeat(token.span, self.element(), low, high, "#" in token.text)
         if node.is_list:
             self.liberties.notation(
-                token.span, "a '#' list, read as in RFC 9110 section 5.6.1"
+                token.span, "a '#' list, read as in RFC 9110 section 5.6.1", "http-list"
             )
             if _list_nesting(node) > MAX_LIST_NESTING:
                 raise refusal(

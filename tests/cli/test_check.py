@@ -111,7 +111,7 @@ def test_json_is_all_that_is_printed(check, run):
 
 def test_github_annotations_are_escaped(run):
     Path("a,b:\nc").write_text('r = %x5A-41\ns = "a"\ns = "b"\n')
-    result = run("check", "a,b:\nc", "--format", "github")
+    result = run("check", "a,b:\nc", "--format", "github", "--ignore", "unreferenced")
     first, second = result.stdout.splitlines()
     assert result.exit_code == 2
     assert first.startswith(
@@ -148,8 +148,31 @@ def test_each_file_by_itself(run):
     assert run("check", "c", "a", "d", "--each").stderr.count("error:") == 2
 
 
+def test_an_error_hides_no_warning(run):
+    Path("g").write_text('a = 1* "x" b 5*2c\nc = "c"\nd = "d"\n')
+    result = run("check", "g")
+    assert result.exit_code == 2 and "[non-standard]" in result.stderr
+    assert re.findall("unreferenced rule (.)", result.stderr) == ["d"]
+    Path("g").write_text('a = ( c\nc = "c"\n')
+    assert "unreferenced" not in run("check", "g", "--pedantic").stderr
+
+
+@pytest.mark.parametrize(
+    "ignored, codes",
+    [
+        ("http-list", ["non-standard"]),
+        ("non-standard", []),
+        ("errata", ["http-list", "non-standard"]),
+    ],
+)
+def test_lists_have_a_code_of_their_own(run, ignored, codes):
+    Path("g").write_text("a = 1#ALPHA 1* DIGIT\n")
+    shown = run("check", "g", "--ignore", ignored).stdout
+    assert re.findall(r"\[([a-z-]+)\]$", shown, re.M) == codes
+
+
 def test_every_code_is_documented():
-    page = (ROOT / "docs" / "checking.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "checking.md").read_text("utf-8")
     table = page.partition("## Warnings")[2].partition("\n## ")[0]
     assert sorted(re.findall(r"^\| `([a-z-]+)` \|", table, re.M)) == list(CODES)
 

@@ -116,7 +116,20 @@ def test_an_override_of_a_borrowed_rule_is_blamed(whole):
     flags = "--import", "rfc3986", "--new-override", "fix"
     lines = whole("r = authority", "r = authority", *flags).stdout.splitlines()
     assert lines[0] == "changed: port"
-    assert '  only old accepts: ":" (shortest), because of rfc3986.port' in lines
+    assert "changed only because of rfc3986.port: r, rfc3986.authority" in lines
+
+
+def test_the_edited_rules_come_first_and_the_others_are_folded(whole):
+    old = 'r = s "."\ns = n "-" n\nn = DIGIT'
+    lines = whole(old, old + " / x\nx = ALPHA").stdout.splitlines()
+    assert lines[0] == "changed: n"
+    assert lines[3:5] == ["added: x", "changed only because of n: r, s"]
+
+
+def test_a_long_run_reports_its_progress(whole, monkeypatch):
+    assert not whole("r = DIGIT", "r = ALPHA").stderr
+    monkeypatch.setattr("abnfc.cli.commands.compare._QUIET_SECONDS", -1)
+    assert "Comparing old with new: 0 of 1" in whole("r = DIGIT", "r = ALPHA").stderr
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +150,7 @@ def test_two_editions_of_language_tags(run, editions):
     shown = run("compare", *editions[4646]).stdout
     assert 'changed: extlang\n  only old accepts: "" (shortest)\n' in shown
     assert 'changed: grandfathered\n  only old accepts: "a-00" (shortest)\n' in shown
-    assert '"a-00" (shortest), because of grandfathered\n' in shown
+    assert "changed only because of " in shown and "changed: Language-Tag" not in shown
     assert "rewritten but equal: language\n" in shown and "undecided" not in shown
 
 
@@ -145,7 +158,7 @@ def test_two_editions_of_mail(run, editions):
     result = run("compare", *editions[2822], "--max-steps", 12_000, "--count", 10)
     lines = result.stdout.splitlines()
     assert result.exit_code == 1 and "renamed: NO-WS-CTL -> obs-NO-WS-CTL" in lines
-    assert {"changed: obs-qp", "changed: date-time", "changed: from"} <= set(lines)
+    assert "changed: obs-qp" in lines and "changed: from" not in lines
     undecided = {line.split()[1] for line in lines if line.startswith("undecided:")}
     assert undecided <= {"message", "fields", "obs-fields", "body"}
 

@@ -130,3 +130,8 @@ def test_a_stale_appendix_is_pointed_out(run):
     result = run("fmt", "d.md", "--sort")
     assert result.stdout.startswith('a = "a"\na = "old"\n')
     assert "warning: rule a has two different definitions" in result.stderr
+
+
+def test_a_sentence_in_two_prose_values_is_joined(run):
+    result = run("fmt", "-", input="a = <a part of> ; why\n  <the text>\n")
+    assert result.stdout == "a = <a part of the text>  ; why\n"

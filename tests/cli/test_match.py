@@ -119,3 +119,28 @@ def test_standard_input_holds_the_grammar_or_the_input(run):
     command = "match", "-", "--rule", "a"
     assert run(*command, "--input", "", input='a = ""').exit_code == 0
     assert run(*command, "--file", "-", input='a = ""').exit_code == 2
+
+
+def test_a_grammar_of_octets_suggests_bytes(run):
+    Path("g").write_text("word = 1*(ALPHA / %xC2-DF %x80-BF)\n")
+    Path("input").write_text("\xe9a", "utf-8")
+    match = "match", "g", "--rule", "word"
+    for given in ("--input", "\xe9a"), ("--file", "input"):
+        result = run(*match, *given)
+        assert result.exit_code == 1 and "--bytes" in result.stderr
+    assert "--bytes" not in run(*match, "--input", "\xe91").stderr
+
+
+def test_a_rejection_names_the_erratum_that_would_change_it(run, publish, report):
+    publish(9901, 'pair = key "=" value\nkey = "k" "1"\nvalue = "v" "1"')
+    report(11, 9901, 'key = "k" "1"', 'key = "k" DIGIT')
+    report(12, 9901, 'value = "v" "1"', 'value = "v" DIGIT')
+
+    def notes(text):
+        result = run("match", "rfc9901", "--rule", "pair", "--input", text)
+        assert result.exit_code == 1
+        return "".join(result.stderr.partition("note: ")[1:])
+
+    assert notes("k1=v2").endswith("pass --errata 12\n")
+    assert "errata 11, 12" in notes("k2=v2")
+    assert not notes("k1=x")

@@ -12,7 +12,7 @@ def checked(text):
 
 
 def messages(text, code):
-    return [w.message for w in pedantic(checked(text).main) if w.code == code]
+    return [w.message for w in pedantic(checked(text)) if w.code == code]
 
 
 def covered(text):
@@ -116,3 +116,19 @@ def test_a_wide_choice_is_not_compared_pair_by_pair(monkeypatch):
         '"w" DIGIT covers "w0" (as it does 9 more)'
     ]
     assert len(asked) < 20
+
+
+@pytest.mark.parametrize(
+    "rule, count",
+    [
+        ('r = DIGIT / "a" / "b" ; lowercase only', 1),
+        ('r = "GET"\n    ; This is case-sensitive.', 1),
+        ('r = "GET"\n; The next rule is case-sensitive.\ns = %s"a"', 0),
+        ('r = %s"a" "1" ; lower case', 0),
+        ('r = "a" ; upper or lower case', 0),
+        ('r = "a" ; not case-sensitive', 0),
+        ('r = "lowercase" ; valid: "lowercase"', 0),
+    ],
+)
+def test_a_comment_that_asks_for_one_case(rule, count):
+    assert len(messages(rule, "letter-case")) == count

@@ -6,7 +6,14 @@ import click
 from abnfc.cli.check_formats import FORMATS, CheckOutcome
 from abnfc.cli.grammar_flags import grammar_argument, grammar_options
 from abnfc.cli.progress_bar import progress
-from abnfc.diagnostics import CODES, Diagnostic, GrammarError, folded, in_order
+from abnfc.diagnostics import (
+    CODES,
+    Diagnostic,
+    GrammarError,
+    codes_that_ignore,
+    folded,
+    in_order,
+)
 from abnfc.documents.bundled_grammars import profile_hint
 from abnfc.grammar.analysis import reaching_unknowns
 from abnfc.link import CheckedGrammar, Options, check_files
@@ -70,19 +77,29 @@ def command(
     for files in [(path,) for path in dict.fromkeys(paths)] if each else [paths]:
         try:
             checked = check_files(
-                files, options, every_fault=True, allow_empty=allow_empty
+                files,
+                options,
+                every_fault=True,
+                allow_empty=allow_empty,
+                may_be_faulty=True,
             )
         except GrammarError as failure:
+            faults = failure.diagnostics
+        else:
+            faults = checked.faults
+            found += warnings_of(checked)
+            found += _pedantic(checked, ignore) if pedantic else []
+        if faults:
             is_excused = allow_empty and len(files) == 1  # else others went unchecked
-            found += [_excused(d) if is_excused else d for d in failure.diagnostics]
+            found += [_excused(d) if is_excused else d for d in faults]
             continue
-        found += warnings_of(checked)
-        found += _pedantic(checked, ignore) if pedantic else []
         _count(checked, outcome)
         if ambiguity:
             _search(checked, outcome)
     found = [
-        d for d in in_order(found) if d.severity == "error" or d.code not in ignore
+        each
+        for each in in_order(found)
+        if each.severity == "error" or codes_that_ignore(each.code).isdisjoint(ignore)
     ]
     outcome.diagnostics = found if pedantic else folded(found)
     FORMATS[form](outcome)
@@ -100,10 +117,11 @@ def _pedantic(checked: CheckedGrammar, ignore: tuple[str, ...]) -> list[Diagnost
     from abnfc.lint.covered_alternatives import covered
     from abnfc.lint.pedantic import pedantic
 
-    found = list(pedantic(checked.main))
-    if "covered-alternative" not in ignore:  # the only one that takes time
+    found = list(pedantic(checked))
+    # This is the only one that takes time, and it has to run the grammar.
+    if "covered-alternative" not in ignore and not checked.faults:
         found += covered(checked.main, checked.grammar, progress)
-    return found
+    return [*checked.shown(found)]
 
 
 def _count(checked: CheckedGrammar, outcome: CheckOutcome) -> None:

@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator, Sized
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ from abnfc.link import CheckedGrammar, Options, check_files
 from abnfc.lint.rule_warnings import warnings_of
 from abnfc.options import FLAGS
 
+_QUIET_SECONDS = 3
 _SIDES = "old", "new"
 _SIDED = [name for name in SHARED if not FLAGS[name].is_local]
 
@@ -92,11 +94,21 @@ def command(
     if rule is None:
         before = _checked(old, old_options).grammar
         after = _checked(new, new_options).grammar
-        changes = rule_changes.compare_grammars(before, after, progress, **limits)
+        changes = rule_changes.compare_grammars(before, after, _progress, **limits)
         sys.exit(_report_grammars(changes))
     one = _side(old, rule, old_options)
     other = _side(new, new_rule or rule, new_options)
-    sys.exit(_report_rules(*compare.compare(one, other, **limits)))
+    sys.exit(_report_rules(*compare.compare(one, other, progress=_progress, **limits)))
+
+
+def _progress(items: list[str], label: str) -> Iterator[str]:
+    """A bar on a terminal. A log gets a line every few seconds instead."""
+    reported = time.monotonic()
+    for done, item in enumerate(progress(items, label)):
+        if not sys.stderr.isatty() and time.monotonic() > reported + _QUIET_SECONDS:
+            click.echo(f"{label}: {done} of {len(items)} done", err=True)
+            reported = time.monotonic()
+        yield item
 
 
 def _checked(path: str, options: Options) -> CheckedGrammar:
@@ -144,12 +156,21 @@ def _report_grammars(changes: rule_changes.Changes) -> int:
         "rewritten but equal": [rule.name for rule in changes.rewritten],
     }
     explained = {"changed": changes.changed, "undecided": changes.undecided}
+    # If no edited rule differs, the others have to show what does.
+    folds = any(each.is_edited for each in changes.changed + changes.undecided)
+    shown = {
+        kind: [each for each in group if each.is_edited or not folds]
+        for kind, group in explained.items()
+    }
+    for kind, group in shown.items():
+        for change in group:
+            click.echo("\n".join(_explained(kind, change)))
     for kind, names in listed.items():
         if names:
             click.echo(f"{kind}: {', '.join(names)}")
-    for kind, group in explained.items():
-        for change in group:
-            click.echo("\n".join(_explained(kind, change)))
+    for kind, group in explained.items() if folds else ():
+        for line in _folded(kind, [each for each in group if not each.is_edited]):
+            click.echo(line)
     groups: dict[str, Sized] = {**listed, **explained, "unchanged": changes.unchanged}
     click.echo(", ".join(f"{len(g)} {kind}" for kind, g in groups.items() if g))
     if changes.changed or changes.has_other_roots:
@@ -158,6 +179,17 @@ def _report_grammars(changes: rule_changes.Changes) -> int:
         status, verdict = (2, _UNDECIDED) if changes.undecided else (0, "same")
     click.echo(verdict)
     return status
+
+
+def _folded(kind: str, changes: list[rule_changes.Change]) -> Iterator[str]:
+    """The rules that were not edited themselves, in one line for each cause."""
+    by_cause: dict[str, list[str]] = {}
+    for change in changes:
+        causes = " and ".join(dict.fromkeys(rule.title for rule in change.causes))
+        by_cause.setdefault(causes, []).append(change.new.title)
+    for causes, names in by_cause.items():
+        through = causes or "the rules that they use"
+        yield f"{kind} only because of {through}: {', '.join(names)}"
 
 
 def _explained(kind: str, change: rule_changes.Change) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,6 +9,7 @@ import click
 from abnfc._showing import printable
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.match_input import check_stdin, read_input, stream_input
+from abnfc.cli.rejection_notes import rejection_notes
 from abnfc.cli.rule_runner import (
     avoid_option,
     chosen,
@@ -55,14 +57,14 @@ def command(
         raise click.UsageError("give exactly one of --input, --file and --dir")
     check_stdin(file, paths, options)
     parts = ALL if semantics else ("match", "explain")
-    in_memory = _load(paths, rule, avoid, options, parts)
-    oracle = with_semantics(in_memory, semantics, paths, rule, options)
+    module = _load(paths, rule, avoid, options, parts)
+    oracle = with_semantics(module, semantics, paths, rule, options)
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
 
     def explain(file: str | None) -> object:
         if file is None or semantics:  # whose checks need the tree of the whole text
             return oracle.explain(rule, read_input(given, file, octets), **limits)
-        matcher = in_memory.Matcher(rule, **limits)
+        matcher = module.Matcher(rule, **limits)
         # To the end even after a mismatch, as a file that is not UTF-8 has no verdict.
         for piece in stream_input(file, octets):
             matcher.feed(piece)
@@ -73,7 +75,9 @@ def command(
     with undecided_fails(oracle):
         mismatch = explain(file)
     if mismatch:
-        exit_rejected(mismatch)
+        load = partial(_load, paths, rule, avoid, parts=parts)
+        notes = rejection_notes(paths, rule, options, load, given, file, octets)
+        exit_rejected(mismatch, notes)
 
 
 def _load(

@@ -82,18 +82,25 @@ def _block(file: str, block: Block, parsed: Iterator[tree.Definition]) -> Commen
         start += len(rule_tokens)
         (head, *words), between = _words(rule_tokens, found[start])
         definition = next(parsed)
-        by_leaf = {}
-        for leaf, word in zip(_leaves(definition.branches), words, strict=True):
-            # The spaces in a constraint's strings count, unlike those of other prose.
-            if (
-                isinstance(leaf, tree.Prose)
-                and leaf.text.split() == word.text[1:-1].split()
-            ):
-                word.text = f"<{leaf.text}>"
-            by_leaf[id(leaf)] = word
+        unread = iter(words)
+        by_leaf = {id(n): _word_of(n, unread) for n in _leaves(definition.branches)}
         result.append(CommentedRule(definition, head, by_leaf, above))
         above = between
     return Commented(result, above)
+
+
+def _word_of(leaf: tree.Node, words: Iterator[SpeltWord]) -> SpeltWord:
+    word = next(words)
+    if not isinstance(leaf, tree.Prose):
+        return word
+    # The parser joins a sentence that runs over several prose values.
+    while len(word.text[1:-1].split()) < len(leaf.text.split()):
+        more = next(words)
+        word.text = f"{word.text[:-1]} {more.text[1:]}"
+        word.below += more.beside + more.below
+    if word.text[1:-1].split() == leaf.text.split():
+        word.text = f"<{leaf.text}>"  # the spaces in a constraint's strings count
+    return word
 
 
 def _leaves(branches: Iterable[tree.Node]) -> list[tree.Node]:
