@@ -26,9 +26,11 @@ _GOVERNS_WHAT_FOLLOWS = re.compile(
 )
 _FRONTED = re.compile(rf"(?:^|;|,\s+and)\s*from\s+(?:{_PLACE}\s+of\s+)?$", re.I)
 _ASIDE = re.compile(r"\([^()]*\)|\"[^\"\s]*\"|<[^<>\s]*>")
+# As in "[RFC 2045] (which references [RFC 822])".
+_OPENS_ASIDE = re.compile(r"\s*\((?:which|that|as|itself)\b[^()]*")
 _CUE = re.compile(
     r"\b(?:(?:defined|specified|described|given|found|imported|taken|borrowed|extended)"
-    r"\s+(?:in|by|from|within)|from|see|per|refer to|according to|as in)\b",
+    r"\s+(?:in|by|from|within|according\s+to)|from|see|per|refer to|according to|as in)\b",
     re.IGNORECASE,
 )
 DENIES = re.compile(
@@ -46,17 +48,13 @@ _FILLER = _TAKES | _words(
 )
 _MAX_TITLE = 8  # words between "defined in" and the citation
 _SPECIFICATION = re.compile(r"[A-Z].*|specification|document|protocol|standard|formal")
-
-
-_POINTS = _words("as by defined enhanced extended from per relaxed see specified")
-
-
-def only_points(comment: str, name: str, citations: Citations) -> bool:
-    """Whether it says no more of a name than where it is defined, and what widens it."""
-    for each in reversed(list(citations.within(comment))):
-        comment = comment[: each.start] + comment[each.end :]
-    words = WORD.findall(_PLACES.sub("", comment).lower())
-    return set(words) <= {*_FILLER, *_POINTS, name.lower()}
+# As in "[MAIL], as modified by [RFC6531]" or "[MIME], with quoted-string updated as in".
+_MODIFIES = re.compile(
+    rf"(?:{_PLACE}|[\s,(])*(?:(?:as|and|but|with)\s+(?:\S+\s+)?)?"
+    r"(?:(?:modifi|updat|amend|extend|enhanc|relax|revis)ed|revisions)"
+    r"\s+(?:as\s+\w+\s+)?(?:by|in|from|per)\b",
+    re.IGNORECASE,
+)
 
 
 def is_distinctive(name: str) -> bool:
@@ -65,15 +63,22 @@ def is_distinctive(name: str) -> bool:
 
 
 def citations_in(text: str, citations: Citations) -> list[Citation]:
-    """Citations that stand together count as one."""
+    """Citations that stand together count as one. One in an aside on another is left out."""
     runs: list[Citation] = []
     for each in citations.within(text):
+        if runs and _OPENS_ASIDE.fullmatch(text, runs[-1].end, each.start):
+            continue
         if runs and _JOINS_CITATIONS.fullmatch(text, runs[-1].end, each.start):
             last = runs.pop()
             numbers = tuple(dict.fromkeys(last.numbers + each.numbers))
             each = Citation(last.start, each.end, numbers)
         runs.append(each)
     return runs
+
+
+def is_modified(text: str, citation: Citation) -> bool:
+    """Whether the words after a citation say that another document changes the rule."""
+    return bool(citation.end and _MODIFIES.match(text, citation.end))
 
 
 class Wording:

@@ -11,8 +11,7 @@ from typing import NamedTuple, Protocol
 
 from abnfc.documents import bundled_grammars
 from abnfc.grammar.core_rules import CORE
-from abnfc.infer.citation_wording import is_distinctive, only_points
-from abnfc.infer.prose_references import described_names
+from abnfc.infer.citation_wording import is_distinctive
 from abnfc.infer.source_claims import ClaimKind
 from abnfc.infer.source_evidence import Evidence, Lead, rfcs
 from abnfc.link.grammar_file import GrammarFile
@@ -88,24 +87,10 @@ class Binder:
         if not numbers:
             return NameSource(None, lead.reason, lead.line)
         reason = f"{lead.reason}, which does not define {use.name}"
-        for name in described_names(prose):
-            if found := [(lead, entry) for entry in self.given(lead, name)]:
-                return self.settle(use, found)
         is_placeholder = use.name.lower() in self.reading.space.entries
         if is_placeholder and (other := self.said_at_large(use)):
             return other._replace(reason=f"{other.reason}, though {reason}")
         return NameSource(None, reason, lead.line)
-
-    def explained(self, use: tree.Name) -> NameSource | None:
-        """For prose that is only a name, if its rule's comment says whose."""
-        comment = self.reading.comments_at(use.span)
-        if not only_points(comment, use.name, self.citations):
-            return None
-        leads = self.evidence.leads(ClaimKind.REMARK, use).in_rule
-        found = [
-            (lead, entry) for lead in leads for entry in self.given(lead, use.name)
-        ]
-        return self.settle(use, found) if found else None
 
     def hinted(self, use: tree.Name, false: NameSource) -> NameSource:
         """A false citation is often right for the RFC's earlier version."""

@@ -1,7 +1,7 @@
 """What a document says in words: its sentences, list items and comments."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -37,8 +37,14 @@ class Sentence(NamedTuple):
 def passages(lines: list[Line], blocks: Sequence[Block]) -> list[Passage]:
     grammar = {number for block in blocks for number, _ in block.lines}
     sections = {line.number: line.section for line in lines if line.text}
-    found = [each for block in blocks for each in _comments(block, sections)]
-    return found + list(_listed(_paragraphs(lines, grammar)))
+    return [*comments(blocks, sections), *_listed(_paragraphs(lines, grammar), grammar)]
+
+
+def comments(
+    blocks: Sequence[Block], sections: Mapping[int, str] = {}
+) -> list[Passage]:
+    """`sections` gives the section of each line, by its number."""
+    return [each for block in blocks for each in _comments(block, sections)]
 
 
 def sentences(passage: Passage) -> Iterator[Sentence]:
@@ -51,26 +57,19 @@ def sentences(passage: Passage) -> Iterator[Sentence]:
         start = end
 
 
-def _comments(block: Block, sections: dict[int, str]) -> Iterator[Passage]:
-    """A comment belongs to the rule above it, unless it stands apart or at the margin."""
+def _comments(block: Block, sections: Mapping[int, str]) -> Iterator[Passage]:
+    """A comment belongs to the rule above it, unless it starts at that rule's margin."""
     run: list[Line] = []
     rule_line = margin = 0
     for number, text in block.lines:
-        is_head, comment = line_shapes.HEAD.match(text), line_shapes.comment(
-            text
-        ).lstrip("; ")
-        has_code = bool(line_shapes.code(text))
+        comment = line_shapes.comment(text).lstrip("; ")
+        has_code, indent = bool(line_shapes.code(text)), line_shapes.indent(text)
         if run and (has_code or not comment):
             yield Passage(run, True, rule_line)
             run = []
-        if is_head:
-            rule_line, margin = number, line_shapes.indent(text)
-        elif (
-            not has_code
-            and text.strip()
-            and not run
-            and line_shapes.indent(text) <= margin
-        ):
+        if line_shapes.HEAD.match(text):
+            rule_line, margin = number, indent
+        elif text.strip() and not has_code and not run and indent <= margin:
             rule_line = 0
         if comment:
             run.append(Line(number, comment, sections.get(number, "")))
@@ -103,13 +102,16 @@ def _passage(lines: list[Line]) -> Passage:
     return Passage(lines)
 
 
-def _listed(paragraphs: Iterator[Passage]) -> Iterator[Passage]:
+def _listed(paragraphs: Iterator[Passage], grammar: set[int]) -> Iterator[Passage]:
     """Gives each item of a list the sentence that opens the list."""
     opening, count = None, 0
     for paragraph in paragraphs:
         first, count = paragraph.lines[0], count + 1
         if opening and count <= _MAX_ITEMS and first.section == opening.section:
-            is_item = _BULLET.match(first.text) or count == 1
+            # A sentence that introduces rules does not also introduce what follows them.
+            between = range(opening.passage.lines[-1].number, first.number)
+            is_next = count == 1 and grammar.isdisjoint(between)
+            is_item = _BULLET.match(first.text) or is_next
             if is_item or first.indent > opening.passage.lines[-1].indent:
                 paragraph = paragraph._replace(introduction=opening.text)
         if not paragraph.introduction:

@@ -9,41 +9,43 @@ from abnfc.syntax import tree
 # How the parser marks `host` in RFC 2616's rule Host, which is not that rule itself.
 ELSEWHERE = ", defined elsewhere"
 
-_POINTER = r"(?:as\s+)?(?:see|per|from|imported|defined|specified|described|given)\b"
-_NAMED = re.compile(
-    rf"(?:the\s+)?([a-z][\w-]*)(?:\s+(?:rule|production))?"
-    rf"(?:\s*[,;:(]\s*|\s+)(?:{_POINTER}|(?:in\s+)?(?=\[|RFC\W?\d))",
+_NAME = r"['\"]?(?P<name>[a-z][\w-]*)['\"]?"
+_KIND = r"(?:\s+(?:rule|production|element|definition|ABNF|syntax))?"
+_VERB = (
+    r"(?:is\s+)?(?:as\s+)?(?:see|per|from|imported|defined|specified|described|given)\b"
+)
+_SOURCE = r"(?=Section|Appendix|\[|RFC\W?\d+(?![\w-]))"
+# The ways in which a pointer opens. The first that fits counts. Without a group `name`,
+# the rule is the one whose whole body the prose is.
+_OPENINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        # defined as absolute-URI by RFC 2396
+        rf"(?:(?:as\s+)?defined\s+(?:as|for|by\s+the)|as\s+the|(?:the\s+)?rule)\s+{_NAME}"
+        rf"{_KIND},?\s+(?:as\s+defined\s+)?(?:in|by|from|of)\s+{_SOURCE}",
+        # Defined in RFC 5322
+        rf"{_VERB}|(?:as\s+)?(?:in\s+)?{_SOURCE}",
+        # host, see [URI]
+        rf"(?:the\s+)?{_NAME}{_KIND}(?:\s*[,;:(]\s*|\s+)(?:{_VERB}|(?:(?:in|of)\s+)?{_SOURCE})",
+        # folding white space as per [RFC5322]
+        r"(?P<description>[\w\s-]{1,60}?),?\s"
+        r"(?:as\s+(?:per|(?:defined|specified)\s+(?:in|by))|defined\s+in)\s",
+    )
+]
+# What may follow the opening: citations, places in them, titles and small words.
+_ONLY_CITES = re.compile(
+    r"""(?: \[[^][]*\] | "[^"]*" | (?:RFC|STD|BCP)\W?\d+ | [A-Z0-9][\w.-]* | \W
+          | (?i: sections? | sec | appendix | rfc\d+ | in | of | by | from | and | the
+               | also | see | defined | specification | document ) \b
+        )""",
+    re.VERBOSE,
+)
+# Words that change what is cited, as in `<a token, without dots, as per [RFC7230]>`.
+_QUALIFIES = re.compile(
+    r"\b(?:except|excluding|but|with|without|not|only|unless|minus|plus|restricted"
+    r"|limited|encoded|encoding|that|which)\b",
     re.IGNORECASE,
 )
-_UNNAMED = re.compile(
-    rf"{_POINTER}|(?:as\s+)?(?:in\s+)?(?:\[|RFC\W?\d+(?![\w-]))", re.IGNORECASE
-)
-# Prose that qualifies what it cites means something else than the cited rule.
-_QUALIFIED = re.compile(
-    r"\b(?:except|excluding|but|without|not|only|unless|minus|plus|restricted|limited|encoded)\b",
-    re.IGNORECASE,
-)
-# These are read under --follow only, where the cited RFC can bear them out.
-_RULE_WITHIN = re.compile(
-    r"(?:(?:as\s+)?defined\s+(?:as|for|by\s+the)|as\s+the"
-    r"|a\s+string\s+that\s+matches\s+the\s+rule|the\s+rule|rule)"
-    r"\s+['\"]?([a-z][\w-]*)['\"]?(?:\s+(?:rule|production|element))?,?"
-    r"\s+(?:as\s+defined\s+)?(?:in|by|from|of)\s+(?:Section|Appendix|\[|RFC)",
-    re.IGNORECASE,
-)
-_DEFINITION_FROM = re.compile(
-    r"(?:the\s+)?['\"]?([a-z][\w-]*)['\"]?"
-    r"(?:\s+(?:definition|ABNF|syntax|element|rule|production))?"
-    r"(?:,|(?:\s+is)?\s+(?:from|in|of|(?:as\s+)?(?:defined|specified)\s+in))"
-    r"\s+(?:Section|Appendix|\[|RFC)",
-    re.IGNORECASE,
-)
-_ONLY_A_PLACE = re.compile(r"(?:Section|Appendix)\s+[\w.]+\s+of\s+(?:\[|RFC)", re.I)
-_DESCRIBED = re.compile(
-    r"[\w\s-]{1,60}?,?\s(?:as\s+(?:per|(?:defined|specified)\s+(?:in|by))|defined\s+in)\s",
-    re.IGNORECASE,
-)
-_SPELT_OUT = re.compile(r"(\w+(?: \w+){1,2}?),? (?:as )?(?:defined|specified|per)\b")
 _CORE_LABELS = frozenset({"5234", "4234", "2234", "abnf", "std68"})
 
 
@@ -57,50 +59,40 @@ class Reference(NamedTuple):
 
 
 def reference(prose: str, whole_of: str | None) -> Reference | None:
-    """Read `<host, see [URI]>`, or `<Defined in RFC 5322>` as the whole of a rule."""
+    """Read `<host, see [URI]>`, or `<Defined in RFC 5322>` as the whole of a rule.
+
+    Prose that says anything more, such as `<see RFC 3986, in lower case>`, is only
+    partly understood, and so is no reference.
+    """
     cites = _cites(prose)
-    if _QUALIFIED.search(prose):
-        return None
-    if _UNNAMED.match(prose):
-        return Reference(whole_of, cites) if whole_of and cites else None
-    if named := _NAMED.match(prose):
-        return Reference(named[1], cites)
     if whole_of and prose.lower() == whole_of.lower():
         return Reference(whole_of, cites)
-    return None
-
-
-def followed_reference(prose: str, whole_of: str | None) -> Reference | None:
-    """Also `<defined as absolute-URI by RFC 2396>` and `<quoted string as per [RFC2822]>`."""
-    if _QUALIFIED.search(prose):
+    if not (pointer := _pointer(prose)):
         return None
-    if within := _RULE_WITHIN.match(prose):
-        return Reference(within[1], _cites(prose))
-    if wanted := reference(prose, whole_of):
-        return wanted
-    named = None if _UNNAMED.match(prose) else _DEFINITION_FROM.match(prose)
-    if named and _cites(prose):
-        return Reference(named[1], _cites(prose))
-    is_unnamed = _DESCRIBED.match(prose) or _ONLY_A_PLACE.match(prose)
-    if whole_of and is_unnamed and _cites(prose):
-        return Reference(whole_of, _cites(prose))
-    return None
+    if name := pointer.groupdict().get("name"):
+        return Reference(name, cites)
+    return Reference(whole_of, cites) if whole_of and cites else None
 
 
-def described_names(prose: str) -> list[str]:
-    """`<Feature tag, as defined in RFC 2506>` may spell out the name `Feature-tag`."""
-    words = _SPELT_OUT.match(prose)
-    return [words[1].replace(" ", "-")] if words else []
+def _pointer(prose: str) -> re.Match[str] | None:
+    """The opening, if the prose does nothing but point somewhere."""
+    opening = next(filter(None, (each.match(prose) for each in _OPENINGS)), None)
+    if not opening:
+        return None
+    rest = prose[opening.end() :].removesuffix("elsewhere")
+    description = opening.groupdict().get("description", "")
+    if " of " in description or _QUALIFIES.search(f"{description} {rest}"):
+        return None
+    return None if _ONLY_CITES.sub("", rest) else opening
 
 
 def placeholder(definition: tree.Definition) -> tree.Prose | None:
     """The prose, if the rule only says where a rule of its name is defined."""
     match definition.branches:
         case [tree.Prose(text=text) as prose] if not definition.incremental:
-            if wanted := reference(text, definition.name):
-                return prose if wanted.name.lower() == definition.name.lower() else None
-            if _UNNAMED.match(text) and not _QUALIFIED.search(text):
-                return prose
+            pointer = _pointer(text)
+            name = pointer.groupdict().get("name", definition.name) if pointer else text
+            return prose if name.lower() == definition.name.lower() else None
     return None
 
 
@@ -115,3 +107,6 @@ def _cites(prose: str) -> frozenset[str]:
     numbers = re.findall(r"RFC\W?0*(\d+)(?!\d|-[a-z])", prose, re.IGNORECASE)
     labels = re.findall(r"\[(?!rfc\W?\d)([\w./-]+)\]", prose.lower())
     return frozenset(numbers + labels)
+
+
+followed_reference = reference

@@ -13,6 +13,7 @@ from abnfc.infer.citation_wording import (
     citations_in,
     is_distinctive,
     is_marked,
+    is_modified,
 )
 from abnfc.infer.citations import NOTATION, Citation, Citations
 from abnfc.infer.passages import Passage, Sentence, passages, sentences, without_bullet
@@ -35,6 +36,7 @@ class Claim(NamedTuple):
     is_comment: bool
     rule_line: int  # where the rule starts that it is a comment on, or 0
     name: str = ""  # in lower case
+    is_modified: bool = False  # the text goes on, "as modified by" some other RFC
 
 
 _CITES = re.compile(r"\[|rfc", re.IGNORECASE)
@@ -119,12 +121,15 @@ class _ClaimReader:
             if found := self.of_name(word, cited, passage, is_technical):
                 kind, citation = found
                 has_named |= kind is ClaimKind.NAMED
-                yield claim(kind, citation.numbers, word.start(), word[0].lower())
+                named = claim(kind, citation.numbers, word.start(), word[0].lower())
+                yield named._replace(is_modified=is_modified(text, citation))
         numbers = tuple(dict.fromkeys(n for each in cited for n in each.numbers))
         if NOTATION.issuperset(numbers) or not cited[0].end:
             return
         if whole := self.of_whole(" ".join(text.split()), passage, has_named):
-            yield claim(whole, numbers, 0)
+            modified = any(is_modified(text, each) for each in cited)
+            is_remark = whole is ClaimKind.REMARK
+            yield claim(whole, numbers, 0)._replace(is_modified=is_remark and modified)
 
     def of_whole(
         self, text: str, passage: Passage, has_named: bool

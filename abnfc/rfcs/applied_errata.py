@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, refusal, warning
-from abnfc.link.grammar_file import GrammarFile
 from abnfc.rfcs.library import ERRATA, Library
 from abnfc.rfcs.provenance import Document
+from abnfc.syntax.tree import Definition
 
 if TYPE_CHECKING:
     from abnfc.rfcs.errata import Erratum
@@ -26,7 +26,7 @@ class Corrector:
 
     @cached_property
     def errata(self) -> "list[Erratum]":
-        """All that are known; none if there is no list and none is asked for."""
+        """All known errata. A missing list is an error only if an erratum is wanted."""
         from abnfc.rfcs import errata
 
         if odd := [each for each in self.ids if not each.isdigit()]:
@@ -43,43 +43,57 @@ class Corrector:
         return found
 
     def asked_for(self) -> "list[Erratum]":
-        """Those that are named by their numbers."""
+        """The errata that the user has named by their numbers."""
         return [each for each in self.errata if each.id in self.ids] if self.ids else []
 
-    def correct(self, reading: GrammarFile) -> None:
+    def correct(self, r: Any) -> None:
+        r.definitions, r.applied = self.corrected(r.number, r.definitions)
+
+    def pending(self, r: Any, names: Set[str]) -> "list[Correction]":
+        return self.not_applied(r.number, r.definitions, r.applied, names)
+
+    def corrected(
+        self, rfc: int | None, definitions: list[Definition]
+    ) -> tuple[list[Definition], list[Document]]:
+        """An RFC's rules with the wanted errata, and those errata that changed them."""
         if not (self.ids or self.applies_verified):
-            return
+            return definitions, []
         from abnfc.rfcs.erratum_effects import corrected
 
-        for erratum in self._of(reading):
-            is_wanted = self.applies_verified and erratum.is_verified
-            if not is_wanted and erratum.id not in self.ids:
-                continue
-            if correction := corrected(reading.definitions, erratum):
-                reading.definitions = correction.definitions
-                text, title = erratum.corrected, erratum.title
-                reading.applied.append(Document(self.path, text, title=title))
+        applied = []
+        for each in self._of(rfc):
+            is_wanted = (
+                each.id in self.ids or self.applies_verified and each.is_verified
+            )
+            if is_wanted and (correction := corrected(definitions, each)):
+                definitions = correction.definitions
+                applied.append(Document(self.path, each.corrected, title=each.title))
+        return definitions, applied
 
-    def pending(self, reading: GrammarFile, names: Set[str]) -> "list[Correction]":
-        """The verified errata that would change its rules of these names."""
+    def not_applied(
+        self,
+        rfc: int | None,
+        definitions: list[Definition],
+        applied: Sequence[Document],
+        names: Set[str],
+    ) -> "list[Correction]":
+        """The verified errata that are not applied, and would change one of `names`."""
         from abnfc.rfcs.erratum_effects import corrected
 
         try:
-            errata = [] if self.warnings else self._of(reading)
+            errata = [] if self.warnings else self._of(rfc)
         except GrammarError as failure:  # the grammar is no worse for an unusable list
             why = failure.diagnostics[0]
             message = f"the errata were not checked: {why.message}"
             self.warnings.append(warning(Span(why.file), message, code="errata"))
             return []
-        done = {each.title for each in reading.applied}
-        verified = (
-            each for each in errata if each.is_verified and each.title not in done
-        )
-        found = (corrected(reading.definitions, each) for each in verified)
+        done = {each.title for each in applied}
+        verified = (e for e in errata if e.is_verified and e.title not in done)
+        found = (corrected(definitions, each) for each in verified)
         return [c for c in found if c and not names.isdisjoint(map(str.lower, c.names))]
 
-    def _of(self, reading: GrammarFile) -> "list[Erratum]":
-        errata = [each for each in self.errata if each.rfc == reading.number]
+    def _of(self, rfc: int | None) -> "list[Erratum]":
+        errata = [each for each in self.errata if each.rfc == rfc]
         return sorted(errata, key=lambda each: (len(each.id), each.id))
 
 

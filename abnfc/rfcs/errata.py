@@ -10,7 +10,7 @@ from abnfc.documents import line_shapes
 from abnfc.rfcs import MAX_ERRATA_SIZE
 from abnfc.rfcs.library import number_of
 from abnfc.syntax.parser import parse
-from abnfc.syntax.source import Block, Source, numbered_lines
+from abnfc.syntax.source import Block, Dialect, Source, numbered_lines
 from abnfc.syntax.tree import Definition
 
 # Reporters mark the lines that they change with a bar, and underline the change.
@@ -80,9 +80,8 @@ def rules_in(title: str, text: str) -> list[Definition]:
             is_open = _goes_on(rules[-1], line, after_gap, known)
             rules[-1] += [(number, f" {line}")] * is_open
         after_gap = not line.strip()
-    return parse(
-        Source(title, [Block(rule) for rule in rules], True), follow=True
-    ).definitions
+    blocks = [Block(rule) for rule in rules]
+    return parse(Source(title, blocks, True, dialect=Dialect.AS_PUBLISHED)).definitions
 
 
 def _goes_on(

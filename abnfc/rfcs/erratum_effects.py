@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from abnfc.link.namespace import restates
 from abnfc.rfcs.errata import Erratum, rules_in
 from abnfc.syntax import printer, tree
+from abnfc.syntax.restatements import says_the_same
 
 _TOKEN = re.compile(r'"[^"\n]*"|<[^<>]*>|;.*|=/|[\w%.*#-]+|\S')
 
 
 class Correction(NamedTuple):
     erratum: Erratum
-    definitions: list[tree.Definition]  # all of the RFC's, corrected
-    names: list[str]  # of those that changed
+    definitions: list[tree.Definition]  # all of the RFC's rules, corrected
+    names: list[str]  # of the rules that changed
 
 
 def corrected(
@@ -23,11 +23,12 @@ def corrected(
     """None if the erratum changes no rule."""
     quoted = rules_in(erratum.title, erratum.original)
     offered = [d for d in rules_in(erratum.title, erratum.corrected) if not d.errors]
-    result = _patched(definitions, erratum)
+    result = _with_part_replaced(definitions, erratum)
     if result is None:
         result = list(definitions)
         for name in dict.fromkeys(each.name.lower() for each in offered):
             result = _replaced(result, _named(offered, name), _named(quoted, name))
+        result = _without_dropped(result, offered, quoted)
         _add_what_is_used(result, offered)
     before = set(map(id, definitions))
     changed = [each.name for each in result if id(each) not in before]
@@ -43,7 +44,7 @@ def _among(definition: tree.Definition, others: list[tree.Definition]) -> bool:
 
 
 def _is_same(first: tree.Definition, other: tree.Definition) -> bool:
-    return first.incremental == other.incremental and restates(first, other)
+    return first.incremental == other.incremental and says_the_same(first, other)
 
 
 def _replaced(
@@ -56,7 +57,7 @@ def _replaced(
     namesakes = _named(definitions, name)
     changed = _changes(offered, quoted, namesakes)
     bases = sum(not new.incremental for new in changed)
-    if not namesakes or not changed or bases > 1:  # then it leaves the choice open
+    if not namesakes or not changed or bases > 1:  # several offers leave it open
         return definitions
     gone = [old for old in namesakes if _among(old, quoted)]
     for new in changed:
@@ -65,7 +66,7 @@ def _replaced(
             # Where the erratum quotes only a part of a rule, it corrects only that part.
             if quoted and kin and 0 < _size(quoted[0]) < _size(kin[0]) - 1:
                 return definitions
-            gone += _likest(new, kin) if new.incremental else kin
+            gone += _most_alike(new, kin) if new.incremental else kin
     stay = [new for new in offered if new.incremental or not bases] + changed
     gone = [old for old in gone if not _among(old, stay)]
     kept = [old for old in definitions if not any(old is each for each in gone)]
@@ -79,7 +80,7 @@ def _changes(
     quoted: list[tree.Definition],
     present: list[tree.Definition],
 ) -> list[tree.Definition]:
-    """Each once, and without those that are only there for context."""
+    """The offered rules, without repeats and without those that only give context."""
     branches = {branch for each in present for branch in each.branches}
     is_shortened = any(old.incremental and _among(old, present) for old in quoted)
     changed: list[tree.Definition] = []
@@ -90,8 +91,27 @@ def _changes(
     return changed
 
 
-def _likest(new: tree.Definition, kin: list[tree.Definition]) -> list[tree.Definition]:
-    """The `=/` that a new one corrects, with its restatements; none if it only adds."""
+def _without_dropped(
+    definitions: list[tree.Definition],
+    offered: list[tree.Definition],
+    quoted: list[tree.Definition],
+) -> list[tree.Definition]:
+    """Drop the rules that the erratum quotes, and leaves out of its corrected text.
+
+    A corrected text with fewer rules may only be abridged, so it drops nothing.
+    """
+    before, after = ({each.name.lower() for each in d} for d in (quoted, offered))
+    is_rewritten = any(_among(each, definitions) for each in offered)
+    if len(after) < len(before) or not is_rewritten:
+        return definitions
+    dropped = [each for each in quoted if each.name.lower() not in after]
+    return [d for d in definitions if not _among(d, _named(dropped, d.name))]
+
+
+def _most_alike(
+    new: tree.Definition, kin: list[tree.Definition]
+) -> list[tree.Definition]:
+    """The `=/` rules that the new `=/` corrects; none if it only adds an alternative."""
     from difflib import get_close_matches
 
     texts = [printer.rule("", each.branches) for each in kin]
@@ -116,7 +136,7 @@ def _add_what_is_used(
                 definitions.append(new[key])
 
 
-def _patched(
+def _with_part_replaced(
     definitions: list[tree.Definition], erratum: Erratum
 ) -> list[tree.Definition] | None:
     """For an erratum that quotes a part of one rule: that part, replaced."""
@@ -144,6 +164,6 @@ def _tokens(text: str) -> list[str]:
 
 
 def _joined(tokens: list[str]) -> str:
-    """With a space on each side of each token, but for a count before its element."""
+    """Tokens between single spaces, except that a count stays next to its element."""
     spaced = (t if re.fullmatch(r"[\d*#]+", t) else f"{t} " for t in tokens)
     return " " + "".join(spaced)
