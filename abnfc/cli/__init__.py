@@ -64,7 +64,8 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "-V", "--version", message="abnfc %(version)s")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Compile ABNF (RFC 5234, RFC 7405) to a standalone Python testing oracle.
 
     GRAMMAR is one or more grammar files, documents (RFC text or XML, Markdown, HTML,
@@ -72,3 +73,6 @@ def main() -> None:
 
     Exit status: 0 yes, 1 no, 2 could not decide or could not run.
     """
+    from abnfc.cli import settings_file
+
+    ctx.default_map = settings_file.default_map(ctx)
