@@ -6,16 +6,14 @@ from dataclasses import replace
 from abnfc.compare.product_search import Explored, explore
 from abnfc.compare.recognizer_view import RecognizerView, SearchBudget, SharedAlphabet
 from abnfc.compile import in_memory
+from abnfc.grammar.characters import SURROGATES, without_surrogates
 from abnfc.grammar.model import Alternation, Call, Chars, Expr, Grammar, with_leaves
 from abnfc.protocols import Module
 
-# No witness holds a surrogate, so those are free.
-_MARKS = range(0xD800, 0xE000)
-
 
 def marks_for(keys: Iterable[str]) -> dict[str, str]:
-    """A mark for each rule, for as many as there are marks."""
-    return dict(zip(dict.fromkeys(keys), map(chr, _MARKS), strict=False))
+    """A surrogate for each rule, as far as they last. No witness holds a surrogate."""
+    return dict(zip(dict.fromkeys(keys), map(chr, SURROGATES), strict=False))
 
 
 def terminal(mark: str) -> Chars:
@@ -54,15 +52,7 @@ def explore_marked(
 
 def _changed(grammar: Grammar, change: Callable[[str, Expr], Expr]) -> Grammar:
     rules = {
-        key: replace(rule, body=change(key, with_leaves(rule.body, _scalars)))
+        key: replace(rule, body=change(key, with_leaves(rule.body, without_surrogates)))
         for key, rule in grammar.rules.items()
     }
     return Grammar(rules)
-
-
-def _scalars(leaf: Expr) -> Expr:
-    if not isinstance(leaf, Chars):
-        return leaf
-    below = [(low, min(high, _MARKS.start - 1)) for low, high in leaf.ranges]
-    above = [(max(low, _MARKS.stop), high) for low, high in leaf.ranges]
-    return replace(leaf, ranges=tuple(r for r in below + above if r[0] <= r[1]))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic
 from abnfc.documents import line_shapes
-from abnfc.link.namespace import Namespace, problems, restates
+from abnfc.link.namespace import Namespace, restates
+from abnfc.link.two_definitions import problems
 from abnfc.syntax.parser import parse
 from abnfc.syntax.source import Block, Source
 from abnfc.syntax.tokens import rules, tokens

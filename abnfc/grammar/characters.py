@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from abnfc.grammar.model import MAX_CODE_POINT, Chars, Expr, Ranges, Text
 
+SURROGATES = range(0xD800, 0xE000)
+
 
 def is_surrogate(expr: Expr) -> bool:
     """Whether a terminal has no scalar value, although a `str` could hold it."""
@@ -14,6 +16,15 @@ def is_surrogate(expr: Expr) -> bool:
         case Text(value):
             return any("\ud800" <= char <= "\udfff" for char in value)
     return False
+
+
+def without_surrogates(leaf: Expr) -> Expr:
+    """A set of characters with only its scalar values; any other leaf as it is."""
+    if not isinstance(leaf, Chars):
+        return leaf
+    below = [(low, min(high, SURROGATES.start - 1)) for low, high in leaf.ranges]
+    above = [(max(low, SURROGATES.stop), high) for low, high in leaf.ranges]
+    return Chars(tuple(r for r in below + above if r[0] <= r[1]), leaf.label)
 
 
 class Partition:

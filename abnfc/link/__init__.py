@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, error
 from abnfc.link.checked_grammar import CheckedGrammar
-from abnfc.link.extensions import Extensions, override, together
+from abnfc.link.extensions import Extensions, override
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.linker import Linker
 from abnfc.link.loader import Loader, Named
 from abnfc.link.namespace import Namespace
 from abnfc.link.resolver import Resolver
+from abnfc.link.two_definitions import add_together
 from abnfc.options import Options
 from abnfc.rfcs.provenance import Document
 
@@ -72,7 +73,7 @@ def _check(
 ) -> CheckedGrammar:
     options, main = loader.options, Namespace()
     own = [loader.read(each, main, may_be_empty=allow_empty) for each in named]
-    found = [*_misplaced_sections(named, own, options), *together(main, own)]
+    found = [*_misplaced_sections(named, own, options), *add_together(own)]
     imports = _import(main, own, loader)
     resolver = Resolver(main, loader)
     mends = [loader.read(loader.find(path), main) for path in options.overrides]

@@ -1,50 +1,14 @@
-"""How grammars change one another: given together, overridden, extended or updated."""
+"""How grammars change one another: overridden, extended or updated."""
 
 from collections.abc import Iterator
 
-from abnfc.diagnostics import Diagnostic, warning
 from abnfc.grammar.core_rules import CORE
 from abnfc.infer.prose_references import placeholder
-from abnfc.infer.section_variants import separate
+from abnfc.link import two_definitions
 from abnfc.link.grammar_file import GrammarFile
-from abnfc.link.namespace import Entry, Namespace, restates
+from abnfc.link.namespace import Entry
 from abnfc.link.resolver import Resolution, Resolver
-from abnfc.syntax import printer, tree
-
-
-def together(main: Namespace, readings: list[GrammarFile]) -> Iterator[Diagnostic]:
-    """Fill `main`. Of two RFCs that define a name, the later wins; a draft is latest."""
-    rivals = [r for r in readings if r.follow and (r.number or r.source.is_document)]
-    definers: dict[str, dict[GrammarFile, tree.Definition]] = {}
-    for reading in rivals if len(rivals) > 1 else ():
-        for each in reading.definitions:
-            if not each.incremental and not _points_among(each, reading, rivals):
-                definers.setdefault(each.name.lower(), {}).setdefault(reading, each)
-    beaten = set()
-    for key, bases in definers.items():
-        winner = max(bases, key=lambda reading: reading.number or 10**9)
-        for reading, base in bases.items():
-            if reading.number and reading.number != winner.number:
-                beaten.add((reading, key))
-                if not restates(base, new := bases[winner]):
-                    message = f"this definition of {new.name} replaces that of rfc{reading.number}"
-                    note = base.span, "the earlier one is here"
-                    yield warning(new.span, message, note, code="redefined")
-    for reading in readings:
-        kept = (
-            d for d in reading.definitions if (reading, d.name.lower()) not in beaten
-        )
-        main.add(kept)
-
-
-def _points_among(
-    definition: tree.Definition, reading: GrammarFile, given: list[GrammarFile]
-) -> bool:
-    """Whether it is a placeholder, unless for a rule of some other RFC."""
-    if not (pointer := placeholder(definition)):
-        return False
-    numbers = reading.citations.numbers(pointer.text)
-    return not numbers or any(each.number in numbers for each in given)
+from abnfc.syntax import tree
 
 
 def override(reading: GrammarFile, resolver: Resolver) -> None:
@@ -76,13 +40,15 @@ class Extensions:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver, self.loader = resolver, resolver.loader
         self.extended: list[GrammarFile] = []
-        self.active: list[GrammarFile] = (
-            []
-        )  # the grammar's own files, and what they extend
+        # The grammar's own files, and the RFCs that they extend.
+        self.active: list[GrammarFile] = []
         self.redefined: dict[Entry, Resolution] = {}  # by the rule that gave way
 
     def apply(self, own: list[GrammarFile]) -> None:
         self.active = list(own)
+        for reading in self.loader.readings:
+            self._settle(reading)
+        self.loader.on_load.append(self._settle)
         for reading in self.active:  # which grows: an extension builds on its base's
             for entry in self._extending(reading):
                 self._extend(entry)
@@ -141,11 +107,12 @@ class Extensions:
             for each in self._extending(reading):
                 self._extend(each)
 
-    def _loaded(self, reading: GrammarFile) -> None:
+    def _settle(self, reading: GrammarFile) -> None:
         if reading.is_published:
-            separate(
-                reading, self.resolver.overrides.keys() | self.resolver.bound.keys()
-            )
+            by_user = self.resolver.overrides.keys() | self.resolver.bound.keys()
+            two_definitions.settle_within(reading, by_user)
+
+    def _loaded(self, reading: GrammarFile) -> None:
         for key, entry in reading.space.entries.items():
             if key in self.resolver.overrides and reading.space.origin:
                 entry.replace_by(self.resolver.overrides[key])
@@ -162,8 +129,7 @@ class Extensions:
     def _redefine(
         self, reading: GrammarFile, base: GrammarFile, is_updated: bool, is_rest: bool
     ) -> None:
-        """A name alone proves nothing: the new rule has to be recognisably the old."""
-        is_later = (reading.number or 10**9) > (base.number or 0)
+        is_later = two_definitions.is_later(reading, base)
         for key, new in reading.space.entries.items():
             old = base.space.entries.get(key)
             if key in CORE and not new.bases and not old and is_later:
@@ -171,18 +137,12 @@ class Extensions:
             elif old and new.is_defined and not old.replacement:
                 if is_rest:
                     old.replace_by(new)
-                elif is_later and not self.resolver.alias(new):
-                    before, after = _parts(old), _parts(new)
-                    is_same = restates(old.head, new.head)
-                    is_wider = len(before) > 1 and before <= after
-                    if not is_same and (is_wider or is_updated and before & after):
-                        old.replace_by(new)
-                        verb = "updates" if is_updated else "extends"
-                        reason = f"the document {verb} {base.label} and defines it anew"
-                        self.redefined[old] = Resolution(new, reason=reason)
-
-
-def _parts(entry: Entry) -> set[str]:
-    nodes = (node for branch in entry.branches for node in tree.walk(branch))
-    leaves = (n for n in nodes if isinstance(n, tree.Name | tree.String | tree.Number))
-    return {printer.element(leaf).lower() for leaf in leaves}
+                elif (
+                    is_later
+                    and not self.resolver.alias(new)
+                    and two_definitions.is_new_edition(old, new, is_updated)
+                ):
+                    old.replace_by(new)
+                    verb = "updates" if is_updated else "extends"
+                    reason = f"the document {verb} {base.label} and defines it anew"
+                    self.redefined[old] = Resolution(new, reason=reason)

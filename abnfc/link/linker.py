@@ -13,10 +13,11 @@ from abnfc.link.constraints import Constraints
 from abnfc.link.extensions import Extensions
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import LinkReport
-from abnfc.link.namespace import Entry, Namespace, problems
+from abnfc.link.namespace import Entry, Namespace
 from abnfc.link.profiles import VARIANT_MARK
 from abnfc.link.resolver import Resolution
 from abnfc.link.start_rules import borrowed_start
+from abnfc.link.two_definitions import problems
 from abnfc.syntax import printer, tree
 from abnfc.syntax.lowering import either, lower
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from abnfc.diagnostics import GrammarError, Span, error, refusal
 from abnfc.documents import bundled_grammars, text_files
 from abnfc.documents.grammar_text import file_text, read_text
-from abnfc.infer.two_definitions import settle_conflicts
 from abnfc.link import patches, profiles
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.namespace import Entry, Namespace
@@ -153,8 +152,6 @@ class Loader:
         self.corrector.correct(reading)
         if patch:
             _patch(reading, patch)
-        if reading.is_published:
-            settle_conflicts(reading)
         self.readings.append(reading)
         changes = [*reading.applied, *([patch.document] if patch else [])]
         for file in name, *source.included, *(each.title for each in changes):

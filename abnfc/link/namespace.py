@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from abnfc.diagnostics import Diagnostic, error, warning
 from abnfc.infer.prose_references import cite_apart, placeholder
 from abnfc.syntax import tree
 from abnfc.syntax.restatements import has_list, says_the_same
@@ -97,30 +96,6 @@ class Namespace:
             )
 
 
-def problems(entry: Entry, strict: bool) -> list[Diagnostic]:
-    """Errors within an entry's definitions, and between them."""
-    found = [each for definition in entry.definitions for each in definition.errors]
-    if found or len(entry.bases) < 2:
-        return found
-    first, *others = entry.bases
-    increments = entry.increments
-    for other in others:
-        here, there = other.span.section, first.span.section
-        note = first.span, f"{first.name} is first defined here"
-        if not restates(first, other, increments):
-            message = _conflict(first, other)
-            found.append(error(other.span, message, note, code="two-definitions"))
-        elif placeholder(first) or first.rewritten and other.rewritten:
-            continue
-        elif here == there or other.span.file != first.span.file:
-            message = (
-                f"not standard ABNF: rule {other.name} is defined again, identically"
-            )
-            report = error if strict else warning
-            found.append(report(other.span, message, note, code="defined-again"))
-    return found
-
-
 def restates(
     first: tree.Definition,
     other: tree.Definition,
@@ -130,20 +105,3 @@ def restates(
     if placeholder(first) and placeholder(other):
         return not cite_apart(first, other)
     return says_the_same(first, other, increments)
-
-
-def _conflict(first: tree.Definition, other: tree.Definition) -> str:
-    message = f"rule {other.name} has two different definitions"
-    if first.name != other.name:
-        message += f" (names ignore case, so it is the same as {first.name})"
-    if first.span.file != other.span.file:
-        return f"{message}; to keep two grammars apart use --import, and to replace a rule use --override"
-    here, there = other.span.section, first.span.section
-    if here != there:
-        sections = f"sections {there} and {here}"
-        if not (here and there):
-            sections = f"section {here or there} and outside the numbered sections"
-        return f"{message}, in {sections}; choose with --section"
-    if here:
-        return f"{message}; leave out section {here} with --section, or settle it with --override"
-    return f"{message}; to add alternatives, write '=/'"

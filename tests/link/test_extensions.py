@@ -127,12 +127,6 @@ def test_the_formal_grammar_outranks_a_sketch(run, publish):
     assert "stands outside the formal grammar" in run("check", "rfc103").output
 
 
-def test_a_copy_that_breaks_off_yields(publish):
-    rule = 'id = "a" / "b" / "c" / "d" / "e"'
-    publish(103, f'{rule} / "f"\n\n= 2.  Index\n\n{rule}')
-    assert answers("rfc103", "id", "f", "g") == "yn"
-
-
 TWICE = """
     first = "a=" value
     value = 1*DIGIT
@@ -163,16 +157,8 @@ def test_the_one_definition_in_use_keeps_the_name(publish):
     assert answers("rfc103", "value", "1", "x") == "yn"
 
 
-@pytest.mark.parametrize(
-    "words, user",
-    [
-        ("The rule is replaced with this one:", ""),
-        ("It is this:", 'first = "a=" value'),
-    ],
-    ids=["superseded", "one user in both"],
-)
-def test_a_use_that_may_mean_either_is_undecided(publish, words, user):
-    publish(103, TWICE.format(words=words, user=user))
+def test_a_use_that_may_mean_either_is_undecided(publish):
+    publish(103, TWICE.format(words="It is this:", user='first = "a=" value'))
     assert answers("rfc103", "first", "a=1", "a=x", "b") == "??n"
 
 

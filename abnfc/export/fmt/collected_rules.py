@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from abnfc.diagnostics import Diagnostic
 from abnfc.export.fmt.commented_rules import Commented, CommentedRule
-from abnfc.link.namespace import Namespace, problems
+from abnfc.link.namespace import Namespace
+from abnfc.link.two_definitions import problems
 
 _EXAMPLE = re.compile(r";+\s*(in)?valid\s*:", re.IGNORECASE)
 
