@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from abnfc._showing import some
 from abnfc.diagnostics import Diagnostic, Span, in_order, warning
 from abnfc.documents.grammar_text import file_text
 from abnfc.grammar.analysis import reachable, reaching_unknowns, uses
 from abnfc.grammar.model import Expr, Grammar, Rule
+from abnfc.infer.rule_caveats import Caveat, caveats
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.link_report import Origin
 from abnfc.link.linker import Linker
@@ -100,6 +102,29 @@ class CheckedGrammar:
         return "; ".join(clauses)
 
     @cached_property
+    def caveats(self) -> list[Caveat]:
+        """The comments that narrow or widen a rule that is kept. A profile has none."""
+        kept = {rule.name.lower() for rule in self.narrowed.rules.values()}
+        return [
+            caveat
+            for reading, names in self._linker.used.items()
+            if not reading.is_profile and not reading.is_base
+            for caveat in caveats(reading, names & kept)
+        ]
+
+    @property
+    def caveats_sentence(self) -> str:
+        """Names the rules that have caveats, leaving out bundled ones; "" if none has."""
+        reading_at = self._linker.loader.reading_at
+        own = (c for c in self.caveats if not reading_at(c.span).document.is_bundled)
+        if not (names := list(dict.fromkeys(caveat.rule for caveat in own))):
+            return ""
+        return (
+            f"a comment may narrow or widen {some(names)}, and the module follows the"
+            " ABNF alone; `abnfc origins` shows the comments"
+        )
+
+    @cached_property
     def documents(self) -> tuple[Document, ...]:
         """Those that were named or gave a rule, with their includes, errata and patches."""
         documents = []
@@ -146,7 +171,9 @@ class CheckedGrammar:
         """The verified errata that are not applied and would change a rule in use."""
         corrector = self._linker.loader.corrector
         pending = {
-            reading: corrector.pending(reading, names)
+            reading: corrector.not_applied(
+                reading.number, reading.definitions, reading.applied, names
+            )
             for reading, names in self._linker.used.items()
             if reading.is_published
         }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, Span, error, warning
 from abnfc.grammar.core_rules import CORE
-from abnfc.infer.prose_references import Reference
+from abnfc.infer.prose_references import Reference, reference
 from abnfc.link import undefined_hints
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.namespace import Namespace
@@ -103,7 +103,7 @@ class LinkReport:
     def doubt_import(self, node: tree.Node, found: Resolution, home: Namespace) -> None:
         if not (isinstance(node, tree.Prose) and found.is_imported and found.entry):
             return
-        wanted, space = self.resolver.reference(node, "own"), found.entry.home
+        wanted, space = reference(node.text, "own"), found.entry.home
         if not wanted or home.origin or space.labels & wanted.cites:
             return
         if all(any(map(str.isdigit, each)) for each in (wanted.cites, space.labels)):

@@ -8,6 +8,7 @@ from abnfc.grammar.analysis import reaching_unknowns
 from abnfc.grammar.core_rules import CORE, OWS
 from abnfc.grammar.model import Call, Expr, Grammar, Rule, Unknown
 from abnfc.grammar.shapes import shape
+from abnfc.infer.prose_references import reference
 from abnfc.link import undefined_hints
 from abnfc.link.constraints import Constraints
 from abnfc.link.extensions import Extensions
@@ -304,13 +305,18 @@ class Linker:
         return Unknown(use.name)
 
     def target(self, node: tree.Name | tree.Prose, found: Resolution) -> Expr | None:
-        if found.is_found:
-            self.report.record(node, found)
-            return self.call(found.entry) if found.entry else CORE[found.core].body
-        return None
+        if not found.is_found:
+            return None
+        self.report.record(node, found)
+        meant = self.call(found.entry) if found.entry else CORE[found.core].body
+        if not found.is_modified:
+            return meant
+        label = f"{printer.element(node)}, as another RFC modifies it"
+        self.report.note(node.span, label, "", "the change is not applied", found.line)
+        return either([meant, Unknown(label)])
 
     def prose(self, node: tree.Prose, entry: Entry, whole_of: str | None) -> Expr:
-        wanted, found = self.resolver.reference(node, whole_of), Resolution()
+        wanted, found = reference(node.text, whole_of), Resolution()
         if wanted:
             found = self.resolver.pointed_at(wanted, node, entry.home)
             self.report.doubt_import(node, found, entry.home)

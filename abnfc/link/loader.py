@@ -149,7 +149,9 @@ class Loader:
         reading = GrammarFile(
             document, source, definitions, found, follow, space, sections
         )
-        self.corrector.correct(reading)
+        reading.definitions, reading.applied = self.corrector.corrected(
+            document.number, reading.definitions
+        )
         if patch:
             _patch(reading, patch)
         self.readings.append(reading)

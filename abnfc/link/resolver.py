@@ -1,32 +1,23 @@
 """What each name and each prose value stands for."""
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.grammar.core_rules import CORE
 from abnfc.infer import prose_meanings
-from abnfc.infer.character_prose import described
-from abnfc.infer.prose_references import (
-    ELSEWHERE,
-    Reference,
-    followed_reference,
-    reference,
-)
+from abnfc.infer.name_binder import Binding, NameBinder
+from abnfc.infer.prose_references import ELSEWHERE, Reference, reference
+from abnfc.infer.ranked_evidence import Weight
+from abnfc.link.cited_rules import CitedRules
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.loader import Loader
-from abnfc.link.namespace import Entry, Namespace, restates
+from abnfc.link.namespace import Entry, Namespace
 from abnfc.rfcs.library import number_of
 from abnfc.syntax import printer, tree
 
-if TYPE_CHECKING:
-    from abnfc.infer.name_sources import Binder, NameSource
-
 _BIND = re.compile(r"([A-Za-z][\w-]*)\s*=\s*(rfc\d+)(?:\.([A-Za-z][\w-]*))?", re.I)
-# Rules that are looked at to tell whether two agree, and hops from RFC to RFC.
-_MAX_COMPARED = 200
-_MAX_HOPS = 8
+_MAX_HOPS = 8  # from RFC to RFC, for one name
 
 
 class Resolution(NamedTuple):
@@ -37,7 +28,7 @@ class Resolution(NamedTuple):
     rivals: tuple[Entry, ...] = ()  # rules that could be meant
     missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
     needs_missing: bool = False  # there is no doubt that one of those has it
-    amended_by: GrammarFile | None = None  # the RFC whose changes to it are meant too
+    is_modified: bool = False  # the text means the rule "as modified by" another RFC
     is_imported: bool = False  # the entry or the rivals come from --import
 
     @property
@@ -53,7 +44,7 @@ class Resolver:
         self.overrides: dict[str, Entry] = {}
         self.bound = dict(map(self._bound, loader.options.bind))
         self.used_binds: set[str] = set()
-        self._binders: dict[GrammarFile, Binder] = {}
+        self._binders: dict[GrammarFile, tuple[NameBinder, CitedRules]] = {}
         self._choices: dict[tuple[GrammarFile, str, int], Resolution] = {}
         self._hops = 0
 
@@ -105,7 +96,7 @@ class Resolver:
                 reason = "another section defines it"
                 return Resolution(entry, reason=reason, line=entry.head.span.line)
         if key in CORE:
-            return Resolution(core=key)
+            return self._core_or_cited(use, reading)
         found = self._imported(Reference(key, frozenset()), home)
         if reading and not found.entry:
             chosen = self._chosen(reading, use)
@@ -131,21 +122,43 @@ class Resolver:
             (r for r in readings if r.follow and not r.document.is_bundled), None
         )
 
-    def binder(self, reading: GrammarFile) -> "Binder":
-        from abnfc.infer.name_sources import Binder
+    def _core_or_cited(self, use: tree.Name, reading: GrammarFile | None) -> Resolution:
+        """The text may say that its `char` is another RFC's rule, and not the core CHAR."""
+        core = Resolution(core=use.name.lower())
+        found = self._chosen(reading, use, Weight.STATED) if reading else core
+        if found.entry:
+            return found
+        return found if found.missing and not use.name.isupper() else core
 
+    def binder(self, reading: GrammarFile) -> NameBinder:
         if reading not in self._binders:
-            self._binders[reading] = Binder(reading, self.loader, self)
-        return self._binders[reading]
+            rules = CitedRules(reading, self)
+            self._binders[reading] = NameBinder(reading, rules), rules
+        return self._binders[reading][0]
 
-    def _chosen(self, reading: GrammarFile, use: tree.Name) -> Resolution:
+    def _resolution(self, reading: GrammarFile, binding: Binding) -> Resolution:
+        entries = self._binders[reading][1].entries
+        return Resolution(
+            entries[binding.rule] if binding.rule else None,
+            reason=binding.reason,
+            line=binding.line,
+            rivals=tuple(entries[each] for each in binding.rivals),
+            missing=binding.missing,
+            needs_missing=binding.needs_missing,
+            is_modified=binding.is_modified,
+        )
+
+    def _chosen(
+        self, reading: GrammarFile, use: tree.Name, least: Weight = Weight.REFERENCE
+    ) -> Resolution:
         key = reading, use.name, reading.rule_line(use.span)
         if key not in self._choices:
             # RFCs cite each other, so the question can come round again.
             self._choices[key] = Resolution(reason="the citations go round in a circle")
             if self._hops < _MAX_HOPS:
                 self._hops += 1
-                self._choices[key] = _resolution(self.binder(reading).bind(use))
+                binding = self.binder(reading).bind(use, least)
+                self._choices[key] = self._resolution(reading, binding)
                 self._hops -= 1
         return self._choices[key]
 
@@ -162,11 +175,6 @@ class Resolver:
             return Resolution(entries[0], reason="it is imported", is_imported=True)
         return Resolution()
 
-    def reference(self, node: tree.Prose, whole_of: str | None) -> Reference | None:
-        reading = self.loader.reading_at(node.span)
-        is_followed = reading.follow and not reading.document.is_bundled
-        return (followed_reference if is_followed else reference)(node.text, whole_of)
-
     def pointed_at(
         self, wanted: Reference, node: tree.Prose, home: Namespace
     ) -> Resolution:
@@ -182,7 +190,8 @@ class Resolver:
         if reading and reading.is_patched_at(node.span) and wanted.cites:
             return self._named_by_patch(wanted)
         if reading and wanted.cites:
-            found = _resolution(self.binder(reading).pointed_at(use, node.text))
+            binding = self.binder(reading).pointed_at(use, node.text)
+            found = self._resolution(reading, binding)
             if not found.entry and wanted.name.lower() in CORE and not found.missing:
                 return Resolution(core=wanted.name.lower(), reason="it is a core rule")
         elif (
@@ -214,7 +223,7 @@ class Resolver:
             return self.by_bind(name)
         match entry.bases and entry.head.branches:
             case [tree.Prose() as node]:
-                wanted = self.reference(node, name)
+                wanted = reference(node.text, name)
                 if wanted and wanted.name.lower() == name.lower():
                     return self.pointed_at(wanted, node, entry.home)
             case [tree.Name() as use] if self.is_itself(use, entry):
@@ -251,31 +260,6 @@ class Resolver:
         uses = reading.uses.get(name)
         return self.foreign(uses[0], reading.space).entry if uses else None
 
-    def agree(self, first: Entry, other: Entry) -> bool:
-        """Whether two rules, and all that they use, are written alike."""
-        pairs = [(first, other)]
-        for pair in pairs:  # which grows
-            ours, theirs = map(self.original, pair)
-            if ours is theirs:
-                continue
-            if len(pairs) > _MAX_COMPARED or not restates(_whole(ours), _whole(theirs)):
-                return False
-            their_uses = {use.name.lower(): use for use in _uses(theirs)}
-            for use in _uses(ours):
-                left = self.name(use, ours.home).entry
-                right = self.name(
-                    their_uses.get(use.name.lower(), use), theirs.home
-                ).entry
-                if left and right:
-                    pairs += [(left, right)] * ((left, right) not in pairs)
-                elif use.name.lower() not in CORE:
-                    return False
-        return True
-
-    def is_set_of_characters(self, entry: Entry) -> bool:
-        span = entry.head.span
-        return bool(described(f"any {entry.head.name}", self._scope(entry.home, span)))
-
     def understood(
         self, node: tree.Prose, entry: Entry
     ) -> prose_meanings.Meaning | None:
@@ -298,17 +282,3 @@ class Resolver:
             return prose_meanings.Defined([*entry.branches, *gap], scope)
 
         return look_up
-
-
-def _resolution(choice: "NameSource") -> Resolution:
-    return Resolution(**choice._asdict())
-
-
-def _whole(entry: Entry) -> tree.Definition:
-    head = entry.head
-    return tree.Definition(head.span, head.name, False, (*entry.branches,), head.errors)
-
-
-def _uses(entry: Entry) -> Iterator[tree.Name]:
-    nodes = (node for branch in entry.branches for node in tree.walk(branch))
-    return (node for node in nodes if isinstance(node, tree.Name))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from abnfc.diagnostics import Span, refusal
+from abnfc.infer.name_binder import rfcs
 from abnfc.link.extensions import Extensions
 from abnfc.link.grammar_file import GrammarFile
 from abnfc.link.namespace import Entry, Namespace
@@ -36,8 +37,6 @@ def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
             return entries[0]
     hint = near(name, *resolver.main.imports, resolver.main)
     if missing := _missing(origin, extensions):
-        from abnfc.infer.source_evidence import rfcs
-
         hint += f"; it may be in {rfcs(missing)}: {loader.library.cure()}"
     raise refusal(span, f"no rule is named {name}{hint}")
 

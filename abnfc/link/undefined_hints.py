@@ -5,6 +5,7 @@ import re
 from abnfc.diagnostics import Span
 from abnfc.documents import bundled_grammars
 from abnfc.grammar.core_rules import CORE
+from abnfc.infer.name_binder import rfcs
 from abnfc.link.namespace import Namespace
 from abnfc.link.resolver import Resolution, Resolver
 from abnfc.syntax import tree
@@ -78,8 +79,6 @@ def why_unbound(name: str, span: Span, found: Resolution, resolver: Resolver) ->
     """Under --follow: what the evidence came to, and what would settle it."""
     text = found.reason + f" (line {found.line})" * (found.line not in (0, span.line))
     if found.missing:
-        from abnfc.infer.source_evidence import rfcs
-
         text += f"; for {rfcs(found.missing)}, {resolver.loader.library.cure()}"
     if found.rivals:
         text += f"; settle it with {binds(name, found, resolver)}"
@@ -94,21 +93,15 @@ def binds(name: str, found: Resolution, resolver: Resolver) -> str:
 
 def where_defined(use: tree.Name, resolver: Resolver) -> str:
     """Without --follow: by what the file says, and only then by the name alone."""
-    from abnfc.infer.source_claims import ClaimKind
-
     reading = resolver.loader.reading_at(use.span)
     standards = bundled_grammars.defining(use.name)
-    evidence = resolver.binder(reading).evidence
-    for kind in ClaimKind.NAMED, ClaimKind.BLANKET:
-        leads = evidence.leads(kind, use)
-        for lead in leads.near + leads.far:
-            if names := [f"rfc{number}" for number in lead.numbers]:
-                imports = [
-                    f"--import {name} or " for name in names if name in standards
-                ]
-                flags = "".join(imports[:1] if len(names) == 1 else []) + "--follow"
-                return f"; {lead.reason} (line {lead.line}): pass {flags}"
-    if evidence.cited and reading.source.is_document:
+    binder = resolver.binder(reading)
+    if claim := binder.best_claim(use):
+        names = [f"rfc{number}" for number in claim.missing]
+        can_import = len(names) == 1 and names[0] in standards
+        flags = f"--import {names[0]} or --follow" if can_import else "--follow"
+        return f"; {claim.reason} (line {claim.line}): pass {flags}"
+    if binder.evidence.cited and reading.source.is_document:
         return "; pass --follow to look for it in the RFCs that are cited"
     if not standards:
         return ""

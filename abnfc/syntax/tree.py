@@ -147,4 +147,7 @@ def placed(node: Node, span: Span) -> Node:
             node = replace(node, items=tuple(placed(each, span) for each in items))
         case Choice(branches=branches):
             node = replace(node, branches=tuple(placed(b, span) for b in branches))
+        case Prose(constraint=Constraint(form, operands)):
+            operands = tuple(placed(each, span) for each in operands)
+            node = replace(node, constraint=Constraint(form, operands))
     return replace(node, span=span)
