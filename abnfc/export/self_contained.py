@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from abnfc._showing import masked
+from abnfc.compile.licences import licence_lines
 from abnfc.diagnostics import Span
 from abnfc.grammar.core_rules import CORE
 from abnfc.grammar.model import (
@@ -50,6 +51,7 @@ def _sources(checked: CheckedGrammar) -> Iterator[str]:
         yield from (
             f";   {line}" for line in textwrap.wrap(document.notice, _WIDTH - 4)
         )
+    yield from (f"; {line}".rstrip() for line in licence_lines(checked.documents))
 
 
 def _by_origin(grammar: Grammar) -> list[tuple[str, str]]:

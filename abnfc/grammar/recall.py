@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from abnfc.grammar.analysis import call_graph, closure, min_lengths, reachable
+from abnfc.grammar.analysis import call_graph, closure, min_lengths, reachable, recalled
 from abnfc.grammar.model import (
     Alternation,
     Call,
     Chars,
     Concatenation,
+    Counted,
     Expr,
     Grammar,
     Repetition,
     Rule,
+    Same,
     Text,
     UpTo,
     parts,
@@ -32,13 +34,13 @@ class Order:
             for callee in callees:
                 self.callers[callee].append(key)
 
-    def can_precede(self, key: str, constraint: Expr, holder: str) -> bool:
-        """Whether some rule can finish a match of `key` and then reach `constraint`.
+    def can_precede(self, constraint: Counted | Same, holder: str) -> bool:
+        """Whether some rule can finish a match of its N and then reach `constraint`.
 
         `holder` is the key of the rule in which the constraint stands.
         """
         rules = self.grammar.rules
-        before = closure([key], self.callers.__getitem__)
+        before = closure(recalled(constraint)[:1], self.callers.__getitem__)
         after = closure([holder], self.callers.__getitem__)
 
         def has_key(expr: Expr) -> bool:
@@ -70,9 +72,9 @@ def _is_in_order(
     return False
 
 
-def can_count(grammar: Grammar, key: str, base: int) -> bool:
-    """Whether the rule may match a text of nothing but digits."""
-    digits = _DIGITS[base]
+def can_count(grammar: Grammar, constraint: Counted) -> bool:
+    """Whether its N may match a text of nothing but digits."""
+    key, digits = constraint.count, _DIGITS[constraint.base]
 
     def digits_only(leaf: Expr) -> Expr:
         match leaf:

@@ -126,18 +126,15 @@ def _import(
 def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
     linker = Linker(extensions)
     linker.link_start(file)
-    is_whole, reached_rules = every_fault or not linker.options.start, set(linker.rules)
-    if is_whole:
+    reached = set(linker.rules)
+    if every_fault or not linker.options.start:
         linker.link_rest()
-    elif not linker.loader.is_following:  # else the rest could need more RFCs
-        reached = len(linker.report.diagnostics)
-        linker.constraints.works_out_exceptions = False
-        linker.link_rest()
-        rest = linker.report.diagnostics[reached:]
-        linker.report.diagnostics[reached:] = [
-            d for d in rest if d.severity == "warning"
-        ]
-    linker.constraints.check(linker.rules if is_whole else reached_rules)
+        linker.constraints.check(linker.rules, knows_callers=True)
+    elif linker.loader.is_following:  # the other rules could need more RFCs
+        linker.constraints.check(reached, knows_callers=False)
+    else:
+        linker.link_rest_for_warnings()
+        linker.constraints.check(reached, knows_callers=True)
     return linker
 
 

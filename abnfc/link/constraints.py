@@ -229,8 +229,12 @@ class Constraints:
             raise _CannotWork("what follows 'up to' is empty")
         return Concatenation(tuple(items)) if items[1:] else items[0]
 
-    def check(self, within: Container[str]) -> None:
-        """Check what depends on the whole grammar, for the rules with these keys."""
+    def check(self, within: Container[str], *, knows_callers: bool) -> None:
+        """Check what depends on the whole grammar, for the rules with these keys.
+
+        An N may come first in any rule, since any can be a start rule. So its order is
+        checked only if the callers of these rules are linked too.
+        """
         wanted = [each for each in self._placed if each.key in within]
         if not wanted:
             return
@@ -239,8 +243,11 @@ class Constraints:
         for key, constraint, pending in wanted:
             if isinstance(constraint, Ignoring):
                 why = _ignoring_fault(grammar, constraint)
+            elif knows_callers and not order.can_precede(constraint, key):
+                name = grammar.rules[recalled(constraint)[0]].name
+                why = f"no {name} can come before it in any rule"
             else:
-                why = _recall_fault(order, constraint, key)
+                why = _count_fault(grammar, constraint)
             if why:
                 self._refuse(pending, why)
 
@@ -253,16 +260,10 @@ class Constraints:
             self.diagnostics.append(error(span, f"this constraint cannot work: {why}"))
 
 
-def _recall_fault(order: recall.Order, constraint: Counted | Same, holder: str) -> str:
-    """N may come first in any rule that is linked, since any can be a start rule."""
-    key = recalled(constraint)[0]
-    name = order.grammar.rules[key].name
-    if not order.can_precede(key, constraint, holder):
-        return f"no {name} can come before it in any rule"
-    if isinstance(constraint, Same) or recall.can_count(
-        order.grammar, key, constraint.base
-    ):
+def _count_fault(grammar: Grammar, constraint: Counted | Same) -> str:
+    if isinstance(constraint, Same) or recall.can_count(grammar, constraint):
         return ""
+    name = grammar.rules[constraint.count].name
     return f"{name} never matches a {'hexa' * (constraint.base == 16)}decimal number"
 
 

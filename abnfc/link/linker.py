@@ -76,6 +76,16 @@ class Linker:
         if inherited:
             self._link_spare([each for each in entries if each in inherited])
 
+    def link_rest_for_warnings(self) -> None:
+        """The start rules do not reach these rules, so their errors stop nothing."""
+        reported = len(self.report.diagnostics)
+        self.constraints.works_out_exceptions = False
+        self.link_rest()
+        rest = self.report.diagnostics[reported:]
+        self.report.diagnostics[reported:] = [
+            d for d in rest if d.severity == "warning"
+        ]
+
     def _link_spare(self, entries: list[Entry]) -> None:
         """Of the rules that a profile inherits and does not use, keep the sound ones."""
         spare = self._link_unasked(entries)

@@ -229,3 +229,32 @@ def test_the_hooks_under_pre_commit(tmp_path, monkeypatch):
     assert failed.returncode == 1 and "draft.md:2:5: error" in failed.stdout
     assert hook("abnfc-fmt").returncode == 1  # as for any hook that changes a file
     assert (spec / "a.abnf").read_text() == 'r = "a" / "b"\n'
+
+
+DRAFT = """\
+---
+normative:
+  HTTP: RFC9110
+  SF: RFC9651
+--- middle
+
+The rules OWS and token are imported from {{HTTP}}, and sf-item from {{SF}}.
+
+~~~ abnf
+Example = 1#( token OWS ";" sf-item )
+Other = more
+{::include more.abnf}
+~~~
+"""
+
+
+def test_the_documented_settings_pass_a_draft_that_borrows_and_includes(run):
+    page = (ROOT / "docs" / "reference" / "checking.md").read_text("utf-8")
+    Path("draft-x.md").write_text(DRAFT)
+    Path("more.abnf").write_text("more = token\n")
+    hook = "check", "--each", "--allow-empty", "draft-x.md", "--fail-on-warning"
+    assert run(*hook).exit_code == 2
+    Path("abnfc.toml").write_text(re.findall("```toml\n(.*?)```", page, re.S)[0])
+    assert run(*hook).exit_code == 0
+    Path("more.abnf").write_text("more = (token\n")
+    assert run(*hook).exit_code == 2

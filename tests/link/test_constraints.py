@@ -137,8 +137,9 @@ def test_a_constraint_that_cannot_work_is_an_error_at_its_place(rules, why):
     assert rules[found.column - 1] == "<" and found.line == 1
 
 
-def test_a_rule_that_recalls_can_be_a_start_rule():
-    assert linked("a = n b\nb = <n octets of word>", start=("b",)).start
+@pytest.mark.parametrize("follow", [False, True])
+def test_a_rule_that_recalls_can_be_a_start_rule(follow):
+    assert linked("a = n b\nb = <n octets of word>", start=("b",), follow=follow).start
 
 
 @pytest.mark.parametrize(
