@@ -156,6 +156,14 @@ def _disguised(site: _MutationSite) -> _Mutations:
         yield site.becomes(arabic + rest, "an Arabic digit in {part}", _SOMETIMES)
 
 
+def _case_twins(site: _MutationSite) -> _Mutations:
+    """Outside ASCII, what `lower`, `upper` or `re.IGNORECASE` takes for I, K or S."""
+    for letter, twin in zip("iiks", "\u0130\u0131\u212a\u017f", strict=True):
+        for case in letter, letter.upper():
+            if (at := site.text.find(case, site.start, site.end)) >= 0:
+                yield _Mutation("{new} in {part}", _SELDOM, at, at + 1, twin)
+
+
 def _in_another_case(site: _MutationSite) -> _Mutations:
     yield site.becomes(site.part.swapcase(), "{part} in swapped case", _OFTEN, False)
     yield site.becomes(site.part.title(), "{part} in title case", _SOMETIMES, False)
@@ -256,9 +264,12 @@ def _wrong_count(site: _MutationSite) -> _Mutations:
         yield site.becomes(count, "{part} " + what, _OFTEN)
 
 
-# What can be done to each kind of site.
+# What can be done to each kind of site. Under "edges" and "usual" is what parsers let
+# through so often that a fuzzer should always try it.
 _CATALOGUE: dict[str, Sequence[_Mutator]] = {
-    "whole": (_left_out, _doubled, _padded, _stray_beside),
+    "whole": (_left_out, _doubled, _padded, _stray_beside, _case_twins),
+    "edges": (_padded,),
+    "usual": (_left_out, _leading_zero),
     "item": (_left_out, _doubled, _swapped, _cut_short, _stray_after),
     "place": (_other_before, _other_after, _other_instead),
     "alternation": (_other_alternative,),

@@ -1,6 +1,6 @@
 """The invalid inputs of a run.
 
-A slip shows only in a text that the subject would otherwise take, so each near miss
+A mutation shows only in a text that the subject would otherwise take, so each near miss
 starts from one that it took.
 """
 
@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from abnfc.testgen.fuzz.fuzz_model import Oracle
-from abnfc.testgen.fuzz.input_structure import InputPiece, TextEdit, pieces, sort_of
-from abnfc.testgen.semantics.slips import padded
+from abnfc.testgen.fuzz.input_structure import InputPiece, pieces, sort_of
+from abnfc.testgen.mutations import Mutation, MutationSite, mutations
 
 _PADDED = 3  # texts that are always sent with white space around them
 _MAX_PARSED = 20_000  # characters, in which parts and rare forms are looked for
@@ -33,24 +33,24 @@ def near_misses(
     if oracle.verdict("") is False:
         yield ""
     for text in [*sorted(bases, key=len)[:1], *bases[: _PADDED - 1]]:
-        yield from (each for each in padded(text) if oracle.verdict(each) is False)
+        padded = mutations(MutationSite(text, 0, len(text)), "edges")
+        yield from _invalid(oracle, ((text, each) for each in padded))
     trees = _trees(oracle, bases)
     families = _families(trees) or [bases]
-    usual = _usual_slips(oracle, trees, random)
+    usual = _usual_misses(oracle, trees, random)
 
-    def slipped(rule: str) -> str | None:
+    def at_random(rule: str) -> str | None:
         family = random.choice([bases, random.choice(families)])
-        # The shorter of two: a slip in it is quicker to judge and to shrink.
-        miss = generator.near_miss_of(rule, min(random.choices(family, k=2), key=len))
-        return miss and miss.text
+        # The shorter of two: the result is quicker to judge and to shrink.
+        return generator.near_miss_of(rule, min(random.choices(family, k=2), key=len))
 
-    def usually_slipped(rule: str) -> str | None:
-        return next(usual, None) or slipped(rule)
+    def usual_or_random(rule: str) -> str | None:
+        return next(usual, None) or at_random(rule)
 
     makers: list[Callable[[str], str | None]] = []
     if bases:
-        makers += slipped, usually_slipped
-    # The generator's own slips know each repeat's bounds, but choose their own texts.
+        makers += at_random, usual_or_random
+    # The generator's own near misses know each repeat's bounds, but choose their own texts.
     if len(taken) >= 0.9 * len(made):
         makers.append(generator.near_miss)
     yield from (make(oracle.rule) for make in cycle(makers))
@@ -67,7 +67,7 @@ def _trees(oracle: Oracle, texts: Sequence[str]) -> _Trees:
 
 
 def _families(trees: _Trees) -> list[Sequence[str]]:
-    """The texts with each rule in them, so that rare forms get their share of slips."""
+    """The texts with each rule in them, so that rare forms get their share of mutations."""
     by_rule: dict[str, list[str]] = {}
     for text, nodes in trees.items():
         for rule in dict.fromkeys(node.rule for node in nodes):
@@ -76,35 +76,30 @@ def _families(trees: _Trees) -> list[Sequence[str]]:
     return [*dict.fromkeys(map(tuple, by_rule.values()))]
 
 
-def _usual_edits(text: str, node: InputPiece) -> Iterator[tuple[TextEdit, int, int]]:
-    """Each with the span whose neighbours tell its setting.
+def _usual_misses(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str]:
+    """Make each usual mutation once in each rule, for each sort of neighbours.
 
     Many parsers take a part for optional that is not, as in `[1,]`, `1.` or `[::]80`,
-    or take a leading zero. Random slips seldom hit the one place where that shows.
+    or take a leading zero. Random mutations seldom hit the one place where that shows.
     """
-    cuts = node.cuts
-    for start, end in *pairwise(cuts), *zip(cuts, cuts[2:], strict=False):
-        yield TextEdit(start, end), start, end
-    if text[node.start : node.end].isdigit():
-        yield TextEdit(node.start, node.start, "0"), node.start, node.end
-
-
-def _usual_slips(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str]:
-    """Make each usual edit once in each rule, for each sort of neighbours."""
-    by_setting: dict[Hashable, dict[Hashable, tuple[str, TextEdit]]] = {}
+    by_setting: dict[Hashable, dict[Hashable, tuple[str, Mutation]]] = {}
     for text, nodes in trees.items():
         for node in nodes:
-            for edit, start, end in _usual_edits(text, node):
-                before, after = text[max(start - 1, 0) : start], text[end : end + 1]
-                setting = sort_of(before), edit.new, sort_of(after)
-                places = by_setting.setdefault(setting, {})
-                places.setdefault((node.parent, node.rule), (text, edit))
-
-    def invalid(edits: Iterable[tuple[str, TextEdit]]) -> Iterator[str]:
-        texts = (edit.applied(text) for text, edit in edits)
-        return (text for text in texts if oracle.verdict(text) is False)
-
-    queues = [invalid(places.values()) for places in by_setting.values()]
+            cuts = node.cuts
+            runs = *pairwise(cuts), *zip(cuts, cuts[2:], strict=False)
+            for start, end in *runs, (node.start, node.end):
+                sides = sort_of(text[max(start - 1, 0) : start]), sort_of(
+                    text[end : end + 1]
+                )
+                for mutation in mutations(MutationSite(text, start, end), "usual"):
+                    places = by_setting.setdefault((sides, mutation.new), {})
+                    places.setdefault((node.parent, node.rule), (text, mutation))
+    queues = [_invalid(oracle, places.values()) for places in by_setting.values()]
     random.shuffle(queues)
     # Each setting has a turn before any has a second.
     return filter(None, chain.from_iterable(zip_longest(*queues)))
+
+
+def _invalid(oracle: Oracle, made: Iterable[tuple[str, Mutation]]) -> Iterator[str]:
+    texts = (mutation.applied(text) for text, mutation in made)
+    return (text for text in texts if oracle.verdict(text) is False)

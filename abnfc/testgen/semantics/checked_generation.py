@@ -1,25 +1,41 @@
 """Generate texts that keep to the values and pass the checks, and their near misses."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from abnfc import protocols, styles
-from abnfc.testgen.semantics.semantics_entries import Values
-from abnfc.testgen.semantics.slips import NearMiss, Slips
-from abnfc.testgen.semantics.violations import Violation, violations
-
-if TYPE_CHECKING:
-    from abnfc.testgen.semantics.specification import Specification
+from abnfc.protocols import Module, Node
+from abnfc.testgen.mutations import RandomMutations, any_of, nodes_by_rule
+from abnfc.testgen.semantics.semantics_entries import Semantics, Values
+from abnfc.testgen.semantics.violations import Violation, nodes_of, violations
 
 _STARTS = 40  # texts that are begun before giving up
-_MENDINGS = 50  # for each of them, rounds of drawing its failing parts again
-_HASTY = 8  # texts in a row whose trees get only these few steps
+_MENDINGS = 50  # for each of them, how often its failing parts are drawn again
+_HASTY = 8  # how many texts are tried first with a low limit on the steps for a tree
 _FEW_STEPS, _STEPS_PER_CHARACTER = 500_000, 200
 _LONG = 100  # in a longer text, a failing part is mended on its own
+
 _BASES = 50  # valid texts that are tried for one near miss
+_MUTATIONS = 24  # that are tried on each of them
+_FAR = 128  # how far from a number the nearest forbidden value is looked for
+_NUMBER = re.compile("[0-9]{1,30}")
+
+
+class _Checker(Protocol):
+    """What is needed of a `Specification`."""
+
+    module: Module
+    semantics: Semantics
+
+    def require(self, *parts: str) -> None: ...
+    def tree(self, rule: str, text: str, **limits: Any) -> Node[str]: ...
+    def violation(self, rule: str, text: str) -> Violation | None: ...
+    def value(self, values: Values, value: object) -> str: ...
 
 
 class CheckedGenerator:
@@ -27,7 +43,7 @@ class CheckedGenerator:
 
     def __init__(
         self,
-        specification: "Specification",
+        specification: _Checker,
         seed: int | str | Random | None,
         options: Mapping[str, Any],
     ) -> None:
@@ -43,18 +59,25 @@ class CheckedGenerator:
         }
         self._options = {**options, "overrides": overrides | dict(given)}
         self._wholes = self._generator()
+        self._mutations = RandomMutations(self._random, self._miss_of_node)
+        self._barren: set[tuple[object, str]] = set()  # see `_drawn_anew`
 
     def _generator(self, **changed: Any) -> protocols.Generator:
         return styles.generator(self._module, self._random, **self._options | changed)
 
     @cached_property
     def _parts(self) -> protocols.Generator:
-        """The size is that of a whole text."""
+        """Without the `size` option, which is meant for a whole text."""
         return self._generator(size=None)
 
     @cached_property
-    def _slips(self) -> Slips:
-        return Slips(self._specification, self._random, self._options)
+    def _part_misses(self) -> protocols.Generator:
+        return self._generator(size=None, coverage=False)
+
+    @cached_property
+    def _free_parts(self) -> protocols.Generator:
+        """This generator does not keep to the values."""
+        return self._generator(size=None, coverage=False, overrides=None)
 
     def _override(self, values: Values) -> Callable[[Random], str] | tuple[str, ...]:
         function = values.function
@@ -152,14 +175,96 @@ class CheckedGenerator:
         if not self._specification.semantics:
             return self._wholes.near_miss(rule)
         for _ in range(_BASES):
-            if miss := self.near_miss_of(rule, self.generate(rule)):
-                return miss.text
+            if (miss := self.near_miss_of(rule, self.generate(rule))) is not None:
+                return miss
         return self._wholes.near_miss(rule)
 
-    def near_miss_of(self, rule: str, text: str) -> NearMiss | None:
-        """An invalid text that is one slip away from this valid one, if one is found."""
+    def near_miss_of(self, rule: str, text: str) -> str | None:
+        """An invalid text that is one mutation away from this valid one, if one is found.
+
+        The module's own near misses start from a text that may fail a check already.
+        """
         self._specification.require("parse")
-        return self._slips.near_miss(rule, text)
+        try:
+            tree = self._specification.tree(rule, text)
+        except self._module.Undecided:
+            return None
+        checked = [
+            node for check in self._checks for node in nodes_of(tree, check.rule)
+        ]
+        if checked and self._random.random() < 1 / 3:
+            # Undecided mostly means that the text has several trees, and so would the next.
+            with suppress(self._module.Undecided):
+                for _ in range(_MUTATIONS // 2):
+                    miss = self._aimed_at_check(
+                        rule, text, any_of(checked, self._random)
+                    )
+                    if self._can_send(miss) and self._fails_only_a_check(rule, miss):
+                        return miss
+        groups = [*nodes_by_rule(tree).values()]  # so that rare rules get their share
+        self._mutations.borrow_from(nodes[0] for nodes in groups)
+        for _ in range(_MUTATIONS):
+            node = any_of(any_of(groups, self._random), self._random)
+            if mutation := self._mutations.within(text, node):
+                miss = mutation.applied(text)
+                with suppress(self._module.Undecided):
+                    if self._can_send(miss) and not self._module.accepts(rule, miss):
+                        return miss
+        return None
+
+    def _aimed_at_check(self, rule: str, text: str, checked: Node[str]) -> str:
+        """A part of the node gets a number out of range, another value, or a repeat."""
+        nodes = any_of([*nodes_by_rule(checked).values()], self._random)
+        node = any_of(nodes, self._random)
+        match any_of(["number", "value", "repeat"], self._random):
+            case "number" if numbers := [*_NUMBER.finditer(text, node.start, node.end)]:
+                return self._out_of_range(rule, any_of(numbers, self._random))
+            case "repeat":  # perhaps with the separator before it
+                start = max(node.start - any_of([0, 1], self._random), 0)
+                return text[: node.end] + text[start:]
+        new = self._drawn_anew(self._free_parts.generate, node)
+        return text[: node.start] + new + text[node.end :]
+
+    def _out_of_range(self, rule: str, number: re.Match[str]) -> str:
+        """The text with the nearest value that is forbidden, such as 31 September."""
+        text, value, width = number.string, int(number[0]), len(number[0])
+        sign = any_of([1, 1, -1], self._random)
+
+        def moved(distance: int) -> str:
+            new = f"{value + sign * distance:0{width}}"
+            return text[: number.start()] + new + text[number.end() :]
+
+        # The far end keeps the number of digits, where there is room for that.
+        room = value if sign < 0 else max(10**width - 1 - value, 1)
+        if not self._fails_only_a_check(rule, moved(far := min(room, _FAR))):
+            return text
+        near = bisect_left(
+            range(far), True, key=lambda n: self._fails_only_a_check(rule, moved(n))
+        )
+        return moved(near)
+
+    def _miss_of_node(self, node: Node[str]) -> str:
+        return self._drawn_anew(self._part_misses.near_miss, node)
+
+    def _drawn_anew(self, make: Callable[[str], str], node: Node[str]) -> str:
+        """What `make` gives for the node's rule. If that ever fails, it is not tried again."""
+        if (make, node.rule) not in self._barren:
+            try:
+                return make(node.rule)
+            except (KeyError, self._module.CannotGenerate):
+                self._barren.add((make, node.rule))
+        return node.text
+
+    def _can_send(self, text: str) -> bool:
+        try:
+            text.encode("latin-1" if self._octets else "utf-8")
+        except UnicodeEncodeError:
+            return False
+        return len(text) <= (self._options.get("max_output_len") or len(text))
+
+    def _fails_only_a_check(self, rule: str, text: str) -> bool:
+        accepted = self._module.accepts(rule, text)
+        return accepted and bool(self._specification.violation(rule, text))
 
     def uncovered(self, rule: str) -> int:
         return self._wholes.uncovered(rule)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from abnfc.grammar.core_rules import CORE
 from abnfc.protocols import Module, Node
+from abnfc.testgen.semantics.checked_generation import CheckedGenerator
 from abnfc.testgen.semantics.semantics_entries import Semantics, SemanticsError, Values
 from abnfc.testgen.semantics.semantics_files import Given, load
 from abnfc.testgen.semantics.violations import (
@@ -16,9 +17,6 @@ from abnfc.testgen.semantics.violations import (
     violation_of_every_tree,
     violations,
 )
-
-if TYPE_CHECKING:
-    from abnfc.testgen.semantics.checked_generation import CheckedGenerator
 
 # A public name that tells whether a module was built with each part.
 _PARTS = {
@@ -208,10 +206,8 @@ class Specification:
 
     def Generator(
         self, seed: int | str | Random | None = 0, **options: Any
-    ) -> "CheckedGenerator":
+    ) -> CheckedGenerator:
         """Like the module's, but its texts keep to the values and pass the checks."""
-        from abnfc.testgen.semantics.checked_generation import CheckedGenerator
-
         self.require("generate")
         return CheckedGenerator(self, seed, options)
 

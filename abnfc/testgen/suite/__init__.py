@@ -1,8 +1,8 @@
 """A small set of test vectors that exposes many mistakes. See docs/how-to/suites.md.
 
-`sources` generates valid texts, and `examples` takes them apart. `covering` picks those
-that take every branch. `edits` changes them, in the places that `hosts` and `ranking`
-choose. `ordering` mixes the kinds, `judging` asks the grammar, and `naming` says why.
+`example_generators` makes valid texts, and `valid_examples` takes them apart.
+`branch_coverage` picks those that take every branch, and `edit_ranking` mutates them.
+`vector_mix` mixes the kinds, `vector_names` says why, and `vector_verdicts` asks the grammar.
 """
 
 from dataclasses import replace

@@ -8,18 +8,15 @@ from heapq import merge
 from operator import itemgetter
 from random import Random
 from string import punctuation
-from typing import TypeVar
 
-from abnfc.grammar.model import Text
+from abnfc.grammar.model import Repetition, Text
+from abnfc.testgen.mutations import MutationSite, any_of, mutations
 from abnfc.testgen.suite import branch_coverage
-from abnfc.testgen.suite.edit_ranking import EditQueue, Verdict
-from abnfc.testgen.suite.edit_sites import Hosts, by_site
-from abnfc.testgen.suite.edits import SuiteCase, misplacements, with_words_alike
+from abnfc.testgen.suite.edit_ranking import EditQueue, Hosts, Verdict, by_site
 from abnfc.testgen.suite.example_generators import Looks
 from abnfc.testgen.suite.suite_request import SuiteRequest
-from abnfc.testgen.suite.valid_examples import ValidExample
-
-_T = TypeVar("_T")
+from abnfc.testgen.suite.valid_examples import Occurrence, ValidExample
+from abnfc.testgen.suite.vector_names import SuiteCase, as_it_is, mutated
 
 _HOSTS = 40  # of each site, in which a string may be misplaced
 _PATIENCE = 100  # misplacements in a row that give nothing new, before they end
@@ -43,49 +40,45 @@ def cases(
                 number += 1
 
     basic = list(branch_coverage.cover(examples, branch_coverage.branches))
+    # A rule without choices has no branch to pick an example for.
+    first = [pick.new for pick in basic] or [examples[0].occurrences[1]]
+    more = _in_more_surroundings(examples, basic)
     mixed = merge(
-        turns(100, _as_they_are(basic) if basic else _without_choices(examples)),
+        turns(100, (as_it_is(request, new) for new in first)),
         turns(60, EditQueue(hosts, request, verdict).cases()),
-        turns(20, _in_more_surroundings(examples, basic)),
-        turns(12, _misplaced(hosts, Random(request.seed), verdict)),
-        turns(7, _words_alike(examples, Random(request.seed))),
+        turns(20, (as_it_is(request, new) for new in more)),
+        turns(12, _misplaced(hosts, request, verdict)),
+        turns(7, _words_alike(examples, request)),
         key=itemgetter(0),
     )
     return (case for _, case in mixed)
 
 
-def _as_they_are(picks: Iterable[branch_coverage.Pick]) -> Iterator[SuiteCase]:
-    return (SuiteCase(example.text, new) for example, new in picks)
-
-
-def _without_choices(examples: list[ValidExample]) -> Iterator[SuiteCase]:
-    body = examples[0].occurrences[1]
-    yield SuiteCase(body.text, body)
-
-
 def _in_more_surroundings(
     examples: list[ValidExample], basic: list[branch_coverage.Pick]
-) -> Iterator[SuiteCase]:
-    picks = list(basic)
+) -> Iterator[Occurrence]:
+    picked = [pick.example for pick in basic]
     for features in branch_coverage.called_branches, branch_coverage.neighbours:
-        more = list(
-            branch_coverage.cover(examples, features, [pick.example for pick in picks])
-        )
-        yield from _as_they_are(more)
-        picks += more
+        for example, new in branch_coverage.cover(examples, features, [*picked]):
+            picked.append(example)
+            yield new
 
 
-def _misplaced(hosts: Hosts, random: Random, verdict: Verdict) -> Iterator[SuiteCase]:
+def _misplaced(
+    hosts: Hosts, request: SuiteRequest, verdict: Verdict
+) -> Iterator[SuiteCase]:
     """Invalid texts with a mark, or a string of the grammar, in a random place."""
     sites = [occurrences[:_HOSTS] for occurrences in hosts.values()]
     strings = [
         first.matched for first, *_ in sites if isinstance(first.piece.expr, Text)
     ]
     strings = list(filter(None, dict.fromkeys([*strings, *punctuation])))
-    made, failures = set[str](), 0
+    random, made, failures = Random(request.seed), set[str](), 0
     while failures < _PATIENCE:
-        at = _any_of(_any_of(sites, random), random)
-        case = _any_of(misplacements(at, _any_of(strings, random)), random).applied(at)
+        at = any_of(any_of(sites, random), random)
+        others = [any_of(strings, random)]
+        site = MutationSite(at.text, at.piece.start, at.piece.end, others=others)
+        case = mutated(request, at, any_of(mutations(site, "place"), random))
         failures += 1
         if case.text not in made and verdict(case.text) is False:
             made.add(case.text)
@@ -93,17 +86,30 @@ def _misplaced(hosts: Hosts, random: Random, verdict: Verdict) -> Iterator[Suite
             yield case
 
 
-def _any_of(items: list[_T], random: Random) -> _T:
-    """`Random.choice` may differ between versions of Python."""
-    return items[int(random.random() * len(items))]
-
-
-def _words_alike(examples: list[ValidExample], random: Random) -> Iterator[SuiteCase]:
-    """Mostly those with many words."""
+def _words_alike(
+    examples: list[ValidExample], request: SuiteRequest
+) -> list[SuiteCase]:
+    """Examples in which names and keys are repeated; mostly those with many words."""
+    random, why = Random(request.seed), f"{request.rule}: every word the same"
     alike = [
-        SuiteCase(with_words_alike(each), each.occurrences[0], "every word the same")
+        SuiteCase(_with_one_word(each), why, each.text)
         for each in examples
         if each.looks < Looks.AS_ASKED
     ]
     alike.sort(key=lambda c: -min(c.text.count("a"), _ENOUGH_WORDS) * random.random())
-    return (case for case in alike if case.text != case.at.text)
+    return [case for case in alike if case.text != case.original]
+
+
+def _with_one_word(example: ValidExample) -> str:
+    """The text with "a" for each run of single characters."""
+    pieces, done = [], 0
+    for each in example.occurrences:
+        piece, text = each.piece, each.matched
+        is_run = isinstance(piece.expr, Repetition) and piece.expr.low <= 1
+        is_word = (
+            len(piece.parts) == len(text) > 1 and text.strip() and not text.isdecimal()
+        )
+        if is_run and is_word and piece.start >= done:
+            pieces += [example.text[done : piece.start], "a"]
+            done = piece.end
+    return "".join([*pieces, example.text[done:]])

@@ -1,6 +1,7 @@
-"""A vector's `id`, and the words of its `why`."""
+"""A text for the suite with the words of its `why`, and a vector's `id`."""
 
 from hashlib import sha256
+from typing import NamedTuple
 
 from abnfc.grammar.model import (
     Alternation,
@@ -10,11 +11,19 @@ from abnfc.grammar.model import (
     Grammar,
     Repetition,
 )
+from abnfc.testgen.mutations import Mutation, described
+from abnfc.testgen.suite.suite_request import SuiteRequest
 from abnfc.testgen.suite.valid_examples import Occurrence
 
-PIECE = "{piece}"  # where an edit's words name what it changes
-
 _MAX_SHOWN = 40
+
+
+class SuiteCase(NamedTuple):
+    """A text that is yet to be judged."""
+
+    text: str
+    why: str
+    original: str | None = None  # the example of which it is a mutation
 
 
 def identifier(rule: str, given: str | bytes) -> str:
@@ -23,15 +32,15 @@ def identifier(rule: str, given: str | bytes) -> str:
     return f"{rule}-{sha256(octets).hexdigest()[:12]}"
 
 
-def why(grammar: Grammar, at: Occurrence, edit: str | None) -> str:
-    """What was done to a piece, or with no edit, what it matched; and in which rule."""
-    shown = _abnf(grammar, at.piece.expr, is_part=True)
-    words = edit.replace(PIECE, _cut(shown)) if edit else _taken(grammar, at)
-    return f"{at.piece.rule.name}: {words}"
+def as_it_is(request: SuiteRequest, new: Occurrence) -> SuiteCase:
+    """An example, with the piece for which it was chosen."""
+    return SuiteCase(new.text, f"{new.piece.rule.name}: {_taken(request.grammar, new)}")
 
 
-def repeats(count: int, loop: str) -> str:
-    return f"{count} repeat{'s' * (count != 1)} of {loop}"
+def mutated(request: SuiteRequest, at: Occurrence, mutation: Mutation) -> SuiteCase:
+    part = _cut(_abnf(request.grammar, at.piece.expr, is_part=True))
+    why = f"{at.piece.rule.name}: {described(mutation, part)}"
+    return SuiteCase(mutation.applied(at.text), why, at.text)
 
 
 def _taken(grammar: Grammar, at: Occurrence) -> str:
@@ -42,7 +51,8 @@ def _taken(grammar: Grammar, at: Occurrence) -> str:
         case Repetition(high=1):
             return f"{'with' if parts else 'without'} {_cut(_abnf(grammar, expr))}"
         case Repetition():
-            return repeats(len(parts), _cut(_abnf(grammar, expr)))
+            repeats = f"{len(parts)} repeat{'s' * (len(parts) != 1)}"
+            return f"{repeats} of {_cut(_abnf(grammar, expr))}"
     return f"takes {_cut(_abnf(grammar, expr))}"
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from abnfc.testgen.abnf_derivation import shunned_rules
 from abnfc.testgen.semantics import Violation
-from abnfc.testgen.suite import vector_names
-from abnfc.testgen.suite.edits import SuiteCase
 from abnfc.testgen.suite.suite_request import SuiteRequest
+from abnfc.testgen.suite.vector_names import SuiteCase, identifier
 from abnfc.testgen.vectors import Vector
 
 
@@ -37,10 +36,10 @@ class Judge:
         request, text = self.request, case.text
         if (valid := self.verdict(text)) is None:
             return None
-        why = vector_names.why(request.grammar, case.at, case.edit)
+        why = case.why
         offset = fields = None
         try:
-            if valid and case.edit and not self._wishes.allow(case):
+            if valid and not self._wishes.allow(case):
                 return None
             if valid and request.fields:
                 fields = self.oracle.captures(request.rule, text, request.fields)
@@ -54,16 +53,8 @@ class Judge:
             self.undecided += 1
             return None
         given = text.encode("latin-1") if request.octets else text
-        rule = request.rule
-        return Vector(
-            rule,
-            given,
-            valid,
-            vector_names.identifier(rule, given),
-            why,
-            offset,
-            fields,
-        )
+        name = identifier(request.rule, given)
+        return Vector(request.rule, given, valid, name, why, offset, fields)
 
 
 class _Wishes:
@@ -83,9 +74,9 @@ class _Wishes:
 
     def allow(self, case: SuiteCase) -> bool:
         """May raise `Undecided`."""
-        if not (self.shunned or self.values):
+        if case.original is None or not (self.shunned or self.values):
             return True
-        before = set(self._strays(case.at.text))
+        before = set(self._strays(case.original))
         return before.issuperset(self._strays(case.text))
 
     def _strays(self, text: str) -> Iterator[tuple[str, str]]:
