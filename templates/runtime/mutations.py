@@ -122,6 +122,12 @@ def _cut_short(site: _MutationSite) -> _Mutations:
     yield _Mutation("the last character left out", _SELDOM, max(end - 1, 0), end, "")
 
 
+def _cut_after(site: _MutationSite) -> _Mutations:
+    yield _Mutation(
+        "the text ends after {part}", _SOMETIMES, site.end, len(site.text), ""
+    )
+
+
 def _padded(site: _MutationSite) -> _Mutations:
     """The newline, which `$` lets through in a regular expression, has two chances."""
     yield from (site.ends_with(new, _OFTEN) for new in "\n\n ")
@@ -147,7 +153,7 @@ def _disguised(site: _MutationSite) -> _Mutations:
     """The first character as its look-alike, in full width, or as an Arabic digit."""
     char, rest = site.part[:1], site.part[1:]
     twin = _LOOK_ALIKES.get(char.lower(), char)
-    yield site.becomes(twin + rest, "a look-alike in {part}", _SELDOM)
+    yield site.becomes(twin + rest, "a look-alike in {part}", _RARELY)
     if "!" <= char <= "~":
         wide = chr(ord(char) + 0xFEE0)
         yield site.becomes(wide + rest, "a full-width form in {part}", _SOMETIMES)
@@ -161,12 +167,17 @@ def _case_twins(site: _MutationSite) -> _Mutations:
     for letter, twin in zip("iiks", "\u0130\u0131\u212a\u017f", strict=True):
         for case in letter, letter.upper():
             if (at := site.text.find(case, site.start, site.end)) >= 0:
-                yield _Mutation("{new} in {part}", _SELDOM, at, at + 1, twin)
+                yield _Mutation("{new} in {part}", _RARELY, at, at + 1, twin)
+
+
+def _in_one_case(site: _MutationSite) -> _Mutations:
+    yield site.becomes(site.part.upper(), "{part} in upper case", _OFTEN, False)
+    yield site.becomes(site.part.lower(), "{part} in lower case", _OFTEN, False)
 
 
 def _in_another_case(site: _MutationSite) -> _Mutations:
-    yield site.becomes(site.part.swapcase(), "{part} in swapped case", _OFTEN, False)
-    yield site.becomes(site.part.title(), "{part} in title case", _SOMETIMES, False)
+    yield site.becomes(site.part.swapcase(), "{part} in swapped case", _SELDOM, False)
+    yield site.becomes(site.part.title(), "{part} in title case", _SELDOM, False)
 
 
 def _misspelt(site: _MutationSite) -> _Mutations:
@@ -236,8 +247,10 @@ def _at_a_limit(site: _MutationSite) -> _Mutations:
     for limit in (*_DECIMAL_LIMITS, *_INTEGER_LIMITS) if is_decimal else _HEX_LIMITS:
         for value in limit, limit + 1:
             digits = format(value, "d" if is_decimal else "X")
-            fits = len(digits) == width or not value
-            rarity = _SOMETIMES if not is_decimal else _OFTEN if fits else _SELDOM
+            if is_decimal and (len(digits) == width or not value):
+                rarity = _OFTEN
+            else:
+                rarity = _SELDOM if is_decimal and limit != 255 else _SOMETIMES
             yield site.becomes(
                 digits.zfill(width), digits + " for {part}", rarity, False
             )
@@ -270,10 +283,10 @@ _CATALOGUE: dict[str, Sequence[_Mutator]] = {
     "whole": (_left_out, _doubled, _padded, _stray_beside, _case_twins),
     "edges": (_padded,),
     "usual": (_left_out, _leading_zero),
-    "item": (_left_out, _doubled, _swapped, _cut_short, _stray_after),
+    "item": (_left_out, _doubled, _swapped, _cut_short, _cut_after, _stray_after),
     "place": (_other_before, _other_after, _other_instead),
     "alternation": (_other_alternative,),
-    "string": (_in_another_case, _misspelt, _disguised),
+    "string": (_in_one_case, _in_another_case, _misspelt, _disguised),
     "character": (_inside_range, _outside_range, _stray_instead, _disguised),
     "loop": (_too_few_rounds, _too_many_rounds, _other_rounds),
     "number": (_at_a_limit, _leading_zero),
