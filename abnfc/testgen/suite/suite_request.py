@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from abnfc.grammar.model import Grammar
+from abnfc.protocols import Node
 from abnfc.testgen.semantics import Specification
 
+# Low limits on the steps for a text, since another text costs less than a long search.
 _STEPS, _STEPS_PER_CHARACTER = 20_000, 200  # an unambiguous rule takes about one each
+_TREE_COST = 5  # how many times as many steps a tree may take as a verdict
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,21 @@ class SuiteRequest:
     fields: Sequence[str] = ()  # the rules whose text each valid vector gives
     generating: Mapping[str, Any] = field(default_factory=dict)  # `Generator` options
 
-    def steps_for(self, text: str) -> int:
-        """A low limit for a text, since another text costs less than a long search."""
-        return _STEPS + _STEPS_PER_CHARACTER * len(text)
+    def tree_steps(self, text: str) -> int:
+        return _TREE_COST * _steps(text)
 
     def is_valid(self, text: str) -> bool:
         """May raise `Undecided`."""
-        steps = self.steps_for(text)
-        if not self.oracle.module.accepts(self.rule, text, max_steps=steps):
+        if not self.oracle.module.accepts(self.rule, text, max_steps=_steps(text)):
             return False
-        return not self.oracle.violation(self.rule, text)
+        return not self.oracle.violation(
+            self.rule, text, max_steps=self.tree_steps(text)
+        )
+
+    def tree(self, text: str) -> Node[str]:
+        """Of a text that the grammar accepts. May raise `Undecided`."""
+        return self.oracle.tree(self.rule, text, max_steps=self.tree_steps(text))
+
+
+def _steps(text: str) -> int:
+    return _STEPS + _STEPS_PER_CHARACTER * len(text)

@@ -63,7 +63,7 @@ def _example(request: SuiteRequest, text: str, looks: Looks) -> ValidExample | N
     try:
         if not request.is_valid(text):
             return None
-        tree = request.oracle.parse(request.rule, text)
+        tree = request.tree(text)
     except request.oracle.Undecided:
         return None
 

@@ -1,7 +1,6 @@
 """Ask the grammar and the semantics about a text, and write the answer as a vector."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from abnfc.testgen.abnf_derivation import shunned_rules
 from abnfc.testgen.semantics import Violation
@@ -42,7 +41,12 @@ class Judge:
             if valid and not self._wishes.allow(case):
                 return None
             if valid and request.fields:
-                fields = self.oracle.captures(request.rule, text, request.fields)
+                fields = self.oracle.captures(
+                    request.rule,
+                    text,
+                    request.fields,
+                    max_steps=request.tree_steps(text),
+                )
             if not valid:
                 mismatch = self.oracle.explain(request.rule, text)
                 offset = len(text[: mismatch.offset].encode(self.encoding))
@@ -84,9 +88,7 @@ class _Wishes:
 
         Within a rule that has a check, any value that passes it will do.
         """
-        todo: list[tuple[Any, bool]] = [
-            (self.request.oracle.parse(self.request.rule, text), False)
-        ]
+        todo = [(self.request.tree(text), False)]
         for node, is_checked in todo:
             name = node.rule.lower()
             is_checked |= name in self.checked
