@@ -10,7 +10,7 @@ from abnfc.testgen.semantics import Specification
 
 # Low limits on the steps for a text, since another text costs less than a long search.
 _STEPS, _STEPS_PER_CHARACTER = 20_000, 200  # an unambiguous rule takes about one each
-_TREE_COST = 5  # how many times as many steps a tree may take as a verdict
+_TREE_COST = 2  # how many times as many steps a tree may take as a verdict
 
 
 @dataclass(frozen=True)
