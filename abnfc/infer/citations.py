@@ -117,11 +117,3 @@ def _entry(lines: list[Line], index: int) -> Iterator[str]:
         if _ENTRY.match(line.text) or line.is_heading or is_outdented:
             return
         yield line.text
-
-
-def read(file: str, text: str) -> Citations:
-    from abnfc.infer.document_text import DocumentText
-    from abnfc.rfcs.provenance import Document
-    from abnfc.syntax.source import Source
-
-    return DocumentText(Document(file, text), Source(file, []), []).citations

@@ -107,6 +107,3 @@ def _cites(prose: str) -> frozenset[str]:
     numbers = re.findall(r"RFC\W?0*(\d+)(?!\d|-[a-z])", prose, re.IGNORECASE)
     labels = re.findall(r"\[(?!rfc\W?\d)([\w./-]+)\]", prose.lower())
     return frozenset(numbers + labels)
-
-
-followed_reference = reference

@@ -17,6 +17,7 @@ _CHANGES_THE_RULE = re.compile(
             | (?:must|may|shall)\ (?:not|only) | cannot | not\ (?:allowed|permitted)
             | at\ (?:most|least) | (?:no|not)\ (?:more|longer)\ than | not\ exceed
             | (?:limited|restricted)\ to | (?:only|more\ than)\ once
+            | in\ bits | bits?\ (?:in\ length|long|wide)
             | (?<!not\ )case[-\ ]sensitive
             | (?:modified|amended|enhanced|relaxed)\ by )\b""",
     re.IGNORECASE | re.VERBOSE,

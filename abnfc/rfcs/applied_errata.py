@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from abnfc.diagnostics import Diagnostic, GrammarError, Span, refusal, warning
 from abnfc.rfcs.library import ERRATA, Library
@@ -45,12 +45,6 @@ class Corrector:
     def asked_for(self) -> "list[Erratum]":
         """The errata that the user has named by their numbers."""
         return [each for each in self.errata if each.id in self.ids] if self.ids else []
-
-    def correct(self, r: Any) -> None:
-        r.definitions, r.applied = self.corrected(r.number, r.definitions)
-
-    def pending(self, r: Any, names: Set[str]) -> "list[Correction]":
-        return self.not_applied(r.number, r.definitions, r.applied, names)
 
     def corrected(
         self, rfc: int | None, definitions: list[Definition]

@@ -4,8 +4,10 @@ import click
 
 from abnfc._showing import masked
 from abnfc.cli.grammar_flags import grammar_argument, grammar_options
+from abnfc.infer.rule_caveats import Caveat
 from abnfc.link import CheckedGrammar, Options, check_files
 from abnfc.link.link_report import Origin
+from abnfc.link.patches import Patch
 from abnfc.options import file_names
 
 
@@ -18,17 +20,20 @@ from abnfc.options import file_names
 def command(paths: tuple[str, ...], start: tuple[str, ...], options: Options) -> None:
     """Show where each borrowed name comes from, and the evidence.
 
-    Then come the prose that was understood, what is still unknown, and the verified
-    errata that would change the grammar.
+    Then come the prose that was understood, what is still unknown, the comments that
+    narrow or widen a rule, the patches used, and the errata.
     """
     checked = check_files(paths, replace(options, start=start), may_be_faulty=True)
     known = [_known(each) for each in checked.origins if each.target]
     unknown = [_unknown(each) for each in checked.origins if not each.target]
-    applied = [each.title for each in checked.documents if each.title]
+    patches = [each.document.title for each in checked.patches]
+    titles = [each.title for each in checked.documents if each.title]
     parts = {
         "Bound and understood": known,
         "Still unknown": unknown,
-        "Errata that are applied": applied,
+        "Comments that may narrow or widen a rule": [*map(_caveat, checked.caveats)],
+        "Patches that are applied": [*map(_patch, checked.patches)],
+        "Errata that are applied": [each for each in titles if each not in patches],
         "Verified errata that touch the grammar": _errata(checked),
     }
     for heading, lines in parts.items():
@@ -53,6 +58,17 @@ def _known(origin: Origin) -> str:
 
 def _unknown(origin: Origin) -> str:
     return f"{origin.subject}  ({_place(origin)}: {origin.reason})"
+
+
+def _caveat(caveat: Caveat) -> str:
+    place = f"{file_names([caveat.span.file])[0]}:{caveat.span.line}"
+    return f"{caveat.rule}  ({place}: {caveat.comment})"
+
+
+def _patch(patch: Patch) -> str:
+    """The rules that it defines are shown among the bindings, each with its reason."""
+    dropped = ", ".join(each.name for each in patch.drops)
+    return patch.document.title + (f"  (drops {dropped})" if dropped else "")
 
 
 def _errata(checked: CheckedGrammar) -> list[str]:

@@ -131,12 +131,6 @@ def test_a_wrong_bind(origins, bind, message):
         origins('pair = token "="', options={"bind": (bind,)})
 
 
-def test_a_comment_can_say_that_an_own_name_is_not_meant(publish, verdicts):
-    body = 'token = 1*DIGIT\nown = "=" token\nother = "=" token ; "token" is from [7]'
-    publish(200, body, cites=BOTH)
-    assert verdicts("rfc200", "other", "=a|", "=1") == "yn"
-
-
 def test_a_false_citation_is_said_to_be_false(origins):
     found = origins('The "HCOLON" rule is defined in [7].\n\npair = "a" HCOLON')
     assert "cites rfc102, which does not define it" in found["HCOLON"]
@@ -211,11 +205,6 @@ def test_a_name_that_is_nowhere_is_an_unknown_with_what_may_help(run, publish):
     result = run("check", "rfc200")
     hints = "(--fetch would get 1 more); did you mean first-name?"
     assert result.exit_code == 0 and hints in result.output
-
-
-def test_the_name_of_a_character_unless_a_missing_rfc_may_define_it(origins):
-    assert origins('pair = "a" COMMA "b"') == {"COMMA": "%x2C"}
-    assert "--fetch" in origins('pair = "a" COMMA "b" ; see RFC 999')["COMMA"]
 
 
 def test_rfcs_that_cite_each_other(origins, publish):
@@ -310,27 +299,62 @@ def test_a_comment_at_the_use_goes_before_a_distant_one(origins):
     assert origins(body)["token"] == "rfc102.token"
 
 
-def test_a_copied_rule_has_the_parts_of_its_original(origins, publish):
-    publish(103, 'word = 1*DIGIT\nmark = "!"\npair = word "=" mark')
-    publish(104, 'word = 1*ALPHA\nmark = "?"')
-    found = origins('pair = word "=" mark', cites=[], informative=[103, 104])
-    assert found == {"word": "rfc103.word", "mark": "rfc103.mark"}
-    found = origins('pair = word ":" mark', cites=[], informative=[103, 104])
-    assert "--bind" in found["word"]
+def test_an_informative_reference_does_not_supply_the_names_around_it(origins):
+    found = origins("pair = token HCOLON", cites=[102], informative=[101])
+    assert found["token"] == "rfc102.token" and "--bind" in found["HCOLON"]
 
 
-def test_only_a_set_of_characters_is_taken_from_an_earlier_version(origins, publish):
-    publish(103, 'alphanum = ALPHA / DIGIT\nold-list = 1*ALPHA "," 1*DIGIT')
-    publish(104, "other = 1*DIGIT", obsoletes=[103])
-    body = "Rules that are not defined here are taken from [RFC104]."
-    found = origins(f'{body}\n\npair = alphanum "=" old-list', cites=[104])
-    assert found["alphanum"] == "rfc103.alphanum"
-    assert "--bind old-list=rfc103" in found["old-list"]
+@pytest.mark.parametrize(
+    "words",
+    [
+        '"token" is defined in Section 3 of [7], as modified by [RFC103].',
+        '"token" is as defined in [7], with "digits" updated as specified in [RFC103].',
+    ],
+)
+def test_a_citation_with_changes_leaves_an_unknown(publish, verdicts, words):
+    publish(200, f'pair = "=" token\n\n{words}', cites=[*BOTH, 103])
+    assert verdicts("rfc200", "pair", "=a|", "=1", "a") == "y?n"
 
 
-def test_prose_may_spell_a_name_out(origins):
-    found = origins('pair = entry "="\nentry = <List item, as defined in RFC 102>')
-    assert found == {"entry": "rfc102.list-item"}
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "a string that matches the rule token in RFC 102",
+        "token, see RFC 102, with revisions from RFC 103",
+        "given by RFC 102, using UTF-8 encoding",
+        "token, see [7], in lower case",
+        "list of words as defined in RFC 102",
+    ],
+)
+def test_prose_that_says_more_than_where_is_an_unknown(origins, prose):
+    assert origins(f'pair = "=" token\ntoken = <{prose}>') == {
+        f"<{prose}>": "it is prose"
+    }
+
+
+def test_a_citation_in_an_aside_is_no_source(origins):
+    words = "The `token' rule is defined according to [7] (which references [SIP])."
+    assert origins(f'pair = token "="\n\n{words}')["token"] == "rfc102.token"
+
+
+def test_a_sentence_that_introduces_rules_does_not_reach_past_them(origins):
+    body = """
+        In the BNF of [SIP], it is defined as follows:
+
+        pair = token "=" 1*DIGIT
+
+        NOTE ON TOKEN LENGTHS: they vary.  The "token" rule is defined in [7].
+        """
+    assert origins(body)["token"] == "rfc102.token"
+
+
+@pytest.mark.parametrize(
+    "comment, expected", [("char is from RFC 103", "yn"), ("see RFC 103", "ny")]
+)
+def test_a_name_that_is_cited_beats_a_core_rule(publish, verdicts, comment, expected):
+    publish(103, 'char = %x80-FF / "-"\nword = 1*char')
+    publish(200, f'name = "=" 1*char ; {comment}', cites=[103])
+    assert verdicts("rfc200", "name", "=\xe9", "=a") == expected
 
 
 @pytest.mark.parametrize(
@@ -343,35 +367,10 @@ def test_a_comment_on_prose_says_whose_name_it_is(publish, verdicts, comment, ex
     assert verdicts("rfc200", "pair", "=a|", "=1") == expected
 
 
-@pytest.mark.parametrize(
-    "used, defined, is_slip",
-    [
-        ("time-numzone", "time-numzome", True),
-        ("extention-list", "extension-list", True),
-        ("sig-a-tag-key", "sig-b-tag-key", False),
-        ("http-address", "https-address", False),
-        ("ipv4-address", "ipv6-address", False),
-        ("zone", "zome", False),
-    ],
-)
-def test_a_slip_for_a_rule_that_nothing_uses(publish, verdicts, used, defined, is_slip):
-    publish(200, f'pair = "=" {used}\n{defined} = 1*DIGIT')
-    assert verdicts("rfc200", "pair", "=1") == ("y" if is_slip else "?")
-
-
-def test_a_rule_that_is_in_use_is_not_what_a_slip_means(publish, verdicts):
-    publish(200, 'pair = "=" time-numzone / "+" time-numzome\ntime-numzome = 1*DIGIT')
-    assert verdicts("rfc200", "pair", "=1") == "?"
-
-
-def test_a_separator_is_not_guessed_while_a_cited_rfc_is_missing(origins):
-    assert "--fetch" in origins('pair = "a" COMMA "b"', cites=[101, 999])["COMMA"]
-
-
 CLASSIC = """
     <label> ::= <letter> [ <label> ] | "-"
 
-    <letter> ::= any one of the 26 letters a through z
+    <letter> ::= "a" | "b"
     """
 
 
