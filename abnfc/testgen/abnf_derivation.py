@@ -14,12 +14,16 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Counted,
     Expr,
     Grammar,
+    Ignoring,
     Repetition,
     Rule,
+    Same,
     Text,
     Unknown,
+    UpTo,
     spellings,
 )
 from abnfc.protocols import Node
@@ -106,7 +110,10 @@ class _Overlay:
         self.known: dict[tuple[Path, _Position], _Rows] = {}
 
     def body(self) -> list[MatchedPiece]:
-        """The piece for the whole body, or none if the tree leaves out empty calls."""
+        """The piece for the whole body.
+
+        There is none if the tree leaves out empty calls, or if the node has ignored text.
+        """
         rows = self.extend({_Position(self.node.start, 0): None}, self.rule.body, ())
         return self.pieces(rows.get(_Position(self.node.end, len(self.children))))
 
@@ -146,6 +153,13 @@ class _Overlay:
                 return found
             case Repetition():
                 return self.rounds(expr, path, start)
+            case Counted(body=body) | UpTo(body=body) | Ignoring(body=body):
+                return self.extend(rows, body, (*path, 0))
+            case (
+                Same()
+            ):  # the tree has no node for it, so it may be any text up to a node
+                ends = range(start.offset, self.next_node_start(start) + 1)
+                return {_Position(end, start.child): None for end in ends}
             case _:
                 end = self.after(expr, start)
                 return {} if end is None else {end: None}
@@ -164,6 +178,10 @@ class _Overlay:
             count += 1
         return rows | found
 
+    def next_node_start(self, at: _Position) -> int:
+        has_child = at.child < len(self.children)
+        return self.children[at.child].start if has_child else self.node.end
+
     def after(
         self, leaf: Call | Chars | Text | Unknown, at: _Position
     ) -> _Position | None:
@@ -178,7 +196,7 @@ class _Overlay:
             return None
         wanted = [leaf.ranges] if isinstance(leaf, Chars) else spellings(leaf)
         end = at.offset + len(wanted)
-        fits = end <= (self.node.end if child is None else child.start) and all(
+        fits = end <= self.next_node_start(at) and all(
             any(low <= ord(char) <= high for low, high in ranges)
             for char, ranges in zip(self.text[at.offset : end], wanted, strict=True)
         )

@@ -7,7 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from abnfc.compile.generator_functions import choice_numbers
-from abnfc.grammar.model import Alternation, Call, Chars, Grammar, Ranges
+from abnfc.grammar.analysis import constraints, recalled
+from abnfc.grammar.model import Alternation, Call, Chars, Grammar, Ignoring, Ranges
 from abnfc.testgen.abnf_derivation import MatchedPiece, Tree, derive
 
 # A longer value is put together again from its parts.
@@ -51,20 +52,25 @@ def learn(
     grammar: Grammar, start: str, trees: Mapping[str, Tree], shunned: set[str]
 ) -> ChoiceCounts:
     """From the tree of each sample. No value holds a rule whose key is in `shunned`."""
+    # A generator has to draw the parts that a constraint ties together, so that it knows
+    # where they are. The rule that is referred to may still have a value of its own.
+    tying = [(r.key, c) for r, c in constraints(grammar) if not isinstance(c, Ignoring)]
+    shunned = shunned | {key for key, _ in tying}
+    referred = {key for _, constraint in tying for key in recalled(constraint)}
     numbers = cache(lambda key: choice_numbers(grammar.rules[key].body))
-    habits = ChoiceCounts()
+    counts = ChoiceCounts()
     for text, tree in trees.items():
         pieces = list(derive(grammar, start, text, tree).walk())
         for piece in pieces:
             if isinstance(piece.expr, Chars):
-                habits.chars.setdefault(piece.expr.ranges, []).append(text[piece.start])
+                counts.chars.setdefault(piece.expr.ranges, []).append(text[piece.start])
             elif piece.node is None and piece.path in numbers(piece.rule.key):
                 choice = CountedChoice(
                     piece.rule.key, numbers(piece.rule.key)[piece.path]
                 )
-                habits.outcomes.setdefault(choice, []).append(_outcome(piece))
-        _add_values(habits, text, pieces, shunned)
-    return habits
+                counts.outcomes.setdefault(choice, []).append(_outcome(piece))
+        _add_values(counts, text, pieces, shunned, referred)
+    return counts
 
 
 def _outcome(piece: MatchedPiece) -> int:
@@ -74,9 +80,13 @@ def _outcome(piece: MatchedPiece) -> int:
 
 
 def _add_values(
-    habits: ChoiceCounts, text: str, pieces: list[MatchedPiece], shunned: set[str]
+    counts: ChoiceCounts,
+    text: str,
+    pieces: list[MatchedPiece],
+    shunned: set[str],
+    referred: set[str],
 ) -> None:
-    """A value that is the whole sample would only give the sample back."""
+    """Of each rule that holds no shunned or referred rule, and is not the whole sample."""
     tainted: set[MatchedPiece] = set()
     whole, contexts = len(text.strip()), _contexts(pieces[0])
     for piece in reversed(pieces):
@@ -85,9 +95,11 @@ def _add_values(
             tainted.add(piece)
         elif key and piece.end - piece.start < min(whole, _MAX_VALUE):
             for place in key, contexts[piece]:
-                habits.values.setdefault(place, []).append(
+                counts.values.setdefault(place, []).append(
                     text[piece.start : piece.end]
                 )
+        if key in referred:
+            tainted.add(piece)
 
 
 def _contexts(root: MatchedPiece) -> dict[MatchedPiece, Context]:

@@ -64,8 +64,23 @@ def _trees(module: Any, rule: str, text: str) -> dict[str, Tree]:
     lines = [line for line in text.replace("\r\n", "\n").split("\n") if line]
     for samples in [text], [text.removesuffix("\n").removesuffix("\r")], lines:
         if samples and all(module.accepts(rule, sample) for sample in samples):
-            return {sample: module.parse(rule, sample) for sample in samples}
+            return dict(_parsed(module, rule, sample) for sample in samples)
     bad = [line for line in lines if not module.accepts(rule, line)]
     if len(bad) < len(lines) / 2:
         raise _Unfit(f"the rule rejects its line {bad[0][:60]!r}")
     raise _Unfit(str(module.explain(rule, text)).partition("\n")[0])
+
+
+def _parsed(module: Any, rule: str, sample: str) -> tuple[str, Tree]:
+    """The sample without what the grammar ignores, such as folds, and its tree."""
+    tree = module.parse(rule, sample)
+    unfolded, todo = sample, [tree]
+    while todo:  # from the end of the text, so that offsets stay right
+        node = todo.pop()
+        if len(text := node.text) < node.end - node.start:
+            unfolded = unfolded[: node.start] + text + unfolded[node.end :]
+        else:
+            todo += node.children
+    if unfolded != sample and module.accepts(rule, unfolded):
+        return unfolded, module.parse(rule, unfolded)
+    return sample, tree

@@ -22,13 +22,13 @@ _LEAST_REUSE, _MOST_REUSE = 0.5, 0.95
 
 
 class LearnedStyle(Restyled):
-    def __init__(self, habits: ChoiceCounts, base: Style) -> None:
+    def __init__(self, learned: ChoiceCounts, base: Style) -> None:
         super().__init__(base)
-        self.habits = habits
+        self.learned = learned
         self.counts = {
-            choice: Counter(seen) for choice, seen in habits.outcomes.items()
+            choice: Counter(seen) for choice, seen in learned.outcomes.items()
         }
-        self.reuse = {key: _reuse(values) for key, values in habits.values.items()}
+        self.reuse = {key: _reuse(values) for key, values in learned.values.items()}
         self.draw: Draw | None = None
         self.around = Contexts()  # of the rule that is being drawn
 
@@ -55,7 +55,7 @@ class LearnedStyle(Restyled):
         """Perhaps one that a sample has in the same context, or failing that, anywhere."""
         place = context if context in self.reuse else key
         if self.base.random() < max(self.reuse.get(place, 0), self.reuse.get(key, 0)):
-            return self._any_of(self.habits.values[place])
+            return self._any_of(self.learned.values[place])
         return None
 
     def branch(self, branches: list[Branch]) -> Branch:
@@ -71,13 +71,13 @@ class LearnedStyle(Restyled):
         return self.base.branch(branches)
 
     def extra_rounds(self, loop: ChoicePoint, spread: int, most: int) -> int:
-        seen = self.habits.outcomes.get(CountedChoice(loop.rule.key, loop.number))
+        seen = self.learned.outcomes.get(CountedChoice(loop.rule.key, loop.number))
         if seen and spread and self._follows_samples():
             return self.base.weighed(loop, max(self._any_of(seen) - loop.low, 0))
         return self.base.extra_rounds(loop, spread, most)
 
     def char(self, specs: tuple[str, ...]) -> str:
-        seen = self.habits.chars.get(tuple((ord(s[0]), ord(s[-1])) for s in specs))
+        seen = self.learned.chars.get(tuple((ord(s[0]), ord(s[-1])) for s in specs))
         return (
             self._any_of(seen)
             if seen and self._follows_samples()
