@@ -8,7 +8,7 @@ from abnfc.grammar.model import Rule
 
 
 def snake_case(name: str) -> str:
-    return re.sub("[^a-z0-9]", "_", name.lower())
+    return "_".join(re.findall("[a-z0-9]+", name.lower()))
 
 
 def kebab_case(name: str) -> str:

@@ -32,3 +32,17 @@ def test_a_refusal_is_exit_2_and_damages_no_file(run):
     assert Path("out").read_text() == "before"
     result = run("export", "g.abnf", "--rule", "t", "--to", "gbnf", "-o", "g.abnf")
     assert result.exit_code == 2 and "overwrite a grammar" in result.stderr
+
+
+def test_limited_nesting_makes_a_table_and_says_so(run):
+    Path("g.abnf").write_text('r = "a" r "a" / "b" r "b" / ""\n')
+    flags = ["export", "g.abnf", "--rule", "r", "--to", "go", "--package", "mirror"]
+    assert run(*flags).exit_code == 2
+    text = run(*flags, "--max-nesting", 3).stdout
+    assert "only 3 levels deep, so deeper texts are rejected" in text
+    assert "\npackage mirror\n" in text and "--package mirror --max-nesting 3\n" in text
+
+
+def test_only_go_has_a_package(run):
+    result = run("export", "rfc3986", "--rule", "URI", "--to", "c", "--package", "x")
+    assert (result.exit_code, result.stdout) == (2, "")

@@ -40,3 +40,11 @@ def test_an_i_regexp_is_written_whole_as_utf_8(run):
     Path("g.abnf").write_text("r = %xE9.1B %x41-42\n")
     result = run("regex", "g.abnf", "--rule", "r", "--dialect", "i-regexp")
     assert result.stdout_bytes == "\xe9\x1b[AB]\n".encode()
+
+
+def test_limited_nesting_makes_a_pattern_and_says_so(run):
+    Path("g.abnf").write_text('r = "(" *r ")"\n')
+    result = run("regex", "g.abnf", "--rule", "r", "--max-nesting", 1)
+    assert result.stdout == r"\((?:\(\))*\)" + "\n"
+    assert "only 1 level deep, so deeper texts are rejected" in result.stderr
+    assert run("regex", "g.abnf", "--rule", "r", "--max-nesting", 101).exit_code == 2

@@ -49,7 +49,9 @@ class Case:
     octets: bool = False
 
     def encoded(self):
-        return [t.encode("latin-1" if self.octets else "utf-8") for t in self.verdicts]
+        """A text holds a byte of malformed UTF-8 as a lone surrogate."""
+        encoding = "latin-1" if self.octets else "utf-8"
+        return [t.encode(encoding, "surrogateescape") for t in self.verdicts]
 
     def job(self, **settings):
         return ExportJob(self.grammar, (self.key,), ABOUT, self.octets, **settings)
@@ -189,8 +191,8 @@ def exported(cases, format_name, settings=lambda number: {}):
 def disagreements(cases, verdicts):
     """`verdicts` has, for each case, a consumer's answer to each of its texts."""
     return [
-        (case.name, text, answer)
+        (case.name, text[:200], answer)
         for case, answers in zip(cases, verdicts, strict=True)
         for (text, right), answer in zip(case.verdicts.items(), answers, strict=True)
-        if answer is not right
+        if answer != right
     ]

@@ -26,6 +26,8 @@ from tests.export.cases import exported, judged
 from tests.shared_data import data_path
 
 DRIVERS = Path(__file__).parent / "drivers"
+# As it is before the tests hide the user's caches, without which Go builds its library anew.
+_ENVIRONMENT = dict(os.environ)
 
 
 def missing(what):
@@ -59,7 +61,13 @@ def output(folder, name, *arguments, input=""):
     """What a program prints. It must succeed, and print no warning."""
     command = [program(str(name)), *map(str, arguments)]
     done = subprocess.run(
-        command, cwd=folder, input=input, capture_output=True, text=True, timeout=1800
+        command,
+        cwd=folder,
+        env=_ENVIRONMENT,
+        input=input,
+        capture_output=True,
+        text=True,
+        timeout=1800,
     )
     assert (done.returncode, done.stderr) == (0, ""), (done.stdout + done.stderr)[
         -4000:

@@ -66,8 +66,11 @@ def test_every_special_character_alone_and_in_sets():
 @pytest.mark.parametrize(
     "text, why",
     [
-        ('r = a\na = "(" b ")"\nb = [c]\nc = a', "recursive: a -> b -> c -> a$"),
-        ('r = "a" [r]', "recursive: r -> r$"),
+        (
+            'r = a\na = "(" b ")"\nb = [c]\nc = a',
+            "recursive: a -> b -> c -> a; use --max-nesting",
+        ),
+        ('r = "a" [r]', "recursive: r -> r;"),
         ('r = "a" / s\ns = <more>', "<more> in rule s"),
         ("r = %x110000", "%x110000 in rule r"),
         ("r = %xD800-DBFF", "%xD800-DBFF in rule r"),

@@ -4,12 +4,13 @@ from dataclasses import replace
 import click
 
 from abnfc.cli.check_formats import warn_of_unread
+from abnfc.cli.commands.export import max_nesting_option
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.rule_runner import avoid_option, rule_option
 from abnfc.export.exactness import NoExport
+from abnfc.export.export_job import narrowed, nesting_note
 from abnfc.export.regex import regex
 from abnfc.export.regex.dialects import DIALECTS
-from abnfc.grammar.avoided_rules import avoiding
 from abnfc.link import Options, check_files
 
 
@@ -30,6 +31,7 @@ from abnfc.link import Options, check_files
     help="Capture these rules in named groups.",
 )
 @avoid_option
+@max_nesting_option
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -37,6 +39,7 @@ def command(
     dialect: str,
     groups: tuple[str, ...],
     avoid: tuple[str, ...],
+    max_nesting: int | None,
     options: Options,
 ) -> None:
     """Print an exact regular expression for a rule without recursion.
@@ -47,7 +50,7 @@ def command(
     checked = check_files(paths, replace(options, start=(rule,)))
     warn_of_unread(checked.unread)
     (start,) = checked.start
-    grammar = avoiding(checked.grammar, avoid, checked.start)
+    grammar = narrowed(checked, avoid, max_nesting)
     captured = [name for each in groups for name in each.replace(",", " ").split()]
     try:
         result = regex(grammar, start.key, DIALECTS[dialect], captured)
@@ -59,6 +62,8 @@ def command(
             " redirect it to a file"
         )
     click.echo(result.pattern.encode())
+    if max_nesting is not None:
+        click.echo(f"note: {nesting_note(max_nesting)}", err=True)
     if result.warning:
         click.echo(f"warning: {result.warning}", err=True)
 

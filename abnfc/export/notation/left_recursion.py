@@ -15,7 +15,6 @@ from abnfc.export.notation.grammar_draft import (
     repeated,
     sequence,
 )
-from abnfc.grammar.analysis import callees_first
 from abnfc.grammar.model import (
     Alternation,
     Call,
@@ -25,6 +24,7 @@ from abnfc.grammar.model import (
     parts,
 )
 from abnfc.grammar.pruning import NOTHING
+from abnfc.grammar.table_recursion import components
 
 # By the key of the rule with which a text begins, what follows it. Under _REST are the
 # texts that begin with no rule of the cycle. No term matches the empty text.
@@ -45,21 +45,9 @@ def remove_left_recursion(draft: GrammarDraft) -> None:
 
 
 def cycles(graph: Mapping[str, list[str]]) -> Iterator[list[str]]:
-    """Each largest group of keys that all lead to each other (Kosaraju's method)."""
-    callers: dict[str, list[str]] = {key: [] for key in graph}
-    for key, callees in graph.items():
-        for callee in callees:
-            callers[callee].append(key)
-    seen = set()
-    for first in reversed(callees_first(graph)):
-        if first in seen:
-            continue
-        seen.add(first)
-        group = [first]
-        for key in group:
-            group += (new := [each for each in callers[key] if each not in seen])
-            seen.update(new)
-        if len(group) > 1 or first in graph[first]:
+    """Each largest group of keys that all lead to each other."""
+    for group in components(graph):
+        if len(group) > 1 or group[0] in graph[group[0]]:
             yield group
 
 

@@ -46,7 +46,9 @@ def _acyclic_order(grammar: Grammar) -> list[str]:
         names = [grammar.rules[each].name for each in reversed(error.args[1])]
         if len(names) > 20:
             names[10:-5] = [f"({len(names) - 15:,} more)"]
-        raise NoExport(f"it is recursive: {' -> '.join(names)}") from None
+        raise NoExport(
+            f"it is recursive: {' -> '.join(names)}; use --max-nesting or --avoid"
+        ) from None
 
 
 def _group_names(
