@@ -1,20 +1,14 @@
-"""Railroad diagrams: one self-contained HTML page, or an SVG picture."""
+"""Railroad diagrams of rules, as SVG."""
 
-import json
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-import jinja2
 import railroad
 
-from abnfc._resources import folder
 from abnfc._showing import printable
-from abnfc.compile import in_memory
-from abnfc.grammar.analysis import uses
 from abnfc.grammar.model import (
     Alternation,
     Call,
@@ -31,14 +25,9 @@ from abnfc.grammar.model import (
     Unknown,
     UpTo,
 )
-from abnfc.protocols import Module
+from abnfc.link import CheckedGrammar
 
 _WIDTH = 760  # in pixels; a longer sequence is folded
-_EXAMPLES = 3
-_TRIES = 12
-_EXAMPLE_SIZE = 40
-_MAX_EXAMPLE = 200
-
 _HEADING = 22  # the height of a rule's name in a picture
 # RFC 7996 allows a picture in an RFC no style sheet, and no colour but black and white.
 _LOOKS = {
@@ -50,46 +39,7 @@ _LOOKS = {
 _Item = Any  # of `railroad`, which has no type information
 
 
-@dataclass(frozen=True)
-class _Section:
-    rule: Rule
-    text: str
-    svg: str
-    uses: list[Rule]
-    users: list[Rule]
-    examples: list[str]
-
-
-def page(grammar: Grammar, title: str) -> str:
-    used = {key: uses(rule.body) for key, rule in grammar.rules.items()}
-    users: dict[str, list[Rule]] = {key: [] for key in grammar.rules}
-    for key, callees in used.items():
-        for callee in callees:
-            users[callee].append(grammar.rules[key])
-    oracle = in_memory.load(grammar)
-    sections = [
-        _Section(
-            rule,
-            "\n".join(map(printable, rule.text.split("\n"))),
-            _svg(rule.body, grammar),
-            [grammar.rules[callee] for callee in used[key]],
-            users[key],
-            _examples(oracle, key),
-        )
-        for key, rule in grammar.rules.items()
-    ]
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder("templates")),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    template = templates.get_template("diagram.html.j2")
-    return template.render(title=printable(title), sections=sections)
-
-
-def picture(grammar: Grammar, rules: Iterable[Rule]) -> str:
+def picture(checked: CheckedGrammar, rules: Iterable[Rule]) -> str:
     """An SVG file with the diagrams of these rules, each under its name."""
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", version="1.2")
     root.set("baseProfile", "tiny")
@@ -97,7 +47,7 @@ def picture(grammar: Grammar, rules: Iterable[Rule]) -> str:
     paper = SubElement(root, "rect", fill="white")
     texts, width, height = [], 0.0, 0.0
     for rule in rules:
-        drawing = _in_black_and_white(fromstring(_svg(rule.body, grammar)))
+        drawing = _in_black_and_white(fromstring(diagram(checked, rule)))
         group = SubElement(root, "g", transform=f"translate(0 {height + _HEADING})")
         name = SubElement(group, "text", _LOOKS["text"], x="10", y="-4")
         name.attrib |= {"text-anchor": "start", "font-weight": "bold"}
@@ -115,7 +65,7 @@ def picture(grammar: Grammar, rules: Iterable[Rule]) -> str:
 
 
 def _in_black_and_white(drawing: Element) -> Element:
-    """Attributes in place of the page's classes and links."""
+    """The drawing with plain attributes in place of the page's classes and links."""
     for element in drawing.iter():
         classes = element.attrib.pop("class", "").split()
         element.attrib |= _LOOKS.get(element.tag, {})
@@ -132,65 +82,50 @@ def _in_black_and_white(drawing: Element) -> Element:
     return drawing
 
 
-def _examples(oracle: Module, key: str) -> list[str]:
-    """A few short strings, as JSON. They depend only on the rules that this one reaches."""
-    generator = oracle.Generator(
-        0,
-        style="plain",
-        depth=8,
-        spread=2,
-        preserve_case=True,
-        max_output_len=_MAX_EXAMPLE,
-        max_steps=2000,
-    )
-    texts = set()
-    with suppress(oracle.CannotGenerate):
-        for _ in range(_TRIES):
-            texts.add(json.dumps(generator.generate(key)))
-    ranked = sorted(texts, key=lambda text: (len(text), text))
-    # Escapes are hard to read, and the very shortest strings show little.
-    plain = [t for t in ranked if "\\u" not in t and len(t) <= _EXAMPLE_SIZE]
-    pool = plain if len(plain) >= _EXAMPLES else ranked[:_EXAMPLES]
-    last = len(pool) - 1
-    picks = (pool[n * last // (_EXAMPLES - 1)] for n in range(_EXAMPLES) if pool)
-    return list(dict.fromkeys(picks))
-
-
-def _svg(body: Expr, grammar: Grammar) -> str:
+def diagram(checked: CheckedGrammar, rule: Rule) -> str:
+    """An `svg` element, with the classes and links that the HTML page has a use for."""
+    drawing = _Drawing(checked.grammar, checked.exceptions.get(rule.key, {}))
     pieces: list[str] = []
-    diagram = railroad.Diagram(_drawn(body, grammar, _WIDTH), type="complex")
-    diagram.format(10).writeSvg(pieces.append)
+    whole = railroad.Diagram(drawing.item(rule.body, _WIDTH), type="complex")
+    whole.format(10).writeSvg(pieces.append)
     # The library escapes "<" and "&" in text, but XML also forbids "]]>" there.
     return "".join(pieces).replace("]]>", "]]&gt;")
 
 
-def _drawn(expr: Expr, grammar: Grammar, width: int) -> _Item:
-    match expr:
-        case Call(key):
-            return _link(grammar.rules[key].name, key)
-        case Same(key, label=label):
-            return _link(printable(label), key)
-        case Counted(body=body) | UpTo(body=body) | Ignoring(body=body):
-            item = _drawn(body, grammar, width - 20)
-            return railroad.Group(item, printable(expr.label))
-        case Chars(label=label) | Text(label=label):
-            return railroad.Terminal(printable(label))
-        case Unknown(label):
-            return railroad.NonTerminal(printable(label), cls="unknown")
-        case Concatenation(items):
-            drawn = [_drawn(item, grammar, width) for item in items]
-            rows = [railroad.Sequence(*row) for row in _folded(drawn, width)]
-            return rows[0] if len(rows) == 1 else railroad.Stack(*rows)
-        case Alternation(branches):
-            drawn = [_drawn(branch, grammar, width - 40) for branch in branches]
-            return railroad.Choice(0, *drawn)
-        case Repetition(high=0):
-            return railroad.Skip()
-        case Repetition(body, low, high):
-            item = _drawn(body, grammar, width - 40)
-            if high != 1:
-                item = railroad.OneOrMore(item, _count(low, high))
-            return item if low else railroad.Optional(item)
+@dataclass(frozen=True)
+class _Drawing:
+    grammar: Grammar
+    exceptions: Mapping[Expr, str]  # what each `<A except B>` of the rule has become
+
+    def item(self, expr: Expr, width: int) -> _Item:
+        if self.exceptions and expr in self.exceptions:
+            return railroad.NonTerminal(printable(self.exceptions[expr]))
+        match expr:
+            case Call(key):
+                return _link(self.grammar.rules[key].name, key)
+            case Same(key, label=label):
+                return _link(printable(label), key)
+            case Counted(body=body) | UpTo(body=body) | Ignoring(body=body):
+                item = self.item(body, width - 20)
+                return railroad.Group(item, printable(expr.label))
+            case Chars(label=label) | Text(label=label):
+                return railroad.Terminal(printable(label))
+            case Unknown(label):
+                return railroad.NonTerminal(printable(label), cls="unknown")
+            case Concatenation(items):
+                drawn = [self.item(item, width) for item in items]
+                rows = [railroad.Sequence(*row) for row in _folded(drawn, width)]
+                return rows[0] if len(rows) == 1 else railroad.Stack(*rows)
+            case Alternation(branches):
+                drawn = [self.item(branch, width - 40) for branch in branches]
+                return railroad.Choice(0, *drawn)
+            case Repetition(high=0):
+                return railroad.Skip()
+            case Repetition(body, low, high):
+                item = self.item(body, width - 40)
+                if high != 1:
+                    item = railroad.OneOrMore(item, _count(low, high))
+                return item if low else railroad.Optional(item)
 
 
 def _link(text: str, key: str) -> _Item:

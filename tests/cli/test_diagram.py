@@ -75,3 +75,10 @@ def test_constraints_are_shown(run):
     Path("g.abnf").write_text("r = n <n octets of *OCTET> <same n>\nn = 1*DIGIT\n")
     assert run("diagram", "g.abnf", "--rule", "r", "-o", "g.svg").exit_code == 0
     assert texts_of("g.svg")[1:] == ["n", "OCTET", "<n octets of *OCTET>", "<same n>"]
+
+
+def test_only_a_page_can_have_boxes_to_try_inputs(run):
+    assert run("diagram", "rfc4647", "--try", "-o", "g.svg").exit_code == 2
+    assert run("diagram", "rfc4647", "--try", "-o", "g.html").exit_code == 0
+    page = Path("g.html").read_text()
+    assert page.count("<textarea") == page.count("<section")

@@ -7,8 +7,10 @@ from abnfc._files import replacing
 from abnfc._showing import counted
 from abnfc.cli.check_formats import warn_of_unread
 from abnfc.cli.grammar_flags import grammar_argument, grammar_options
-from abnfc.export.railroad import page, picture
+from abnfc.export.diagram_page import page
+from abnfc.export.railroad import picture
 from abnfc.link import Options, check_files
+from abnfc.options import file_names
 
 
 @click.command("diagram")
@@ -30,12 +32,19 @@ from abnfc.link import Options, check_files
 @click.option(
     "--start", multiple=True, metavar="RULE", help="Show only what these rules reach."
 )
+@click.option(
+    "--try",
+    "with_try_boxes",
+    is_flag=True,
+    help="Give each rule on the page a box in which to try inputs.",
+)
 @grammar_options
 def command(
     paths: tuple[str, ...],
     output: str,
     rules: tuple[str, ...],
     start: tuple[str, ...],
+    with_try_boxes: bool,
     options: Options,
 ) -> None:
     """Draw railroad diagrams, as an HTML page or an SVG picture."""
@@ -47,15 +56,16 @@ def command(
             "diagrams are written only as HTML or SVG: name the output FILE.html or"
             " FILE.svg"
         )
+    if with_try_boxes and suffix == ".svg":
+        raise click.UsageError("--try needs a page: name the output FILE.html")
     checked = check_files(paths, replace(options, start=rules or start))
     warn_of_unread(checked.unread)
-    grammar = checked.narrowed
-    shown = list(grammar.rules.values())
+    shown = list(checked.narrowed.rules.values())
     if suffix == ".svg":
         shown = checked.start if rules else shown
-        text = picture(grammar, shown)
+        text = picture(checked, shown)
     else:
-        text = page(grammar, ", ".join(PurePath(path).name for path in paths))
+        text = page(checked, ", ".join(file_names(paths)), with_try_boxes)
     with replacing(output, text, checked.inputs):
         pass
     count = counted(len(shown), "rule")

@@ -2,7 +2,7 @@ import json
 from html.parser import HTMLParser
 
 import abnfc
-from abnfc.export.railroad import page
+from abnfc.export.diagram_page import page
 from abnfc.link import Options, check_files, check_text
 
 
@@ -36,7 +36,7 @@ class Page(HTMLParser):
 
 
 def drawn(text, title="title"):
-    return Page(page(check_text(text + "\n", Options()).grammar, title))
+    return Page(page(check_text(text + "\n", Options()), title))
 
 
 def test_each_rule_has_its_text_diagram_and_links():
@@ -62,8 +62,8 @@ def test_grammar_text_stays_text():
 
 
 def test_a_standard_is_self_contained_and_its_examples_match():
-    grammar, module = check_files(["rfc9112"], Options()).grammar, abnfc.load("rfc9112")
-    found = Page(page(grammar, "HTTP/1.1"))
+    checked, module = check_files(["rfc9112"], Options()), abnfc.load("rfc9112")
+    grammar, found = checked.grammar, Page(page(checked, "HTTP/1.1"))
     targets = {href for hrefs in found.links.values() for href in hrefs}
     assert targets == {f"#{key}" for key in grammar.rules}
     assert not found.tags & {"script", "link", "img"} and "src" not in found.attributes
@@ -87,3 +87,18 @@ def test_examples_are_plain():
     found = drawn('r = 1*(%x00-10FFFF) / obs-r\nobs-r = "old"')
     examples = [json.loads(each) for each in found.texts["r", "code"]]
     assert len(examples) == 3 and all(e.isascii() and e.isprintable() for e in examples)
+
+
+def test_a_rule_with_comments_is_shown_as_it_was_written():
+    first = '; About a.\na = "1"  ; one\n; Between.\n  / "<b>" ; </pre>\n    ; More.'
+    found = drawn(
+        f'; The file.\n\n{first}\n; About b.\nb = c\nc   = "3"\nc =/ "4" ; four'
+    )
+    assert found.texts["a", "pre"] == [first]
+    assert found.texts["b", "pre"] == ["; About b.\nb = c"]
+    assert found.texts["c", "pre"] == ['c = "3" / "4"', 'c =/ "4" ; four']
+
+
+def test_an_exception_is_drawn_as_it_was_written():
+    found = drawn('r = "-" <1*ALPHA except k>\nk = "if" / "else"')
+    assert found.texts["r", "text"] == ['"-"', "<1*ALPHA except k>"]
