@@ -138,7 +138,7 @@ def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
 
 
 def folded(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """With one line in place of a file's many warnings of a harmless kind."""
+    """Merge a file's many warnings of one harmless kind into one line."""
     groups: dict[object, list[Diagnostic]] = {}
     for each in (diagnostics := list(diagnostics)):
         if each.severity == "warning" and each.code in _FOLDED:
@@ -169,7 +169,7 @@ def with_code(diagnostic: Diagnostic) -> str:
 
 
 def as_record(diagnostic: Diagnostic) -> dict[str, Any]:
-    """For JSON. What is not known is None."""
+    """The diagnostic as a JSON object, with None for what is not known."""
 
     def located(span: Span, message: str) -> dict[str, Any]:
         return {

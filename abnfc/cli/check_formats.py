@@ -21,7 +21,7 @@ _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 @dataclass
 class CheckOutcome:
-    """A grammar with an error adds its diagnostics and nothing else."""
+    """What `check` found. The rules of a grammar with an error are not counted."""
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
     rules: int = 0
@@ -39,7 +39,7 @@ class CheckOutcome:
 
 
 def warn_of_unread(found: Iterable[Diagnostic]) -> None:
-    """For the other commands: the warnings that say that rules may be missing."""
+    """Show the warnings that rules may be missing. All commands but `check` use this."""
     for each in found:
         if each.code in ("markup", "not-included", "missing-rfc", "unmarked"):
             warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=2)

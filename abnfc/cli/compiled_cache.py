@@ -69,7 +69,7 @@ def _kept(
     wanted: object,
     make: Callable[["CheckedGrammar"], _Value],
 ) -> _Value:
-    """What `make` gives for the grammar. `wanted` tells it from the others' values."""
+    """The result of `make`, from the cache if it is there. `wanted` is part of the key."""
     where, key = cache_folder(), _key(paths, options, wanted)
     entry = where / f"{crc32(key) % _SLOTS:02}.abnfc" if where and key else None
     if entry and key:
@@ -97,7 +97,7 @@ def _kept(
 
 
 def _stamp(path: str) -> int | None:
-    """It changes with a file's bytes, or with the names in a folder."""
+    """A checksum of a file's bytes, or of the names in a folder."""
     if os.path.isdir(path):
         return crc32(ascii(sorted(os.listdir(path))).encode())
     if not os.path.exists(path):
@@ -108,12 +108,12 @@ def _stamp(path: str) -> int | None:
 
 
 def _sealed(key: bytes, payload: bytes) -> bytes:
-    """The checksum exposes an entry that is damaged or half written."""
+    """An entry's bytes, with a checksum that exposes damage or an unfinished write."""
     return key + crc32(payload, crc32(key)).to_bytes(4, "big") + payload
 
 
 def _key(paths: tuple[str, ...], options: Options, wanted: object) -> bytes | None:
-    """What was asked for; None if a grammar cannot be read twice, as from a pipe."""
+    """The key of an entry. None if a grammar cannot be read twice, as from a pipe."""
     facts: list[object] = [sys.version, paths, options, wanted, *_own_files()]
     facts.append(os.environ.get("ABNFC_RFC_DIR"))
     for path in map(Path, (*paths, *options.imports, *options.overrides)):

@@ -28,7 +28,7 @@ SHARED = [name for name, flag in FLAGS.items() if flag.help]
 
 
 def grammar_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Passes them as one `options`."""
+    """Add the flags for reading a grammar, and pass their values as one `options`."""
 
     @wraps(command)
     def gathered(**values: Any) -> None:

@@ -21,11 +21,11 @@ COUNT = 1000
 
 @dataclass(frozen=True)
 class Witness:
-    """One module accepts it and the other rejects it, whatever the unknowns mean."""
+    """A string that one side accepts and the other rejects, whatever the unknowns mean."""
 
     text: str
     cleared: int  # no shorter string than this is a witness, or could become one
-    unknowns: tuple[str, ...] = ()  # why `cleared` is low, if not for a limit
+    unknowns: tuple[str, ...] = ()  # those that keep `cleared` low
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Proof:
 
 @dataclass(frozen=True)
 class Open:
-    cleared: int | None  # as for a witness, but for unknowns; None is every length
+    cleared: int | None  # no shorter string is a sure witness; None if none is
     generated: int
-    doubt: str | None  # a string that may be a witness, by what these mean:
+    doubt: str | None  # a string that may be a witness, depending on `unknowns`
     unknowns: tuple[str, ...]
 
 
@@ -109,7 +109,7 @@ class Direction:
         return SharedAlphabet(self.one.module, self.other.module)
 
     def automata(self, certain: bool) -> tuple[RecognizerView, RecognizerView]:
-        """With the unknowns set against a witness if `certain`, else in its favour."""
+        """Both automata. If `certain`, a witness holds whatever the unknowns mean."""
         return (
             RecognizerView(self.one.module, self.one.key, self.alphabet, not certain),
             RecognizerView(self.other.module, self.other.key, self.alphabet, certain),
@@ -120,7 +120,7 @@ class Direction:
 
     def finding(self, count: int, lemmas: Lemmas = NO_LEMMAS) -> Finding:
         automata = self.automata(certain=False)
-        # Most differences are short, and a glance spares the attempt at a proof.
+        # Most differences are short, so a brief search comes before any proof.
         possible = explore(*automata, SearchBudget(min(self.steps, MAX_STEPS) // 20))
         is_open = possible.witness is None or not self.is_witness(possible.witness)
         if is_open and possible.cleared is not None and self.is_provable(lemmas):

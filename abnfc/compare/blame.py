@@ -7,7 +7,7 @@ from abnfc.protocols import Node
 
 
 class Blame:
-    """For strings that rules of `one` accept and their partners in `other` do not."""
+    """Explains the strings that a rule of `one` accepts and its partner in `other` rejects."""
 
     def __init__(self, one: Edition, other: Edition, pairs: dict[str, str]) -> None:
         self.one, self.other, self.pairs = one, other, pairs
@@ -29,7 +29,10 @@ class Blame:
     def _rejected_below(
         self, key: str, node: Node[str]
     ) -> tuple[str, Node[str]] | None:
-        """A rule that the partner of `key` no longer uses is not to blame."""
+        """The outermost node below `node` whose rule's partner rejects its text.
+
+        A rule that the partner of `key` no longer uses is passed through.
+        """
         used = self.other.side(self.pairs[key]).grammar.rules
         todo = [(key, node)]
         for caller, parent in todo:

@@ -98,7 +98,7 @@ class Spread:
         )
 
     def _inherits_proof(self, key: str) -> bool:
-        """A definition that stays as it is loses no string unless a callee does."""
+        """An unedited rule loses no string, unless a rule that it calls does."""
         todo, seen = [key], {key}
         for each in todo:
             if isinstance(self.findings.get(each), Proof):
@@ -110,7 +110,7 @@ class Spread:
         return True
 
     def _least_length(self, contexts: list[_Context]) -> int:
-        """By the same token, its witness holds a callee's in one of these contexts."""
+        """A lower bound for an unedited rule's witness, which must contain a callee's."""
         lengths = []
         for before, callee, after in contexts:
             around = min_length(
@@ -137,7 +137,7 @@ class Spread:
 
 
 def _contexts(expr: Expr) -> Iterator[_Context]:
-    """Each call, and the least that must stand around it."""
+    """Each call, with the least text that must stand before and after it."""
     match expr:
         case Call(key):
             yield (), key, ()

@@ -24,7 +24,7 @@ MAX_TEXT = 20_000  # characters of a string that is put together from others
 
 
 class Edition:
-    """Its rules share one module, so what the engine learns of one serves the others."""
+    """One of the two grammars. Its rules share one module, and so the engine's cache."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -63,7 +63,7 @@ class Edition:
 
 
 def shortest_text(expr: Expr, of_rules: dict[str, str]) -> str | None:
-    """None if `of_rules` allows none within `MAX_TEXT`."""
+    """A shortest match, given one for each rule. None if it would exceed `MAX_TEXT`."""
     match expr:
         case Chars(ranges) if not is_surrogate(expr):
             return _readable(ranges)

@@ -49,7 +49,7 @@ def partners(one: Grammar, other: Grammar, given: dict[str, str]) -> dict[str, s
 def identical(one: Grammar, start: str, other: Grammar, goal: str) -> bool:
     """Whether each rule is its partner, but for names, notation and order of branches."""
     partner = partners(one, other, {start: goal})
-    # Rules that are both `<see above>` may differ in just what their names tell.
+    # Two rules that both say `<see above>` may mean different things.
     if any(
         partner.get(key) != key and unknowns(Grammar({key: rule}))
         for key, rule in one.rules.items()
@@ -112,7 +112,7 @@ class _Induction:
         }
 
     def holds(self, budget: SearchBudget) -> bool:
-        # With marks alone `other` accepts less, but it has an end of states.
+        # With marks in place of calls `other` accepts less, but its states are finite.
         target, is_wide = self.narrow, False
         for _ in range(1 + _MAX_ROUNDS):
             claims = self.claims()
@@ -160,7 +160,7 @@ class _Induction:
         return None
 
     def suppose_less(self, key: str, witness: str | None) -> bool:
-        """Write out the rule that failed, or one whose mark was in the way."""
+        """Stop replacing a rule by a mark: the rule that failed, or one that blocked it."""
         if witness is None:
             return False
         blamed = [k for k in self.marked if self.marks[self.partner[k]] in witness]

@@ -43,7 +43,7 @@ class SharedAlphabet:
 
 
 class RecognizerView:
-    """Deterministic and built on demand; under recursion it has no end of states.
+    """A rule as a deterministic automaton, built on demand. Recursion makes it infinite.
 
     If `lenient`, each unknown stands for any text, and otherwise for none.
     """

@@ -47,7 +47,7 @@ class Change:
 
 @dataclass
 class Changes:
-    """A rule that is only borrowed is listed if it is changed or undecided."""
+    """The rules by what happened to them. Borrowed ones count if changed or undecided."""
 
     added: list[Rule] = field(default_factory=list)
     removed: list[Rule] = field(default_factory=list)

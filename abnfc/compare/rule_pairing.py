@@ -15,7 +15,7 @@ _STRANGER = ""  # the key of no rule
 
 
 def paired(old: Edition, new: Edition) -> dict[str, str]:
-    """New keys by old: namesakes, and of the other rules those that mean the same."""
+    """Map old keys to new ones: by name, and for the remaining rules by meaning."""
     pairs = {key: key for key in old.calls if key in new.calls}
     pairs |= _moved(old, new, pairs)
     # A rule that was rewritten as well may show that its callers were only renamed.
@@ -43,7 +43,7 @@ def _matched(
     marks: tuple[Callable[[Rule], Hashable], Callable[[Rule], Hashable]],
     fits: Callable[[str, str], bool] = lambda key, other: True,
 ) -> dict[str, str]:
-    """Pair lone rules whose marks are equal; first those that are called in one place."""
+    """Pair unpaired rules with equal marks, first those called from the same place."""
     taken = set(pairs.values())
     gone = {k: marks[0](r) for k, r in old.grammar.rules.items() if k not in pairs}
     free: dict[Hashable, dict[str, None]] = {}
@@ -79,11 +79,11 @@ def _moved(old: Edition, new: Edition, pairs: dict[str, str]) -> dict[str, str]:
 
 
 def _renamed(old: Edition, new: Edition, pairs: dict[str, str]) -> dict[str, str]:
-    """Guess by the definitions without the strangers' names, then drop what is wrong."""
+    """Guess pairs by shape, ignoring unpaired names, and then drop the wrong guesses."""
     taken = set(pairs.values())
 
     def old_mark(rule: Rule) -> Hashable:
-        # Rules that are both `<see above>` may differ in just what their names tell.
+        # Two rules that both say `<see above>` may mean different things.
         if any(isinstance(each, Unknown) for each in walk(rule.body)):
             return object()
         return _shape(rule, lambda key: pairs.get(key, _STRANGER))

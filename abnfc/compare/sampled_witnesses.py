@@ -49,7 +49,7 @@ class Sampler:
         return None
 
     def is_witness(self, word: list[int], budget: SearchBudget) -> bool:
-        """False too if the budget runs out."""
+        """Whether only `one` accepts the text. It is also false if the budget runs out."""
         a, b = self.one.start, self.other.start
         budget.steps -= 1 + len(word) // 8
         for letter in word:
@@ -59,7 +59,7 @@ class Sampler:
         return self.one.accepts(a) and not self.other.accepts(b)
 
     def variants(self, word: list[int], budget: SearchBudget) -> Iterator[list[int]]:
-        """A generator picks one character of a range, where another may be the one.
+        """Try other characters of each range, since a generator picks only one of them.
 
         So change a letter wherever that matters to `other` and not to `one`.
         """
@@ -89,7 +89,7 @@ class Sampler:
         return "".join(self.one.letters[letter] for letter in word)
 
     def inner(self, word: list[int], budget: SearchBudget) -> list[int]:
-        """The last stretch that is a witness by itself; this sheds outer nesting."""
+        """The last stretch that is a witness by itself, without the nesting around it."""
         for start in reversed(range(len(word))):
             a, b = self.one.start, self.other.start
             for end in range(start, len(word)):

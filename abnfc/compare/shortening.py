@@ -11,7 +11,7 @@ _SHORT = 64  # every stretch up to this long is tried
 def shortened(
     word: _Word, is_example: Callable[[_Word], bool], is_spent: Callable[[], bool]
 ) -> _Word:
-    """An example from which no stretch or pair can be cut, unless `is_spent` first."""
+    """Cut stretches and pairs out of an example, until none can go or `is_spent`."""
     before = None
     while word != before:
         before = word
@@ -38,7 +38,7 @@ def _without_stretches(
 def _without_pair(
     word: _Word, is_example: Callable[[_Word], bool], is_spent: Callable[[], bool]
 ) -> _Word:
-    """Brackets go only two at a time."""
+    """Cut two characters at once, since a bracket cannot go without its partner."""
     for a, b in combinations(range(len(word)), 2):
         if is_spent():
             break

@@ -20,7 +20,7 @@ class Extract(NamedTuple):
 
 
 def extract(source: Source) -> Extract:
-    """Faulty rules are kept, with warnings: the file is where a user can mend them."""
+    """The rules as a grammar file. Faulty ones stay, with warnings, for the user to mend."""
     lines: list[str] = []
     firsts: dict[str, Definition] = {}
     comments: set[str] = set()

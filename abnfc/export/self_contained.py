@@ -36,7 +36,7 @@ _WIDTH = 76
 
 
 def pinned(checked: CheckedGrammar, command: str) -> str:
-    """Every name is bound in it. Lists and exceptions are written out."""
+    """The text of a file with every rule in use. Lists and exceptions are written out."""
     writer = _GrammarWriter(checked.narrowed)
     lines = [f"; Made by: {masked(command)}", *_sources(checked)]
     for origin, rules in groupby(_by_origin(checked.narrowed), lambda pair: pair[0]):
@@ -101,7 +101,7 @@ class _GrammarWriter:
         return tree.Prose(_NOWHERE, text)
 
     def constraint(self, expr: Constraint) -> str:
-        """Without its angle brackets."""
+        """The text of a constraint, without its angle brackets."""
         match expr:
             case Counted(count, base, body):
                 words = f"{self.names[count]} octets of {self.text(body)}"
@@ -117,7 +117,7 @@ class _GrammarWriter:
         return printer.element(self.node(expr))
 
     def terminal(self, expr: Chars | Text) -> tree.Node:
-        """By its name if it is a core rule that no rule of the file hides."""
+        """A terminal as ABNF. A core rule keeps its name, unless the file redefines that."""
         key = expr.label.lower()
         if key in CORE and key not in self.taken:
             return tree.Name(_NOWHERE, expr.label)

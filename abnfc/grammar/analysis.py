@@ -165,7 +165,7 @@ def min_lengths(grammar: Grammar, *, unknown: int | None) -> dict[str, int]:
 
 
 def reaching_unknowns(grammar: Grammar) -> set[str]:
-    """The rules for which some question may be undecided."""
+    """The keys of the rules that reach an unknown, so that a match may be undecided."""
     callers: dict[str, list[str]] = {}
     found = set()
     for key, rule in grammar.rules.items():

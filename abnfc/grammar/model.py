@@ -34,7 +34,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Unknown:
-    """Prose, an undefined rule, or a terminal with no scalar value: any text, maybe."""
+    """Prose, an undefined rule, or a value that is no character. It may match any text."""
 
     label: str  # as in ABNF: <see section 4>, mystery, %x110000
 
@@ -128,7 +128,7 @@ class Rule:
 
     @property
     def title(self) -> str:
-        """The key as spelled."""
+        """The key in the author's spelling, such as `rfc3986.URI`."""
         return f"{self.origin}.{self.name}" if self.origin else self.name
 
 
@@ -201,7 +201,7 @@ def merged(ranges: "Ranges | list[tuple[int, int]]") -> Ranges:
 
 
 def spellings(text: Text) -> list[Ranges]:
-    """What each character of a string may be."""
+    """For each character of a string, the code points that match it."""
     return [
         merged([(ord(c), ord(c)) for c in {char, char.swapcase() if fold else char}])
         for char in text.value

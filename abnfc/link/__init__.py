@@ -26,11 +26,12 @@ def check_files(
     may_be_faulty: bool = False,
     with_extended: bool = False,
 ) -> CheckedGrammar:
-    """Files given together are one namespace.
+    """Read and link the files as one grammar, with one namespace.
 
     With start rules, only the faults that they reach are errors, unless `every_fault`.
-    With `may_be_faulty`, errors in rules are not raised but left in `Checked.faults`.
-    `with_extended` and no start rules, it has another RFC's rules that `=/` bears on too.
+    With `may_be_faulty`, errors in rules are not raised but left in `faults`.
+    With `with_extended` and no start rules, a grammar that extends a rule of another RFC
+    also gets every rule of that RFC which uses the extended one.
     """
     if not paths:
         raise TypeError("name at least one grammar")
@@ -41,7 +42,7 @@ def check_files(
 
 
 def read_files(paths: Sequence[str], options: Options) -> list[GrammarFile]:
-    """The grammars and their overrides, each by itself."""
+    """Read the grammars and their overrides without linking them."""
     loader, space = Loader(options, paths), Namespace()
     named = _with_sections([loader.find(path) for path in paths], options.sections)
     named += map(loader.find, options.overrides)
@@ -54,7 +55,7 @@ def check_text(text: str, options: Options) -> CheckedGrammar:
 
 
 def _with_sections(named: list[Named], common: tuple[str, ...]) -> list[Named]:
-    """Each document once. `--section` is for those that have no section of their own."""
+    """Merge repeated documents. `--section` applies to those named without a `#`."""
     wanted: dict[Document, list[tuple[str, ...]]] = {}
     for document, sections in named:
         wanted.setdefault(document, []).append(sections or common)
@@ -85,7 +86,7 @@ def _check(
     if with_extended and not options.start:
         linker.link_extended()
     found += [each for reading in own + mends for each in reading.diagnostics]
-    # An import's warnings are its own author's business.
+    # The user cannot act on an imported grammar's warnings, so only errors count.
     found += [d for r in imports for d in r.diagnostics if d.severity == "error"]
     found += [*linker.report.diagnostics, *_idle_options(linker, own)]
     given = [*own, *imports, *mends]
@@ -117,7 +118,7 @@ def _import(
     standards = [space for reading in own for space in loader.standards(reading)]
     main.imports = list(dict.fromkeys([*given, *standards]))
     for reading in imports:
-        # What a file borrows, the other imports supply. An RFC has its citations.
+        # An imported file borrows from the other imports; an RFC, from those it cites.
         if not reading.document.filed_as:
             reading.space.imports = [s for s in given if s is not reading.space]
     return imports
@@ -139,7 +140,7 @@ def _linked(extensions: Extensions, file: str, every_fault: bool) -> Linker:
 
 
 def _idle_options(linker: Linker, own: list[GrammarFile]) -> Iterator[Diagnostic]:
-    """A --bind or an --errata that does nothing is probably a slip."""
+    """Report a --bind or an --errata that has no effect, which is probably a mistake."""
     resolver, loader = linker.resolver, linker.loader
     is_narrowed = bool(linker.options.start)  # so it may be meant for other rules
     for name in resolver.bound.keys() - resolver.used_binds:

@@ -22,7 +22,7 @@ from abnfc.syntax.source import Source
 if TYPE_CHECKING:
     from abnfc.rfcs.erratum_effects import Correction
 
-# Of a published RFC's warnings, those that bear on the answers. `check` shows all.
+# The warnings about a published RFC that can change answers. Only `check` shows the rest.
 _PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
 _UNREAD = {"markup", "missing-rfc", "not-included"}
 
@@ -80,7 +80,7 @@ class CheckedGrammar:
 
     @property
     def extended_rules(self) -> list[str]:
-        """Those of other RFCs that the grammar's `=/` bears on; each can be a start rule."""
+        """The names of other RFCs' rules that the grammar extends, or that use such a rule."""
         affected = self._linker.extensions.affected()
         keys = dict.fromkeys(entry.head.name.lower() for entry in affected)
         return [key for key in keys if key not in self.main.entries]
@@ -126,7 +126,7 @@ class CheckedGrammar:
 
     @cached_property
     def documents(self) -> tuple[Document, ...]:
-        """Those that were named or gave a rule, with their includes, errata and patches."""
+        """The documents that were named or gave a rule, with includes, errata and patches."""
         documents = []
         for reading in dict.fromkeys([*self._given, *self._linker.used]):
             included = [Document(p, file_text(p)) for p in reading.source.included]
@@ -136,12 +136,12 @@ class CheckedGrammar:
 
     @property
     def sources(self) -> list[Source]:
-        """Those of the grammar's own rules."""
+        """The texts that hold the grammar's own rules."""
         return [each.source for each in self._given if each.space is self.main]
 
     @property
     def patches(self) -> list[Patch]:
-        """Those of the RFCs that were named or gave a rule."""
+        """The patches of the RFCs that were named or gave a rule."""
         readings = dict.fromkeys([*self._given, *self._linker.used])
         found = {r.number: r.patch for r in readings if r.patch}
         return list(found.values())
@@ -159,7 +159,7 @@ class CheckedGrammar:
 
     @property
     def unread(self) -> list[Diagnostic]:
-        """The warnings of includes and RFCs that the answers need, and do without."""
+        """The warnings that an include, a block or a cited RFC could not be read."""
         return [d for d in self._found if d.code in _UNREAD]
 
     @property
@@ -202,7 +202,7 @@ class CheckedGrammar:
         return in_order(self.shown([*found, *linted, *self.errata_notes]))
 
     def shown(self, warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-        """Without those that the user can do nothing about."""
+        """Leave out the warnings that the user can do nothing about."""
         for each in warnings:
             reading = self._linker.loader.reading_at(Span(each.file))
             is_pressing = self._every_fault or each.code in _PRESSING

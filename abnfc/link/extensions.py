@@ -12,7 +12,7 @@ from abnfc.syntax import tree
 
 
 def override(reading: GrammarFile, resolver: Resolver) -> None:
-    """Replace the grammar's own rules, or else borrowed ones; add the rest."""
+    """Apply an override file. Each rule replaces an own or a borrowed one, or is added."""
     main = resolver.main
     definitions = [each for each in reading.definitions if not _erases(each, resolver)]
     replaced = {each.name.lower() for each in definitions if not each.incremental}
@@ -35,21 +35,21 @@ def _erases(definition: tree.Definition, resolver: Resolver) -> bool:
 
 
 class Extensions:
-    """Lets the rules of an RFC see what the grammar adds to it or changes in it."""
+    """Makes an extended RFC's own rules use what the grammar adds to them or changes."""
 
     def __init__(self, resolver: Resolver) -> None:
         self.resolver, self.loader = resolver, resolver.loader
         self.extended: list[GrammarFile] = []
         # The grammar's own files, and the RFCs that they extend.
         self.active: list[GrammarFile] = []
-        self.redefined: dict[Entry, Resolution] = {}  # by the rule that gave way
+        self.redefined: dict[Entry, Resolution] = {}  # keyed by the replaced rule
 
     def apply(self, own: list[GrammarFile]) -> None:
         self.active = list(own)
         for reading in self.loader.readings:
             self._settle(reading)
         self.loader.on_load.append(self._settle)
-        for reading in self.active:  # which grows: an extension builds on its base's
+        for reading in self.active:  # which grows, as a base may extend another RFC
             for entry in self._extending(reading):
                 self._extend(entry)
         for reading in list(self.loader.readings):
@@ -88,14 +88,14 @@ class Extensions:
         if not self.loader.is_following or not (base := self.base(entry)):
             return
         reading = self.loader.reading_at(base.head.span)
-        is_followed = reading.follow and not reading.document.is_bundled
-        if not (is_followed or self.loader.reading_at(entry.head.span).follow):
+        extending = self.loader.reading_at(entry.head.span)
+        if not (reading.binds_by_citations or extending.follow):
             return
         if base.current is entry.current:
             return
         if reading not in self.extended:
             self.extended.append(reading)
-        # What the base itself adds to goes first, so that this one builds on it.
+        # Apply the base's own extensions first, so that this one includes them.
         self._activate(reading)
         if base.current is not entry.current:
             entry.extends = base.current

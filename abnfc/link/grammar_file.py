@@ -14,14 +14,13 @@ from abnfc.rfcs.provenance import Document
 @dataclass(eq=False)
 class GrammarFile(DocumentText):
     diagnostics: list[Diagnostic]  # besides those that definitions hold
-    follow: bool
+    follow: bool  # the loader has decided that --follow applies to this file
     space: Namespace
     sections: tuple[str, ...] = ()
     # If only some sections were read, this reads the whole document.
     read_whole: Callable[[], "GrammarFile"] | None = None
     applied: list[Document] = field(default_factory=list)  # errata
     patch: Patch | None = None
-    bases: list["GrammarFile"] = field(default_factory=list)  # of a profile
     is_base: bool = False  # it was read for a profile, which has its definitions
 
     @property
@@ -33,9 +32,14 @@ class GrammarFile(DocumentText):
         return f"rfc{self.number}" if self.number else self.document.name
 
     @property
+    def binds_by_citations(self) -> bool:
+        """Whether its English decides where names come from. Bundled files have imports."""
+        return self.follow and not self.document.is_bundled
+
+    @property
     def is_published(self) -> bool:
-        """An RFC under --follow: what it leaves open, no user can go and correct."""
-        return self.follow and bool(self.number) and not self.document.is_bundled
+        """Whether it is a followed RFC, whose gaps are unknowns since no user can mend it."""
+        return self.binds_by_citations and bool(self.number)
 
     @property
     def is_profile(self) -> bool:
@@ -46,7 +50,7 @@ class GrammarFile(DocumentText):
 
     @property
     def is_classic(self) -> bool:
-        """Its rules are in classic BNF."""
+        """Whether its rules are in classic BNF."""
         return any(block.conventions.is_classic for block in self.source.blocks[:1])
 
     @cached_property

@@ -42,7 +42,7 @@ class LinkReport:
             return
         why = undefined_hints.why_unbound(use.name, use.span, found, self.resolver)
         self.note(use.span, use.name, "", why or "it is not defined")
-        # An RFC that is missing, unlike a gap in an RFC, is for the user to put right.
+        # The user can supply a missing RFC, but cannot fill a gap in a published one.
         is_gap = self.resolver.is_published(use.span) and not found.needs_missing
         if self.options.allow_undefined or is_gap:
             message = f"undefined rule {use.name} is taken as an unknown"

@@ -56,7 +56,7 @@ class Linker:
                 self.report.diagnostics += failure.diagnostics
         self._keys = {entry.current: key for key, entry in self.main.entries.items()}
         for key, entry in entries.items():
-            if self.loader.is_following:  # so that no rule of another RFC can hide it
+            if self.loader.is_following:  # keep the key that the user typed
                 self._keys.setdefault(entry.current, key)
             call = self.call(entry)
             if "." in key and call.key != key:
@@ -95,7 +95,10 @@ class Linker:
             del self.rules[key], self._needed[key]
 
     def _link_unasked(self, entries: Iterable[Entry]) -> set[str]:
-        """Returns the keys that it adds. A fault in one only makes it an unknown."""
+        """Link rules that nobody asked for, and return the new keys.
+
+        A fault in such a rule is not reported. It makes the rule an unknown.
+        """
         reported, linked = len(self.report.diagnostics), set(self.rules)
         for entry in entries:
             self.call(entry)
@@ -107,11 +110,11 @@ class Linker:
         return self.rules.keys() - linked
 
     def link_extended(self) -> None:
-        """Link the rules that an extension bears on, such as IMAP's `command`."""
+        """Link the rules of other RFCs that use an extended rule, such as IMAP's `command`."""
         self.extras = self._link_unasked(list(self.extensions.affected()))
 
     def grammar(self) -> Grammar:
-        """Its own rules in their order, then those that it borrows."""
+        """The grammar's own rules in their order, followed by the borrowed ones."""
         keys = [*self.main.entries, *self._needed, *self.rules]
         return Grammar({key: self.rules[key] for key in keys if key in self.rules})
 
@@ -162,7 +165,7 @@ class Linker:
         return Rule(key, name, either(branches), text, origin)
 
     def layers(self, entry: Entry) -> list[Entry]:
-        """The entry, then each that it only points at or adds to."""
+        """The entry, followed by the chain of entries that it points at or extends."""
         layers, is_base = [entry], False
         while True:
             found = self.resolver.alias(entry) if entry.bases else None
@@ -177,7 +180,7 @@ class Linker:
             ):
                 self.report.record(tree.Name(entry.head.span, entry.head.name), found)
                 self.report.doubt_import(entry.head.branches[0], found, entry.home)
-                # Below an extension, the rule is meant as it was without it.
+                # An extension adds to the original rule, not to its own replacement of it.
                 is_base = is_base or found.entry.current in layers
                 entry = found.entry if is_base else found.entry.current
             else:
@@ -210,9 +213,9 @@ class Linker:
         )
 
     def in_doubt(self, entry: Entry) -> list[Expr]:
-        """Of a faulty rule, only what all its definitions allow is certain."""
+        """The branches of a faulty rule: those that all its definitions share, and an unknown."""
         first, *others = entry.bases or [entry.head]
-        if not self.is_one_rfcs(entry):  # the errors within it are wanted in this run
+        if not self.is_one_rfcs(entry):  # report the errors inside it as well
             for branch in entry.branches:
                 self.lowered(branch, entry)
         common = [

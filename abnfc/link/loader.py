@@ -29,7 +29,7 @@ class Named(NamedTuple):
 
 
 def split_section(argument: str) -> tuple[str, tuple[str, ...]]:
-    """`rfc3339#5.6` as its document and its section. A file's own `#` goes first."""
+    """Split `rfc3339#5.6` at the `#`, unless a file has that whole name."""
     name, _, section = argument.rpartition("#")
     if name and section and os.sep not in section and not os.path.exists(argument):
         return name, (section,)
@@ -43,7 +43,7 @@ def rfc_number(name: str) -> int | None:
 
 
 def is_following(arguments: Sequence[str], options: Options) -> bool:
-    """An RFC that is named by its number brings --follow with it."""
+    """Whether citations are followed: --follow is given, or an RFC is named by number."""
     named = (*arguments, *options.imports, *options.overrides)
     return options.follow or any(rfc_number(split_section(each)[0]) for each in named)
 
@@ -61,9 +61,8 @@ class Loader:
         self.is_following = is_following(arguments, options)
         self.readings: list[GrammarFile] = []
         self.spaces: list[Namespace] = []  # all but the grammar's own
-        self.on_load: list[Callable[[GrammarFile], None]] = (
-            []
-        )  # called for each of those
+        # These are called for each file that is read into one of those namespaces.
+        self.on_load: list[Callable[[GrammarFile], None]] = []
         self._by_file: dict[str, GrammarFile] = {}
         self._imported: dict[tuple[str, tuple[str, ...]], GrammarFile] = {}
         self._whole_rfcs: dict[int, GrammarFile] = {}
@@ -96,7 +95,7 @@ class Loader:
     def read(
         self, named: Named, space: Namespace, *, may_be_empty: bool = False
     ) -> GrammarFile:
-        """It is for the caller to add the definitions to `space`."""
+        """Read one grammar. The caller adds its definitions to `space`."""
         reading = self._read(named, space, may_be_empty)
         document, is_whole = reading.document, not named.sections
         if reading.is_profile:
@@ -109,15 +108,15 @@ class Loader:
         return reading
 
     def _inherit(self, profile: GrammarFile, known: dict[str, GrammarFile]) -> None:
-        """`known` has the bases that are read already; each is inherited only once."""
+        """Give a profile the rules of its bases. A base in `known` is not read again."""
+        inherited = []
         for name in bundled_grammars.named(profile.source.file).bases:
             if name not in known:
                 named = _bundled(bundled_grammars.named(name))
                 base = known[name] = self._read(named, profile.space)
                 base.is_base = True
                 self._inherit(base, known)
-                profile.bases.append(base)
-        inherited = (base.definitions for base in profile.bases)
+                inherited.append(base.definitions)
         profile.definitions = profiles.with_inherited(profile.definitions, inherited)
 
     def _read(
@@ -245,7 +244,7 @@ class Loader:
         return is_known or bool(self.library.rfc(number))
 
     def may_define(self, number: int, name: str) -> bool:
-        """A glance at the text, which saves reading the rules of most cited RFCs."""
+        """Whether an RFC may define the name. Searching its text is faster than parsing it."""
         if reading := self._whole_rfcs.get(number):
             return name in reading.space.entries
         return _has_head(self._lowered_text(number), name)
@@ -276,7 +275,7 @@ class Loader:
 
 
 def _patch(reading: GrammarFile, patch: patches.Patch) -> None:
-    """An erratum that the user has asked for goes before the patch."""
+    """Apply the patch, except to the rules that a requested erratum has changed."""
     errata, before = {each.title for each in reading.applied}, reading.definitions
     corrected = {each.name.lower() for each in before if each.span.file in errata}
     after = patch.applied(before, corrected, is_whole=not reading.sections)

@@ -21,7 +21,7 @@ class Entry:
 
     @property
     def current(self) -> "Entry":
-        """What a reference to this rule gets."""
+        """This entry, or the override or extension that has replaced it."""
         entry = self
         while entry.replacement:
             entry = entry.replacement
@@ -36,7 +36,10 @@ class Entry:
 
     @property
     def bases(self) -> list[tree.Definition]:
-        """A placeholder yields to a definition, and a list written out to its `#`."""
+        """The definitions with `=`. A `#` list comes before its expanded copy.
+
+        Placeholders are left out if there is a real definition.
+        """
         bases = [each for each in self.definitions if not each.incremental]
         if len(bases) < 2:
             return bases
@@ -45,7 +48,7 @@ class Entry:
 
     @property
     def is_defined(self) -> bool:
-        """By more than `=/` and placeholders."""
+        """Whether it has a definition with `=` that is not a placeholder."""
         return any(not placeholder(each) for each in self.bases)
 
     @property
@@ -63,19 +66,8 @@ class Entry:
         return f"{self.home.origin}.{name}" if self.home.origin else name
 
     @property
-    def parts(self) -> set[str]:
-        """The names, in lower case, that it reaches within its own grammar."""
-        reached: set[str] = set()
-        todo = [self]
-        for entry in todo:  # which grows
-            names = {n.lower() for d in entry.definitions for n in tree.names_in(d)}
-            todo += filter(None, map(self.home.entries.get, names - reached))
-            reached |= names
-        return reached
-
-    @property
     def branches(self) -> list[tree.Node]:
-        """A document's appendix may restate an increment, or fold it into the base."""
+        """Its alternatives, each once, although an appendix may restate those of `=/`."""
         branches = [branch for base in self.bases[:1] for branch in base.branches]
         increments = self.increments
         known = set(branches) if increments else set()

@@ -37,7 +37,7 @@ class Resolution(NamedTuple):
 
 
 class Resolver:
-    """It reports nothing, so it can be asked about names that are never linked."""
+    """Finds the rule that a name means. It reports nothing; `LinkReport` does that."""
 
     def __init__(self, main: Namespace, loader: Loader) -> None:
         self.main, self.loader = main, loader
@@ -108,19 +108,19 @@ class Resolver:
         return found
 
     def _speaking_for(self, span: Span, home: Namespace) -> GrammarFile | None:
-        """The document whose citations count. A file of mends goes by what it mends."""
-        readings = [self.loader.reading_at(span)]
-        if home is self.main and not readings[0].source.is_document:
-            readings[:0] = [
-                each
-                for each in self.loader.readings
-                if each.space is home
-                and each.source.is_document
-                and not readings[0].follow
-            ]
-        return next(
-            (r for r in readings if r.follow and not r.document.is_bundled), None
+        """The document whose citations bind the names at `span`.
+
+        An override file cites nothing, so it uses the document that it overrides.
+        """
+        here = self.loader.reading_at(span)
+        if here.binds_by_citations:
+            return here
+        if home is not self.main or here.source.is_document or here.follow:
+            return None
+        own = (
+            r for r in self.loader.readings if r.space is home and r.source.is_document
         )
+        return next((each for each in own if each.binds_by_citations), None)
 
     def _core_or_cited(self, use: tree.Name, reading: GrammarFile | None) -> Resolution:
         """The text may say that its `char` is another RFC's rule, and not the core CHAR."""
@@ -167,7 +167,7 @@ class Resolver:
         spaces = [space for space in home.imports if key in space.entries]
         cited = [space for space in spaces if space.labels & wanted.cites]
         entries = [space.entries[key] for space in cited or spaces]
-        # Rather a definition than a mere pointer to one.
+        # Prefer a real definition to a placeholder that points at one.
         entries = [e for e in entries if e.is_defined or not e.bases] or entries[:1]
         if len({entry.current for entry in entries}) > 1:
             return Resolution(rivals=tuple(entries), is_imported=True)
@@ -216,7 +216,7 @@ class Resolver:
         return Resolution(reason="the RFC that the patch names does not define it")
 
     def alias(self, entry: Entry) -> Resolution | None:
-        """Where it leads, if the rule's base only points at a rule of its own name."""
+        """For a rule such as `port = <port, see [URI]>`, the rule that it points at."""
         name = entry.head.name
         is_own = entry.home is self.main and entry.bases
         if is_own and self.bound.get(name.lower(), entry) is not entry:
@@ -232,7 +232,7 @@ class Resolver:
         return None
 
     def is_itself(self, node: tree.Node, entry: Entry) -> bool:
-        """As a whole alternative, a rule's own name can only mean another grammar's."""
+        """Whether `node` is the `a` in `a = a / b`, which means another RFC's `a`."""
         return (
             isinstance(node, tree.Name)
             and node.name.lower() == entry.head.name.lower()
@@ -248,7 +248,7 @@ class Resolver:
         return reading.is_published and not reading.is_patched_at(span)
 
     def original(self, entry: Entry) -> Entry:
-        """The rule that this one only points at, or else itself."""
+        """Follow placeholders to the rule that they stand for."""
         seen = {entry}
         while not entry.increments and (found := self.alias(entry)) and found.entry:
             if (entry := found.entry) in seen:
@@ -275,7 +275,7 @@ class Resolver:
             entry = self.original(found.current).current if found else None
             if not entry:
                 return None
-            # What cannot be told from the branches alone must not look complete.
+            # If the branches are not the whole rule, add prose to show that more exists.
             is_whole = entry.bases and not entry.extends and not entry.head.errors
             gap = [] if is_whole else [tree.Prose(span, printer.rule(name, []))]
             scope = self._scope(entry.home, entry.head.span)

@@ -42,7 +42,7 @@ def borrowed_start(name: str, span: Span, extensions: Extensions) -> Entry:
 
 
 def _missing(origin: str, extensions: Extensions) -> list[int]:
-    """The RFCs that are not at hand, of those that the grammar extends or the name has."""
+    """The absent RFCs that could define a start rule: its prefix, or those extended."""
     resolver, loader = extensions.resolver, extensions.loader
     if number := number_of(origin):
         return [number] if loader.is_following and not loader.is_at_hand(number) else []
@@ -52,7 +52,7 @@ def _missing(origin: str, extensions: Extensions) -> list[int]:
 
 
 def _places(origin: str, key: str, extensions: Extensions) -> Iterator[list[Namespace]]:
-    """Where to look, best first."""
+    """The groups of namespaces in which to look for a start rule, the likeliest first."""
     resolver, loader = extensions.resolver, extensions.loader
     own = [r for r in loader.readings if r.space is resolver.main and r.follow]
     yield [reading.whole.space for reading in own]
@@ -62,7 +62,7 @@ def _places(origin: str, key: str, extensions: Extensions) -> Iterator[list[Name
     for space in imported:
         imported += [each for each in space.imports if each not in imported]
     yield imported
-    own = [reading for reading in own if not reading.document.is_bundled]
+    own = [reading for reading in own if reading.binds_by_citations]
     if own and (number := number_of(origin)):
         yield _spaces([loader.cited(number, key)])
     elif own:

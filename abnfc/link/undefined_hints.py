@@ -76,7 +76,7 @@ def constraint_slip(
 
 
 def why_unbound(name: str, span: Span, found: Resolution, resolver: Resolver) -> str:
-    """Under --follow: what the evidence came to, and what would settle it."""
+    """Say why following the citations found no rule, and which flag would settle it."""
     text = found.reason + f" (line {found.line})" * (found.line not in (0, span.line))
     if found.missing:
         text += f"; for {rfcs(found.missing)}, {resolver.loader.library.cure()}"
@@ -92,7 +92,7 @@ def binds(name: str, found: Resolution, resolver: Resolver) -> str:
 
 
 def where_defined(use: tree.Name, resolver: Resolver) -> str:
-    """Without --follow: by what the file says, and only then by the name alone."""
+    """Suggest a source for a name: the RFC that the file cites, or else a bundled one."""
     reading = resolver.loader.reading_at(use.span)
     standards = bundled_grammars.defining(use.name)
     binder = resolver.binder(reading)

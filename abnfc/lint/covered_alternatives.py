@@ -29,7 +29,7 @@ class _Alternative:
 
 @dataclass
 class _Trie:
-    """Alternatives, by the letters of one string that each matches."""
+    """A trie that files each alternative under one sample string that it matches."""
 
     here: list[_Alternative] = field(default_factory=list)
     onward: dict[int, "_Trie"] = field(default_factory=dict)
@@ -113,7 +113,7 @@ class _Finder:
         return root
 
     def suspects(self, cover: _Alternative, samples: _Trie) -> Iterator[_Alternative]:
-        """Those whose sample `cover` accepts; so few pairs need an attempt at a proof."""
+        """The alternatives whose sample `cover` accepts. Only they need a proof."""
         automaton = RecognizerView(
             self.module, cover.rule.key, self.alphabet, lenient=False
         )

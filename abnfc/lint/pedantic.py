@@ -43,7 +43,7 @@ def _nodes(definition: tree.Definition) -> Iterator[tree.Node]:
 
 
 def _spellings(main: Namespace) -> Iterator[Diagnostic]:
-    """One warning for each spelling but the definition's, or else the first."""
+    """Warn of each spelling of a name that differs from its definition or first use."""
     definitions = [d for entry in main.entries.values() for d in entry.definitions]
     uses = [n for d in definitions for n in _nodes(d) if isinstance(n, tree.Name)]
     heads = [entry.head for entry in main.entries.values()]
@@ -95,7 +95,7 @@ def _bare_concatenation(choice: tree.Choice) -> Iterator[Diagnostic]:
 
 
 def _nested_repetition(outer: tree.Repeat) -> Iterator[Diagnostic]:
-    """`*(*x)` matches what `*x` does, but a long text in very many ways."""
+    """`*(*x)` matches the same texts as `*x`, but each in very many ways."""
     inner = outer.body
     while isinstance(inner, tree.Group) and not inner.optional:
         inner = inner.body

@@ -31,7 +31,7 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
         name for key, names in checked.uses.items() for name in names if name != key
     }
     reached = closure([rule.key for rule in start], checked.uses.__getitem__)
-    # Without --start, the first rule is taken for the one that the grammar is about.
+    # Without --start, the first rule counts as the main rule.
     used.update([rule.key for rule in start] or list(entries)[:1], checked.inherited)
     # What a faulty rule uses is not linked, and after a syntax error it is not known.
     written = [each for entry in entries.values() for each in entry.definitions]
@@ -93,7 +93,7 @@ def quoted(node: tree.Node) -> str:
 
 
 def _restates(key: str, grammar: Grammar) -> bool:
-    """The core rules that it names count as such; if changed, they have their own warning."""
+    """Whether the grammar's rule means the same as the core rule of its name."""
 
     def written_out(leaf: Expr) -> Expr:
         if not isinstance(leaf, Call) or leaf.key == key:

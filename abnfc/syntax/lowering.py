@@ -30,7 +30,7 @@ def lower(
     recipient: bool = False,
     expand: Expand | None = None,
 ) -> Expr:
-    """With `expand`, that writes out the `#` lists."""
+    """The normal form of a node. `expand`, if given, writes out the `#` lists."""
 
     def go(node: tree.Node) -> Expr:
         match node:

@@ -430,7 +430,7 @@ class _Parser:
 
 
 def _one_sentence(one: Node, other: Node) -> Prose | None:
-    """Two prose values, if the first breaks off: neither means anything alone."""
+    """Join two prose values if the first breaks off in the middle of a sentence."""
     if isinstance(one, Prose) and isinstance(other, Prose):
         if one.constraint and other.constraint:
             return None

@@ -53,7 +53,7 @@ class Token(NamedTuple):
 
 
 def tokens(file: str, block: Block, dialect: Dialect = Dialect.ABNF) -> list[Token]:
-    """The last is of the kind "end"."""
+    """The tokens of a block, followed by one of the kind "end"."""
     text = "\n".join(line for _, line in block.lines)
     found: list[Token] = []
     row = line_start = last_start = last_end = 0

@@ -89,7 +89,7 @@ class Definition(_Located):
     name: str
     incremental: bool
     branches: tuple[Node, ...]  # none after a syntax error
-    # They stay with their rule, because an override may yet replace it.
+    # Errors stay with their rule, because an override may still replace it.
     errors: tuple[Diagnostic, ...] = ()
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)  # of repairs
     # Its text, read as ABNF, would be an error or mean something else.
@@ -112,7 +112,7 @@ def nodes_in(definition: Definition) -> Iterator[Node]:
 
 
 def names_in(definition: Definition) -> set[str]:
-    """As they are spelt."""
+    """The names that a definition uses, as they are spelt."""
     return {node.name for node in nodes_in(definition) if isinstance(node, Name)}
 
 

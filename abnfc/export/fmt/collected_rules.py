@@ -13,7 +13,7 @@ _EXAMPLE = re.compile(r";+\s*(in)?valid\s*:", re.IGNORECASE)
 
 
 def each_once(grammar: Commented) -> tuple[Commented, list[Diagnostic]]:
-    """Without restated rules. Definitions that differ all stay, with a warning."""
+    """Drop restated rules. Definitions that differ all stay, with a warning."""
     space = Namespace()
     space.add(rule.definition for rule in grammar.rules)
     conflicts = {
@@ -36,7 +36,7 @@ def each_once(grammar: Commented) -> tuple[Commented, list[Diagnostic]]:
 
 
 def by_name(grammar: Commented) -> Commented:
-    """Each rule takes its comments along. Those that head or end the file stay."""
+    """Sort the rules with their comments. Comments that head or end the file stay."""
     if not grammar.rules:
         return grammar
     first, *others = grammar.rules
@@ -53,7 +53,7 @@ def by_name(grammar: Commented) -> Commented:
     rules, initial = [], ""
     for rule, under in entries:
         previous, initial = initial, rule.definition.name[0].lower()
-        # An empty line parts the letters, and shows whose a comment is.
+        # An empty line separates initials, and shows which rule a comment belongs to.
         gap = [""] if previous != initial or loose or rule.above else []
         rules.append(replace(rule, above=loose + gap + rule.above))
         loose = under
@@ -61,7 +61,7 @@ def by_name(grammar: Commented) -> Commented:
 
 
 def _count_under(gap: list[str]) -> int:
-    """How many of the lines after a rule are about it: examples, and what touches it alone."""
+    """How many lines after a rule belong to it: examples, and comments before a blank line."""
     end = _count_through(gap, _EXAMPLE.match)
     return gap.index("", end) if "" in gap[end:] else end
 

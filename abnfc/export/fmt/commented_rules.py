@@ -49,7 +49,7 @@ class Commented(NamedTuple):
 
 
 class _CommentedLine(NamedTuple):
-    """Of the gap between two tokens."""
+    """One line of the gap between two tokens."""
 
     indent: int
     comment: str  # or ""
@@ -133,7 +133,7 @@ def _spelling(token: Token) -> str:
 
 
 def _lines(token: Token) -> list[_CommentedLine]:
-    """Those that end in the gap before a token."""
+    """The lines that end in the gap before a token."""
     lines = token.gap.split("\n")
     return [
         _CommentedLine(len(blank.expandtabs()), (semicolon + text).rstrip())

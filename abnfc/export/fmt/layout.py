@@ -145,7 +145,7 @@ class _RuleWriter:
         return max(min(column, self.width * 2 // 3), _MIN_INDENT)
 
     def new_line(self, indent: int, part: _Box | SpeltWord) -> None:
-        """Further to the left if the first word needs the room."""
+        """Start a line at `indent`, or further left if the first word needs the room."""
         indent = self.indent_for(min(indent, self.width - len(_first(part).text)))
         self.lines.append(_LaidOutLine(" " * indent, indent=indent))
 

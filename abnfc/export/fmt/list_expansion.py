@@ -17,7 +17,7 @@ _ITEM, _BLANKS = model.Call("item"), model.Call("blanks")
 def expanded(
     rules: list[CommentedRule], recipient: bool, may_borrow: bool
 ) -> list[CommentedRule]:
-    """With `may_borrow`, an `OWS` that comes from elsewhere is taken to be HTTP's."""
+    """Write out the lists. With `may_borrow`, a borrowed `OWS` is taken to be HTTP's."""
     spelling = _blanks([rule.definition for rule in rules], may_borrow)
     (blanks,) = parse(plain("", f"blanks = {spelling}")).definitions[0].branches
 
@@ -52,7 +52,7 @@ def _blanks(definitions: list[tree.Definition], may_borrow: bool) -> str:
 def _list(node: tree.Repeat, blanks: tree.Node, recipient: bool) -> tree.Node:
     """What the checker makes of the list, turned back into syntax."""
     span = node.span
-    # Comments go with the very nodes that they were read with, so only with the last.
+    # Comments are tied to the original nodes, so they follow the last copy of the item.
     items = [node.body, deepcopy(node.body)]
 
     def written(expr: model.Expr) -> tree.Node:
