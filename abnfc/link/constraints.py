@@ -4,13 +4,13 @@ A constraint is lowered along with its rule. It is settled later, once the rules
 it names have been linked too.
 """
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from abnfc.diagnostics import Diagnostic, error, warning
 from abnfc.grammar import recall
-from abnfc.grammar.analysis import calls, reachable, recalled
+from abnfc.grammar.analysis import callees_first, calls, reachable, recalled
 from abnfc.grammar.automata import OpaqueElement, RecursiveRule
 from abnfc.grammar.automaton_states import TooLarge
 from abnfc.grammar.core_rules import CORE
@@ -39,7 +39,6 @@ from abnfc.syntax import printer, tree
 from abnfc.syntax.tree import Form
 
 MAX_DELIMITER_PARTS = 1000
-MAX_EXCEPT_NESTING = 32  # of exceptions whose operands have exceptions
 _CORE_ORIGIN = "core"
 _CORE_NAMES = {id(rule.body): key for key, rule in CORE.items()}
 
@@ -75,7 +74,6 @@ class Constraints:
         # Exceptions take time. In rules that will not be run, they may stay unknowns.
         self.works_out_exceptions = True
         self._unsettled: set[str] = set()
-        self._settling: list[str] = []
         self._core_rules: dict[str, str] = {}  # the keys of those that are recalled
         self._placed: list[_Placed] = []
         self._subtraction = Subtraction(rules)
@@ -90,23 +88,19 @@ class Constraints:
 
     def settle(self, keys: Iterable[str]) -> None:
         """`keys` are the rules that were linked since the last call."""
-        keys = list(keys)
-        self._unsettled.update(keys)
-        for key in keys:
-            self._settle_rule(key)
+        self._unsettled = set(keys := list(keys))
+        graph = {
+            key: [e for e in _callees(self.rules[key].body) if e in self._unsettled]
+            for key in keys
+        }
+        for key in callees_first(graph):
+            rule = self.rules[key]
+            if any(isinstance(each, _Pending) for each in walk(rule.body)):
+                self.rules[key] = replace(rule, body=self._settled(rule.body, key))
+            self._unsettled.remove(key)
         for key, rule in self.rules.items() if self._core_rules else ():
             if key not in self._core_rules.values():
                 self.rules[key] = replace(rule, body=self._calling_core(rule.body))
-
-    def _settle_rule(self, key: str) -> None:
-        if key not in self._unsettled:
-            return
-        self._unsettled.remove(key)
-        self._settling.append(key)
-        rule = self.rules[key]
-        if any(isinstance(each, _Pending) for each in walk(rule.body)):
-            self.rules[key] = replace(rule, body=self._settled(rule.body, key))
-        self._settling.pop()
 
     def _settled(self, expr: Expr, key: str) -> Expr:
         if not isinstance(expr, _Pending):
@@ -164,18 +158,16 @@ class Constraints:
         return expr if id(expr) in _CORE_NAMES else with_parts(expr, self._calling_core)
 
     def _reached(self, operand: Expr) -> dict[str, Rule]:
-        """The rules that an operand reaches, each of them settled."""
-        if len(self._settling) > MAX_EXCEPT_NESTING:
-            raise _CannotWork(
-                f"constraints nest too deep: the limit is {MAX_EXCEPT_NESTING}"
-            )
+        """The rules that an operand reaches.
+
+        Callees are settled first, so a rule that is not yet settled closes a cycle.
+        """
         reached: dict[str, Rule] = {}
         todo = calls(operand)
         for key in todo:  # which grows
-            if key in self._settling:
+            if key in self._unsettled:
                 raise self._recursive(key)
             if key not in reached:
-                self._settle_rule(key)
                 reached[key] = self.rules[key]
                 todo += calls(reached[key].body)
         return reached
@@ -258,6 +250,17 @@ class Constraints:
             self.diagnostics.append(warning(span, message, code="undefined"))
         else:
             self.diagnostics.append(error(span, f"this constraint cannot work: {why}"))
+
+
+def _callees(expr: Expr) -> Iterator[str]:
+    """Those of the operands of constraints too, apart from an N, which is not called."""
+    for each in walk(expr):
+        if isinstance(each, Call):
+            yield each.key
+        elif isinstance(each, _Pending):
+            has_n = each.form not in (Form.EXCEPT, Form.UP_TO, Form.IGNORING)
+            for operand in each.operands[has_n:]:
+                yield from _callees(operand)
 
 
 def _count_fault(grammar: Grammar, constraint: Counted | Same) -> str:

@@ -100,6 +100,17 @@ def test_except_is_undecided_only_where_an_unknown_matters():
         module.accepts("a", "xb")
 
 
+def test_exceptions_may_build_on_one_another_to_any_depth():
+    chain = [f"r{n} = <r{n + 1} except %x{0x100 + n:X}>" for n in range(600)]
+    grammar = linked("\n".join([*chain, "r600 = %x100-1000"])).grammar
+    assert grammar.rules["r0"].body.ranges == ((0x100 + 600, 0x1000),)
+
+
+def test_a_delimiter_may_recall_a_rule_that_calls_it():
+    rules = 'end = "-" <same a>\nb = a a\na = n [<word up to end> end]'
+    assert len(constraints(linked(rules).grammar)) == 3
+
+
 def test_names_in_a_constraint_are_imported(tmp_path):
     (tmp_path / "a.abnf").write_text('a = <scheme except "http">\n')
     checked = check_files([str(tmp_path / "a.abnf")], Options(imports=("rfc3986",)))
