@@ -155,7 +155,7 @@ def _unknown(label: str) -> tree.Node:
     text = text.replace('<">', "DQUOTE").replace('">"', "%x3E").replace('"<"', "%x3C")
     text = text.replace("<", "(").replace(">", ")")
     match parse(plain("", f"rule = <{text}>")).definitions[0].branches:
-        case [tree.Prose(constraint=tree.Constraint())]:
+        case [tree.Prose(constraint=tree.WrittenConstraint())]:
             text = f"unknown: {text}"
     return tree.Prose(_NOWHERE, text)
 

@@ -24,7 +24,7 @@ from abnfc.grammar.model import (
 _DIGITS = {10: "0123456789", 16: "0123456789ABCDEFabcdef"}
 
 
-class Order:
+class DerivationOrder:
     """Tells what can come before what in a derivation."""
 
     def __init__(self, grammar: Grammar) -> None:

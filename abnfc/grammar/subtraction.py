@@ -25,8 +25,8 @@ class Subtraction:
     """Keeps the automata of the rules, since many exceptions share their operands."""
 
     def __init__(self, rules: Mapping[str, Rule]) -> None:
-        self._least = _Reading(rules, unknown=NOTHING)
-        self._most = _Reading(rules, unknown=_ANY_TEXT)
+        self._least = _UnknownsFilledIn(rules, unknown=NOTHING)
+        self._most = _UnknownsFilledIn(rules, unknown=_ANY_TEXT)
         self._known: dict[tuple[Expr, Expr], Expr] = {}
 
     def of(self, body: Expr, excluded: Expr, label: str) -> Expr:
@@ -54,7 +54,7 @@ class Subtraction:
         )
 
 
-class _Reading:
+class _UnknownsFilledIn:
     """Makes automata with one expression in the place of every unknown."""
 
     def __init__(self, rules: Mapping[str, Rule], unknown: Expr) -> None:

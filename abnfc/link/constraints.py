@@ -231,7 +231,7 @@ class Constraints:
         if not wanted:
             return
         grammar = Grammar(self.rules)
-        order = recall.Order(grammar)
+        order = recall.DerivationOrder(grammar)
         for key, constraint, pending in wanted:
             if isinstance(constraint, Ignoring):
                 why = _ignoring_fault(grammar, constraint)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from abnfc.diagnostics import Span
 from abnfc.syntax.source import Block
 from abnfc.syntax.tokens import Token, tokens
-from abnfc.syntax.tree import Constraint, Form, Name, Node
+from abnfc.syntax.tree import Form, Name, Node, WrittenConstraint
 
 # Parses the tokens as one ABNF expression, or gives None.
 ParseOperand = Callable[[list[Token]], Node | None]
@@ -24,7 +24,7 @@ _INFIXES = {
 _ANY_CASE = ["in", "any", "case"]
 
 
-def read(text: str, span: Span, parse: ParseOperand) -> Constraint | None:
+def read(text: str, span: Span, parse: ParseOperand) -> WrittenConstraint | None:
     """`text` is what stands between the angle brackets of the prose value at `span`."""
     if not _KEYWORD.search(text):
         return None
@@ -32,7 +32,7 @@ def read(text: str, span: Span, parse: ParseOperand) -> Constraint | None:
     match _words(found):
         case ["same", name, *rest] if name and rest in ([], _ANY_CASE):
             form = Form.SAME_IN_ANY_CASE if rest else Form.SAME
-            return Constraint(form, (Name(found[1].span, found[1].text),))
+            return WrittenConstraint(form, (Name(found[1].span, found[1].text),))
         case [name, "octets", "of", *_] if name:
             return _of(Form.OCTETS, parse(found[:1]), parse(found[3:]))
         case ["hex", name, "octets", "of", *_] if name:
@@ -47,8 +47,10 @@ def read(text: str, span: Span, parse: ParseOperand) -> Constraint | None:
     return None
 
 
-def _of(form: Form, first: Node | None, second: Node | None) -> Constraint | None:
-    return Constraint(form, (first, second)) if first and second else None
+def _of(
+    form: Form, first: Node | None, second: Node | None
+) -> WrittenConstraint | None:
+    return WrittenConstraint(form, (first, second)) if first and second else None
 
 
 def _words(found: list[Token]) -> list[str]:

@@ -45,7 +45,7 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
-class Constraint:
+class WrittenConstraint:
     form: Form
     operands: tuple["Node", ...]  # in the order in which they are written
 
@@ -54,7 +54,9 @@ class Constraint:
 class Prose(_Located):
     text: str
     # If the text has the form of one. `walk` and `rebuilt` do not go into it.
-    constraint: Constraint | None = field(default=None, compare=False, repr=False)
+    constraint: WrittenConstraint | None = field(
+        default=None, compare=False, repr=False
+    )
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ def placed(node: Node, span: Span) -> Node:
             node = replace(node, items=tuple(placed(each, span) for each in items))
         case Choice(branches=branches):
             node = replace(node, branches=tuple(placed(b, span) for b in branches))
-        case Prose(constraint=Constraint(form, operands)):
+        case Prose(constraint=WrittenConstraint(form, operands)):
             operands = tuple(placed(each, span) for each in operands)
-            node = replace(node, constraint=Constraint(form, operands))
+            node = replace(node, constraint=WrittenConstraint(form, operands))
     return replace(node, span=span)
