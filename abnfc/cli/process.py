@@ -21,6 +21,10 @@ class _Terminated(BaseException):
     """A signal has told the process to end."""
 
 
+# What Ctrl-C, SIGTERM and SIGHUP raise. Code that catches these must raise them again.
+ENDINGS = KeyboardInterrupt, _Terminated
+
+
 class _ClosedInput(io.RawIOBase):
     def readable(self) -> bool:
         return True

@@ -85,7 +85,7 @@ def _from_line(line: bytes) -> Vector | None:
         text = line.decode("utf-8-sig")
         if not text.strip():
             return None
-        record = json.loads(text, parse_float=_number, parse_constant=lambda _: None)
+        record = json.loads(text, parse_float=whole_if_possible, parse_constant=lambda _: None)
     except UnicodeDecodeError:
         raise VectorError("the file is not UTF-8: save it as UTF-8") from None
     except (ValueError, RecursionError) as failure:
@@ -96,7 +96,7 @@ def _from_line(line: bytes) -> Vector | None:
     return _from_record({k: v for k, v in record.items() if v is not None})
 
 
-def _number(spelling: str) -> float:
+def whole_if_possible(spelling: str) -> float:
     """Read 4.0 as 4. Tools such as pandas write whole numbers that way."""
     number = float(spelling)
     return int(number) if number.is_integer() else number

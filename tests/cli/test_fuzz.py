@@ -131,7 +131,7 @@ def test_a_command_that_hangs(fuzz):
 @pytest.mark.parametrize(
     "flags, message",
     [
-        ([], "exactly one of"),
+        ([], "give a subject"),
         (["--python", "nowhere:f"], "cannot import nowhere:f"),
         (["--python", "subjects"], "not callable"),
         (["--command", "no-such-program"], "no such program"),

@@ -96,6 +96,15 @@ def test_a_panic_shows_its_first_line(fuzz, status, errors, said):
     assert f"subject: {said}\n" in result.stdout
 
 
+@pytest.mark.parametrize("status", [1, 2])
+def test_a_panic_is_found_between_a_long_log_and_a_long_trace(fuzz, status):
+    Path("errors").write_text("log\n" * 100_000 + GO_PANIC + "main.f()\n" * 100_000)
+    panic = f"case $text in 7) cat errors >&2; exit {status};; esac"
+    result = fuzz("--command", script(DIGITS + panic))
+    assert result.stdout.startswith('crashed: "7"')
+    assert "subject: panic: boom (main.go:8)" in result.stdout
+
+
 def test_a_panic_in_a_batch_is_put_down_to_its_input(fuzz):
     Path("errors").write_text(GO_PANIC)
     command = script(
@@ -153,6 +162,7 @@ def test_a_command_that_prints_no_fields_is_no_pass(fuzz):
     "subject",
     [
         ["--command", "sh -c 'exec > alive; sleep 600 & echo started; wait'"],
+        ["--serve-command", "sh -c 'exec > alive; sleep 600 & echo started; wait'"],
         ["--python", "hanging:subject"],
     ],
 )

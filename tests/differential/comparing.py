@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 import abnfc
 from abnfc.documents import bundled_grammars
 from abnfc.grammar.analysis import reachable
 from abnfc.link import Options, check_files
-from abnfc.testgen.fuzz.fuzz_inputs import Inputs
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzCase, Oracle
+from abnfc.testgen.fuzz.fuzz_inputs import Inputs, Vocabulary
+from abnfc.testgen.fuzz.fuzz_model import Answer, Oracle
 from abnfc.testgen.fuzz.input_structure import simplicity, texts_by_rule
 from abnfc.testgen.fuzz.shrinking import Shrinker
+from abnfc.testgen.fuzz.subject_panel import Panel, SubjectView
+from abnfc.testgen.fuzz.subject_pool import Subject, SubjectSettings
 from tests.differential.flatten import flatten, plain_names
 from tests.differential.peers import CannotLoad, Reply, write_grammar
 
@@ -51,8 +52,8 @@ class Specimen:
         """Valid strings and near misses of every rule, as (rule, text)."""
         cases = []
         for rule in self.module.RULES:
-            inputs = Inputs()
-            inputs.add_generated(self.oracle(rule), count, seed, options, iter)
+            inputs = Inputs(self.oracle(rule), seed, options)
+            inputs.add_generated(count)
             cases += [(rule, text) for text in inputs.sources]
         return cases
 
@@ -166,20 +167,26 @@ def compare(seat, cases, count):
     return tally
 
 
+class SeatSubject(Subject):
+    def __init__(self, seat, oracle):
+        super().__init__(seat.peer.name, SubjectSettings(oracle))
+        self.seat, self.rule = seat, oracle.rule
+
+    def answers(self, texts):
+        for text in texts:
+            yield Answer(VERDICTS[self.seat.verdict(self.rule, text)])
+
+
 def reduce(seat, disagreement):
     """The smallest input found on which both verdicts hold."""
-    rule, text = disagreement.rule, disagreement.input
-    oracle = seat.specimen.oracle(rule)
-
-    @cache
-    def ask(text):
-        return Answer(VERDICTS[seat.verdict(rule, text)])
-
-    case = FuzzCase(text, disagreement.ours, ask(text))
+    oracle = seat.specimen.oracle(disagreement.rule)
+    panel = Panel(oracle, [SeatSubject(seat, oracle)])
+    [case] = panel.send([disagreement.input])
     if not case.kind:
         return replace(disagreement, only_generated=True)
-    parts = texts_by_rule(oracle, [text])
+    parts = texts_by_rule(oracle, [case.text])
     donors = {name: min(texts, key=simplicity) for name, texts in parts.items()}
-    shrinker = Shrinker(oracle, ask, donors, case)
-    shrinker.run()
+    shrinker = Shrinker(SubjectView(panel), case, donors, Vocabulary(oracle, {}))
+    for texts in shrinker.run():
+        list(panel.send(texts))
     return replace(disagreement, input=shrinker.case.text)

@@ -44,6 +44,7 @@ def started(number, monkeypatch):
     [
         ["--command", "sh -c 'exec sleep 600'"],
         ["--batch-command", "sh -c 'exec sleep 600'"],
+        ["--serve-command", "sh -c 'exec sleep 600'"],
         ["--python", "hanging:subject"],
     ],
     ids=lambda subject: subject[0],

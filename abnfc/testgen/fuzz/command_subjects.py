@@ -1,48 +1,39 @@
-"""Subjects that are programs: run for each input, or for a folder of inputs."""
+"""Subjects that are programs and are started for each input, or each folder of inputs."""
 
 import errno
 import os
 import re
-import shlex
-import shutil
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 from abnfc.testgen.fuzz.field_comparison import printed
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, Oracle, one_line
+from abnfc.testgen.fuzz.fuzz_model import Answer
+from abnfc.testgen.fuzz.program_output import (
+    MAX_OUTPUT,
+    ProgramEnd,
+    answer_in,
+    read_errors,
+    split_command,
+)
 from abnfc.testgen.fuzz.subject_pool import (
+    Subject,
+    SubjectSettings,
     ending,
     kill_group,
     overlapped,
-    panic,
-    timed_out,
     uninterrupted,
 )
 
 # Only whole arguments: inside a script given to `sh -c`, an input would become code.
 _SLOT = re.compile(r"(-[\w-]+=)?\{\}")
-_LINE = re.compile(r"(?:.*?/)?(\d{4})\.txt\s+(ACCEPT|REJECT|ERROR)(?:\s+(.*))?")
-_BATCH = 200
-_OUTPUT = 1 << 24  # bytes of standard output that are read
-_ERRORS = 1 << 18  # and of the end of standard error: enough for a panic's stack trace
-
-
-def split(command: str) -> list[str]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise FuzzError(f"cannot read the command: {error}") from None
-    if not words or not shutil.which(words[0]):
-        raise FuzzError(f"cannot run {command!r}: no such program")
-    if operator := next((w for w in words if w in ("|", "<", ">", "&&", "||")), None):
-        raise FuzzError(f"there is no shell to read {operator!r}; use sh -c '...'")
-    return words
+_FILE_LINE = re.compile(r"(?:.*?/)?(\d{4})\.txt\s+(.*)")
+_FIRST_BATCH, _MAX_BATCH = 200, 5000  # files
 
 
 def _filled(words: list[str], value: bytes) -> list[bytes]:
@@ -52,31 +43,6 @@ def _filled(words: list[str], value: bytes) -> list[bytes]:
     ]
 
 
-@dataclass(frozen=True)
-class _Exit:
-    """How a run of a program ended."""
-
-    status: int | None  # None if it ran out of time
-    stdout: str
-    stderr: str  # the end of it
-
-    @property
-    def said(self) -> str:
-        return one_line(self.stderr.strip().rpartition("\n")[2])
-
-    @property
-    def panic(self) -> Answer | None:
-        return panic(self.status, self.stderr) if self.status else None
-
-    def __str__(self) -> str:
-        return f"{ending(self.status or 0)}: {self.said}".removesuffix(": ")
-
-    def failure(self, timeout: float) -> Answer:
-        if self.status is None:
-            return timed_out(timeout)
-        return self.panic or Answer("crashed", str(self), ending(self.status))
-
-
 def _run(
     arguments: list[bytes],
     data: bytes,
@@ -84,7 +50,7 @@ def _run(
     cleanup: ExitStack,
     *,
     keep_output: bool,
-) -> Callable[[], _Exit]:
+) -> Callable[[], ProgramEnd]:
     # Files and not pipes, so that nothing blocks while another job is waited for.
     stdin, stdout, stderr = (
         cleanup.enter_context(TemporaryFile()) for _ in range(3)  # noqa: SIM115
@@ -97,14 +63,13 @@ def _run(
         late.set()
         kill_group(process.pid)
 
-    def wait() -> _Exit:
+    def wait() -> ProgramEnd:
         status = process.wait()
         stdout.seek(0)
-        stderr.seek(max(stderr.seek(0, os.SEEK_END) - _ERRORS, 0))
-        return _Exit(
+        return ProgramEnd(
             None if late.is_set() and status < 0 else status,
-            stdout.read(_OUTPUT).decode(errors="replace"),
-            stderr.read(_ERRORS).decode(errors="replace"),
+            read_errors(stderr),
+            stdout.read(MAX_OUTPUT).decode(errors="replace"),
         )
 
     timer = threading.Timer(timeout, expire)
@@ -123,21 +88,16 @@ def _run(
     return wait
 
 
-@dataclass(frozen=True)
-class _Program:
-    words: list[str]
-    oracle: Oracle
-    timeout: float
-    jobs: int
-
-    @property
-    def has_slot(self) -> bool:
-        return any(map(_SLOT.fullmatch, self.words))
+class _Program(Subject):
+    def __init__(self, name: str, settings: SubjectSettings) -> None:
+        super().__init__(name, settings)
+        self.words = split_command(name)
+        self.has_slot = any(map(_SLOT.fullmatch, self.words))
 
 
 class Command(_Program):
-    def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        return overlapped(self._start, texts, self.jobs)
+    def answers(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
+        return overlapped(self._start, texts, self.settings.jobs)
 
     def _obstacle(self, data: bytes) -> str | None:
         words = self.words
@@ -152,14 +112,15 @@ class Command(_Program):
         return None
 
     def _start(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
-        data = self.oracle.encode(text)
+        data = self.settings.oracle.encode(text)
         why = self._obstacle(data)
         if why is None:
             arguments, stdin = _filled(self.words, data), b"" if self.has_slot else data
-            fields = self.oracle.fields(text)
+            fields = self.settings.oracle.fields(text)
+            keep = bool(fields) or self.settings.several
             try:
                 wait = _run(
-                    arguments, stdin, self.timeout, cleanup, keep_output=bool(fields)
+                    arguments, stdin, self.settings.timeout, cleanup, keep_output=keep
                 )
                 return lambda: self._answer(wait(), fields)
             except OSError as error:
@@ -168,7 +129,7 @@ class Command(_Program):
             why = "too long for an argument; use stdin"
         return lambda: Answer("undecided", why, why)
 
-    def _answer(self, end: _Exit, fields: Mapping[str, object]) -> Answer:
+    def _answer(self, end: ProgramEnd, fields: Mapping[str, object]) -> Answer:
         match end.status:
             case 0:
                 return printed(end.stdout, fields)
@@ -176,65 +137,82 @@ class Command(_Program):
                 return Answer("rejected", end.said)
             case 2 if not end.panic:
                 return Answer("undecided", str(end), ending(2))
-        return end.failure(self.timeout)
+        return end.failure(self.settings.timeout)
 
 
 class _Batch(NamedTuple):
     texts: Sequence[str]
-    end: _Exit
+    end: ProgramEnd
 
 
 class BatchCommand(_Program):
-    def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        starts = range(0, len(texts), _BATCH)
-        parts = (texts[start : start + _BATCH] for start in starts)
-        with closing(overlapped(self._start, parts, self.jobs)) as batches:
+    batched = True
+    _size = _FIRST_BATCH
+
+    def answers(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
+        batches = overlapped(self._start, self._parts(texts), self.settings.jobs)
+        with closing(batches):
             for batch in batches:
-                yield from self._answers(batch)
+                yield from self._answers_of(batch)
+
+    def _parts(self, texts: Sequence[str]) -> Iterator[Sequence[str]]:
+        start = 0
+        while part := texts[start : start + self._size]:
+            start += len(part)
+            yield part
 
     def _start(self, texts: Sequence[str], cleanup: ExitStack) -> Callable[[], _Batch]:
         words = self.words if self.has_slot else [*self.words, "{}"]
         folder = cleanup.enter_context(TemporaryDirectory())
         for number, text in enumerate(texts):
-            Path(folder, f"{number:04}.txt").write_bytes(self.oracle.encode(text))
-        arguments = _filled(words, os.fsencode(folder))
-        wait = _run(arguments, b"", self.timeout, cleanup, keep_output=True)
-        return lambda: _Batch(texts, wait())
+            Path(folder, f"{number:04}.txt").write_bytes(
+                self.settings.oracle.encode(text)
+            )
+        arguments, timeout = _filled(words, os.fsencode(folder)), self.settings.timeout
+        started = time.monotonic()
+        wait = _run(arguments, b"", timeout, cleanup, keep_output=True)
 
-    def _answers(self, batch: _Batch) -> Iterator[Answer]:
+        def finished() -> _Batch:
+            end = wait()
+            self._resize(len(texts), end, time.monotonic() - started)
+            return _Batch(texts, end)
+
+        return finished
+
+    def _resize(self, files: int, end: ProgramEnd, seconds: float) -> None:
+        """Grow to as many files as the program has shown that it can do in half its time."""
+        if end.is_crash:
+            self._size = _FIRST_BATCH
+        else:
+            fitting = int(files * self.settings.timeout / 2 / max(seconds, 0.001))
+            self._size = min(max(self._size, fitting), _MAX_BATCH)
+
+    def _answers_of(self, batch: _Batch) -> Iterator[Answer]:
         texts, end = batch
         answers = self._read(batch)
         missing = [text for number, text in enumerate(texts) if number not in answers]
         rest: Iterator[Answer]
-        if end.status is not None and end.status >= 0 and not end.panic:
+        if not end.is_crash:
             why = "the batch command printed no line for it"
             rest = (Answer("undecided", f"{why} ({end})", why) for _ in missing)
         elif len(texts) > 1:
             # It died or hung. The first input without an answer is the likeliest cause.
             half = (len(missing) + 2) // 2
             parts = filter(None, (missing[:1], missing[1:half], missing[half:]))
-            rest = (answer for part in parts for answer in self(part))
+            rest = (answer for part in parts for answer in self.answers(part))
         else:
-            rest = iter([end.failure(self.timeout)])
+            rest = iter([end.failure(self.settings.timeout)])
         for number in range(len(texts)):
             yield answers.get(number) or next(rest)
 
     def _read(self, batch: _Batch) -> dict[int, Answer]:
         answers: dict[int, Answer] = {}
         for line in batch.end.stdout.split("\n"):
-            found = _LINE.fullmatch(line.strip())
+            found = _FILE_LINE.fullmatch(line.strip())
             if not found or (number := int(found[1])) >= len(batch.texts):
                 continue
-            rest = found[3] or ""
-            match found[2]:
-                case "ACCEPT":
-                    answer = printed(rest, self.oracle.fields(batch.texts[number]))
-                case "REJECT":
-                    answer = Answer("rejected", one_line(rest))
-                case _:
-                    detail = one_line(f"ERROR {rest}".strip())
-                    answer = Answer("undecided", detail, "ERROR")
-            if answers.setdefault(number, answer).verdict != answer.verdict:
+            answer = answer_in(found[2], self.settings.oracle, batch.texts[number])
+            if answer and answers.setdefault(number, answer).verdict != answer.verdict:
                 why = "the batch command printed two different answers"
                 answers[number] = Answer("undecided", why, why)
         return answers

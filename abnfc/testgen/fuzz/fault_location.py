@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from string import ascii_letters
 
@@ -44,6 +45,7 @@ def sort_of_fault(oracle: Oracle, text: str) -> str | None:
     return sort_of(mismatch.found or "") if mismatch else None
 
 
+@lru_cache(maxsize=256)  # shrinking and grouping ask about the same texts
 def locate(oracle: Oracle, text: str) -> Fault | None:
     """None if the text is valid, or too far from valid."""
     mismatch = oracle.mismatch(text)

@@ -1,8 +1,9 @@
-"""Compare what a subject made of a valid input with the fields of its tree."""
+"""Read the fields that a subject reports, and compare them with the oracle's."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from abnfc.testgen.fuzz.fuzz_model import (
     Answer,
@@ -12,6 +13,7 @@ from abnfc.testgen.fuzz.fuzz_model import (
     one_line,
 )
 from abnfc.testgen.semantics.semantics_entries import Field
+from abnfc.testgen.vectors import whole_if_possible
 
 _UNREADABLE = "unreadable"
 # Manners of difference that have one cause for each field, whatever the input.
@@ -19,7 +21,7 @@ _EVERYWHERE = "empty or absent", "letter case", _UNREADABLE
 
 
 def differs_everywhere(case: FuzzCase) -> bool:
-    """Whether the way in which its field is wrong is enough to name the bug."""
+    """Whether a field is wrong in a manner that does not depend on the input."""
     differences = case.answer.differences
     return case.kind == "wrong-field" and differences[0].manner in _EVERYWHERE
 
@@ -41,19 +43,39 @@ def returned(
     return _accepted(differences, "returned None" if result is None else "")
 
 
+def returned_dict(result: dict[object, object]) -> Answer:
+    """The same where no semantics name the fields, so that the keys do."""
+    with suppress(TypeError, ValueError, RecursionError):
+        return printed(json.dumps(result, default=_as_text), {})
+    return Answer("accepted")
+
+
 def printed(output: str, expected: Mapping[str, object]) -> Answer:
     """The answer of a program that accepted its input and printed this."""
-    document = None
-    with suppress(ValueError, RecursionError):
-        document = json.loads(output) if expected else {}
-    if not isinstance(document, dict):
+    found = None
+    if output.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            document = json.loads(output, parse_float=whole_if_possible)
+            found = {name.lower(): value for name, value in document.items()}
+    if found is None:
         why = f"the command printed {one_line(output, 40)!r}, not one JSON object"
         return _accepted(_unreadable(*each, why) for each in expected.items())
-    found = {name.lower(): value for name, value in document.items()}
-    return _accepted(
+    answer = _accepted(
         difference
         for rule, right in expected.items()
         for difference in _compared(rule, _as_json(right), found.get(rule.lower()))
+    )
+    fields = (
+        (name, json.dumps(value, sort_keys=True))
+        for name, value in found.items()
+        if value is not None
+    )
+    return replace(answer, fields=tuple(fields))
+
+
+def _as_text(value: object) -> str:
+    return (
+        value.decode("latin-1") if isinstance(value, bytes | bytearray) else str(value)
     )
 
 
@@ -71,7 +93,7 @@ def _accepted(found: Iterable[Difference], otherwise: str = "") -> Answer:
 
 def _compared(rule: str, expected: object, found: object) -> list[Difference]:
     if isinstance(expected, str) and isinstance(found, (bytes, bytearray)):
-        # The field of a text in octets has a character for each.
+        # In a run on octets, the expected text has one character for each octet.
         found = found.decode("latin-1")
     if found == expected:
         return []

@@ -13,22 +13,21 @@ import pkgutil
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from abnfc.testgen.fuzz.field_comparison import returned
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, Oracle, one_line
+from abnfc.testgen.fuzz.field_comparison import returned, returned_dict
+from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, one_line
 from abnfc.testgen.fuzz.subject_pool import (
+    LastingSubject,
+    SubjectSettings,
     ending,
     kill_group,
-    overlapped,
     timed_out,
-    uninterrupted,
 )
-from abnfc.testgen.semantics.semantics_entries import Field
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Ready:
 
 @dataclass(frozen=True)
 class ImportFailed:
-    """Its first and last reply, if it has not."""
+    """The worker's only reply if it could not import the subject."""
 
     why: str
 
@@ -80,13 +79,13 @@ def _resolved(name: str) -> Any:
         raise FuzzError(f"cannot import {name}: {_worded(error)}") from None
 
 
-def serve(
+def _work(
     load: Callable[[], Target],
-    fields: Sequence[Field],
+    settings: SubjectSettings,
     pipe: Connection,
     other_end: Connection,
-    timeout: float,
 ) -> None:
+    """The whole life of a worker, in the forked process."""
     other_end.close()
     os.setsid()
     _silence()
@@ -108,8 +107,8 @@ def serve(
     while True:
         request: WorkerRequest = pipe.recv()
         # The alarm ends a hanging subject even if the fuzzer itself has been killed.
-        signal.setitimer(signal.ITIMER_REAL, timeout)
-        answer = _judge(target, fields, request)
+        signal.setitimer(signal.ITIMER_REAL, settings.timeout)
+        answer = _judge(target, settings, request)
         signal.setitimer(signal.ITIMER_REAL, 0)
         reply(answer)
 
@@ -121,13 +120,16 @@ def _silence() -> None:
     sys.stdout = sys.stderr = os.fdopen(nowhere, "w", errors="replace")
 
 
-def _judge(target: Target, fields: Sequence[Field], request: WorkerRequest) -> Answer:
+def _judge(target: Target, settings: SubjectSettings, request: WorkerRequest) -> Answer:
     try:
         result = _finished(target.function(request.input))
     except BaseException as error:
         return _raised(error, isinstance(error, target.rejections))
     if result is False:
         return Answer("rejected", "returned False")
+    fields = settings.oracle.specification.semantics.fields
+    if settings.several and not fields and isinstance(result, dict):
+        return returned_dict(result)
     return returned(result, fields, request.fields)
 
 
@@ -150,7 +152,7 @@ def _finished(result: object) -> object:
 def _raised(error: BaseException, is_rejection: bool) -> Answer:
     detail, cause = _worded(error), type(error).__name__
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
-    # Where the stack runs out is a matter of chance.
+    # The line at which the stack or the memory runs out varies, so it is left out.
     if frames and not isinstance(error, (RecursionError, MemoryError)):
         frame, line = frames[-1]
         place = f"{os.path.basename(frame.f_code.co_filename)}:{line}"
@@ -181,13 +183,11 @@ class _Silent:
 
 
 class _Worker:
-    def __init__(
-        self, load: Callable[[], Target], oracle: Oracle, timeout: float
-    ) -> None:
+    def __init__(self, load: Callable[[], Target], settings: SubjectSettings) -> None:
+        self.is_ready = False
         self._pipe, theirs = multiprocessing.Pipe()
-        fields = oracle.specification.semantics.fields
         self._process = multiprocessing.get_context("fork").Process(
-            target=serve, args=(load, fields, theirs, self._pipe, timeout)
+            target=_work, args=(load, settings, theirs, self._pipe)
         )
         self._process.start()
         theirs.close()
@@ -218,55 +218,42 @@ class _Worker:
         return self._process.exitcode or 0
 
 
-class Function:
-    """A subject whose workers last from call to call, until `close`."""
+class Function(LastingSubject[_Worker]):
+    """`load` gives the function. It is called in the worker, where an import is safe."""
 
     def __init__(
-        self, load: Callable[[], Target], oracle: Oracle, timeout: float, jobs: int
+        self, name: str, settings: SubjectSettings, load: Callable[[], Target]
     ) -> None:
-        self._load, self._oracle = load, oracle
-        self._timeout, self._jobs = timeout, jobs
-        self._idle: list[_Worker] = []
+        super().__init__(name, settings)
+        self._load = load
 
-    def __call__(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
-        return overlapped(self._start, texts, self._jobs)
+    def _spawn(self) -> _Worker:
+        return _Worker(self._load, self.settings)
 
-    def close(self) -> None:
-        while self._idle:
-            self._idle.pop().stop()
-
-    def _start(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
-        request = WorkerRequest(self._oracle.native(text), self._oracle.fields(text))
-        if self._idle:
-            # Before it is taken, or an interruption could leave nobody to stop it.
-            cleanup.callback(self._stop_if_busy, self._idle[-1])
-            worker = self._idle.pop()
-        else:
-            with uninterrupted():
-                worker = _Worker(self._load, self._oracle, self._timeout)
-                cleanup.callback(self._stop_if_busy, worker)
+    def _send(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
+        oracle = self.settings.oracle
+        request = WorkerRequest(oracle.native(text), oracle.fields(text))
+        worker = self._take(cleanup)
+        if not worker.is_ready:
             self._await_import(worker)
         worker.send(request)
         return lambda: self._await_answer(worker)
 
-    def _stop_if_busy(self, worker: _Worker) -> None:
-        if worker not in self._idle:
-            worker.stop()
-
     def _await_answer(self, worker: _Worker) -> Answer:
-        # The margin is for a subject that has taken the alarm for itself.
-        match worker.receive(self._timeout + 1):
+        # The worker's own alarm comes first, unless the subject has changed it.
+        match worker.receive(self.settings.timeout + 1):
             case Answer() as answer:
                 self._idle.append(worker)
                 return answer
             case _Ended(status) if status != -signal.SIGALRM:
                 return Answer("crashed", ending(status), ending(status))
-        return timed_out(self._timeout)
+        return timed_out(self.settings.timeout)
 
     def _await_import(self, worker: _Worker) -> None:
-        patience = max(self._timeout, _IMPORT_TIME)
+        patience = max(self.settings.timeout, _IMPORT_TIME)
         match worker.receive(patience):
             case Ready():
+                worker.is_ready = True
                 return
             case ImportFailed(why):
                 raise FuzzError(why)

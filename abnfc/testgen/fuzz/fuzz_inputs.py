@@ -1,14 +1,16 @@
-"""What is sent to the subject."""
+"""The inputs of a run, and the values that the user has limited them to."""
 
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+from abnfc._showing import counted
+from abnfc.testgen import vectors
 from abnfc.testgen.fuzz.fault_location import locate
 from abnfc.testgen.fuzz.fuzz_model import FuzzError, Oracle
 from abnfc.testgen.fuzz.input_structure import simplicity
@@ -19,18 +21,29 @@ from abnfc.testgen.semantics.violations import nodes_of
 # So many repeats in a row mean that a rule has few strings left to give.
 _REPEATS = 100
 _FEW = 20  # accepted texts
+_SEED_STEP = 1_000_003  # between the near misses of one round and the next
 
-# Sends what has been added so far, and gives the valid texts that the subject took.
-Accepted = Callable[[], Sequence[str]]
+# Sends the inputs so far, and gives those of these valid texts that were accepted.
+Accepted = Callable[[Sequence[str]], Sequence[str]]
 
 
-@dataclass
 class Inputs:
-    sources: dict[str, str] = field(default_factory=dict)  # each text, and its origin
-    unreadable: list[str] = field(default_factory=list)  # corpus files, not UTF-8
-    notes: list[str] = field(default_factory=list)
+    """The texts to send, in order. `options` are those of the module's `Generator`."""
 
-    def add_corpus(self, corpus: str | os.PathLike[str], octets: bool) -> None:
+    def __init__(self, oracle: Oracle, seed: int, options: Mapping[str, Any]) -> None:
+        self.sources: dict[str, str] = {}  # each text, and where it came from
+        self.unreadable: list[str] = []  # the sources that are not UTF-8
+        self.notes: list[str] = []
+        self.vocabulary = Vocabulary(oracle, options)
+        self._oracle, self._seed = oracle, seed
+        self._options = {**options, "octets": oracle.octets}
+        self._generator = oracle.specification.Generator(
+            seed, **{"coverage": True} | self._options
+        )
+        self._valid = self._fresh(map(self._generator.generate, repeat(oracle.rule)))
+        self._bases: list[str] = []  # the valid texts that near misses are made from
+
+    def add_corpus(self, corpus: str | os.PathLike[str]) -> None:
         """Every file below the folder that is not hidden."""
         if not Path(corpus).is_dir():
             raise FuzzError(f"the corpus {corpus} is not a folder")
@@ -43,50 +56,80 @@ class Inputs:
         if not names:
             raise FuzzError(f"the corpus {corpus} has no files")
         for name in names:
-            data = Path(corpus, name).read_bytes()
-            try:
-                text = data.decode("latin-1" if octets else "utf-8")
-                self.sources.setdefault(text, f"corpus file {name}")
-            except UnicodeDecodeError:
-                self.unreadable.append(str(name))
+            self._add_bytes(Path(corpus, name).read_bytes(), f"corpus file {name}")
+
+    def add_vectors(self, path: str | os.PathLike[str]) -> None:
+        """The inputs for the run's rule. The oracle judges them, and not the file."""
+        name, rule = os.fspath(path), self._oracle.rule
+        try:
+            every = list(vectors.read(name))
+        except vectors.VectorError as error:
+            raise FuzzError(str(error)) from None
+        ours = [(line, v) for line, v in every if v.rule.lower() == rule.lower()]
+        if not ours:
+            raise FuzzError(f"{name} has no vectors for {rule}")
+        if others := len(every) - len(ours):
+            self.notes.append(
+                f"{name}: left out {counted(others, 'vector')} for other rules"
+            )
+        disputed = []
+        for line, vector in ours:
+            data = vector.input
+            data = (
+                data.encode(errors="surrogatepass") if isinstance(data, str) else data
+            )
+            text = self._add_bytes(data, f"vector {name}:{line}")
+            if text is not None and self._oracle.verdict(text) is (not vector.valid):
+                disputed.append(line)
+        if disputed:
+            self.notes.append(
+                f"{name}:{disputed[0]}: this run's grammar gives the opposite verdict on"
+                f" {counted(len(disputed), 'vector')}; was the suite made with other"
+                " --semantics or --bytes?"
+            )
 
     def add_generated(
         self,
-        oracle: Oracle,
         count: int,
-        seed: int,
-        options: Mapping[str, Any],
-        progress: Callable[[range], Iterable[int]],
-        accepted: Accepted | None = None,
+        progress: Callable[[range], Iterable[int]] = iter,
+        accepted: Accepted = lambda texts: texts,
     ) -> None:
-        """Valid strings, then as many near misses; more of one if the other runs out."""
-        options = {**options, "octets": oracle.octets}
-        generator = oracle.specification.Generator(seed, **{"coverage": True} | options)
-        valid = self._fresh(oracle, _calls(generator.generate, oracle), "generated")
+        """One round: valid texts, then as many near misses, or more if either runs out."""
         goal = len(self.sources) + count
 
         def add(fresh: Iterator[str], most: int) -> list[str]:
             numbers = range(min(most, goal - len(self.sources)))
             return [text for _, text in zip(progress(numbers), fresh, strict=False)]
 
-        made = add(valid, (count + 1) // 2)
-        taken = accepted() if accepted else made
-        if accepted and len(taken) < min(_FEW, len(made) // 10):
-            tame = _tamed(oracle, made, Vocabulary(oracle, options))
-            made += add(self._fresh(oracle, tame, "generated"), _FEW)
-            taken = accepted()
-        misses = near_misses(oracle, seed, options, made, taken)
-        add(self._fresh(oracle, misses, "near miss"), count)
-        add(valid, count)
-        if count and (left := generator.uncovered(oracle.rule)):
-            self.notes.append(
-                f"no valid string took {left} of the rule's branches; raise the count"
-            )
+        made = add(self._valid, (count + 1) // 2)
+        if len(accepted(made)) < min(_FEW, len(made) // 10):
+            made += add(self._fresh(_tamed(self._oracle, made, self.vocabulary)), _FEW)
+        self._bases = made if len(made) >= _FEW else [*self._bases, *made]
+        misses = near_misses(
+            self._oracle, self._seed, self._options, self._bases, accepted(self._bases)
+        )
+        self._seed += _SEED_STEP
+        add(self._fresh(misses, "near miss"), count)
+        add(self._valid, count)
+
+    @property
+    def uncovered(self) -> int:
+        """How many of the rule's branches no generated text has taken."""
+        return self._generator.uncovered(self._oracle.rule)
+
+    def _add_bytes(self, data: bytes, source: str) -> str | None:
+        try:
+            text = data.decode("latin-1" if self._oracle.octets else "utf-8")
+        except UnicodeDecodeError:
+            self.unreadable.append(source)
+            return None
+        self.sources.setdefault(text, source)
+        return text
 
     def _fresh(
-        self, oracle: Oracle, texts: Iterator[str | None], source: str
+        self, texts: Iterator[str | None], source: str = "generated"
     ) -> Iterator[str]:
-        """Adds a new text at each step."""
+        """Each step adds one text that is new to the run."""
         repeats = 0
         try:
             for text in texts:
@@ -95,18 +138,13 @@ class Inputs:
                     yield text
                 elif (repeats := repeats + 1) == _REPEATS:
                     return
-        except oracle.specification.CannotGenerate as error:
+        except self._oracle.specification.CannotGenerate as error:
             if str(error) not in self.notes:
                 self.notes.append(str(error))
 
 
-def _calls(make: Callable[[str], str], oracle: Oracle) -> Iterator[str]:
-    while True:
-        yield make(oracle.rule)
-
-
 def _tamed(oracle: Oracle, texts: list[str], vocabulary: "Vocabulary") -> Iterator[str]:
-    """For a subject that takes next to nothing: 1 is within most ranges of numbers."""
+    """Texts for a subject that takes almost none: one letter case, and 1 for each digit."""
     for text in sorted(texts, key=len)[:_REPEATS]:
         ones = re.sub("[0-9]", "1", text)
         for tame in ones.upper(), ones.lower():
@@ -121,7 +159,7 @@ def _tamed(oracle: Oracle, texts: list[str], vocabulary: "Vocabulary") -> Iterat
 
 _DRAWS = 200  # from a function, to learn what it gives
 
-# A rule, and a text of it that is none of its values; None for a text beyond repair.
+# A rule with a text that is not one of its values. None stands for a second fault.
 Stray = tuple[str, str] | None
 
 
@@ -162,9 +200,10 @@ class Vocabulary:
         return not (recased and self._options.get("preserve_case"))
 
     def strays(self, text: str, one_fault: bool = False) -> set[Stray]:
-        """Where it leaves the values. An invalid text may do so at its fault.
+        """The parts of the text that are none of their rule's values.
 
-        With values, checks or `one_fault`, a second fault is a stray too.
+        An invalid text may leave the values at its fault. A second fault counts as a
+        stray if there are values or checks, or if `one_fault` is set.
         """
         if not (
             one_fault or self._values or self._oracle.specification.semantics.checks

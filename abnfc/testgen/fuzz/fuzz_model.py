@@ -1,19 +1,26 @@
-"""What the parts of the fuzzer pass to each other.
+"""The oracle, a subject's answer, and the case that puts the two side by side.
 
-An input is always a `str`. In a run on octets, each character stands for one.
+An input is always a `str`. In a run on octets, each character stands for one octet.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from abnfc._showing import printable
 from abnfc.protocols import Module, Node
 from abnfc.testgen.semantics import Semantics, Specification
 
+Verdict = Literal["accepted", "rejected", "undecided", "crashed", "timed-out"]
 Kind = Literal[
-    "crashed", "timed-out", "valid-refused", "invalid-accepted", "wrong-field"
+    "crashed",
+    "timed-out",
+    "valid-refused",
+    "invalid-accepted",
+    "wrong-field",
+    "subjects-differ",
 ]
 
 TITLES: dict[Kind, str] = {
@@ -22,6 +29,7 @@ TITLES: dict[Kind, str] = {
     "valid-refused": "valid but refused",
     "invalid-accepted": "invalid but accepted",
     "wrong-field": "wrong field",
+    "subjects-differ": "subjects differ",
 }
 
 
@@ -40,25 +48,41 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Answer:
-    """What the subject made of one input."""
+    """What a subject made of one input."""
 
-    verdict: Literal["accepted", "rejected", "undecided", "crashed", "timed-out"]
+    verdict: Verdict
     detail: str = ""
     cause: str = ""  # the part of the detail that does not vary with the input
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[Difference, ...] = ()  # from the fields of the semantics
+    # The fields that it reported, if any, as names with their values in JSON.
+    fields: tuple[tuple[str, str], ...] | None = None
 
 
-# Answers come in order and on demand; closing the generator ends work in flight.
-Subject = Callable[[Sequence[str]], Generator[Answer, None, None]]
+class Dispute(NamedTuple):
+    """A difference between subjects that the oracle cannot settle."""
+
+    field: str | None  # None if it is the verdicts that differ
+    camps: tuple[int, ...]  # subjects that answer alike have the same number
 
 
 @dataclass(frozen=True)
 class FuzzCase:
+    """One input with every subject's answer. One of the subjects is being judged."""
+
     text: str
-    valid: bool | None  # None if the oracle cannot decide
-    answer: Answer
+    valid: bool | None  # None if the oracle cannot decide, or if `tolerated`
+    answers: tuple[Answer, ...]
+    tolerated: bool = False  # the standard allows either answer
+    subject: int = 0
+
+    def of(self, subject: int) -> "FuzzCase":
+        return self if subject == self.subject else replace(self, subject=subject)
 
     @property
+    def answer(self) -> Answer:
+        return self.answers[self.subject]
+
+    @cached_property
     def kind(self) -> Kind | None:
         match self.answer.verdict, self.valid:
             case "crashed", _:
@@ -71,14 +95,53 @@ class FuzzCase:
                 return "invalid-accepted"
             case "accepted", True if self.answer.differences:
                 return "wrong-field"
+            case "accepted", _ if self.dispute:
+                # No subject is to blame, so file it once, under the first that accepts.
+                first = [each.verdict for each in self.answers].index("accepted")
+                return "subjects-differ" if first == self.subject else None
         return None
 
     @property
-    def agreed(self) -> bool:
-        return not self.kind and (self.answer.verdict, self.valid) in (
-            ("accepted", True),
-            ("rejected", False),
+    def cause(self) -> str | Dispute | None:
+        return self.dispute if self.kind == "subjects-differ" else self.answer.cause
+
+    @cached_property
+    def right_subjects(self) -> frozenset[int]:
+        """The numbers of the subjects that answer as the oracle does."""
+        right = {True: "accepted", False: "rejected", None: None}[self.valid]
+        return frozenset(
+            number
+            for number, answer in enumerate(self.answers)
+            if answer.verdict == right and not answer.differences
         )
+
+    @property
+    def agreed(self) -> bool:
+        return self.subject in self.right_subjects
+
+    @cached_property
+    def dispute(self) -> Dispute | None:
+        if len(self.answers) == 1 or any(each.differences for each in self.answers):
+            return None
+        verdicts = [each.verdict for each in self.answers]
+        is_open = self.valid is None and not self.tolerated
+        if is_open and "accepted" in verdicts and "rejected" in verdicts:
+            return Dispute(None, tuple(map(verdicts.index, verdicts)))
+        reports = [
+            dict(each.fields) for each in self.answers if each.fields is not None
+        ]
+        for name in sorted({name for report in reports for name in report}):
+            values = [report.get(name) for report in reports]
+            if len(set(values)) > 1:
+                return Dispute(name, tuple(map(values.index, values)))
+        return None
+
+    @property
+    def subjects_differ(self) -> bool:
+        """A subject that cannot decide differs from nobody."""
+        decided = [each for each in self.answers if each.verdict != "undecided"]
+        distinct = {(each.verdict, each.differences) for each in decided}
+        return len(distinct) > 1 or bool(self.dispute)
 
     def cures(self, other: "FuzzCase") -> bool:
         """Whether this valid input is free of the trouble that the other has."""
@@ -86,18 +149,18 @@ class FuzzCase:
         return self.agreed or taken
 
     def repeats(self, other: "FuzzCase") -> bool:
-        """Whether both sides answer as they do for the other."""
-        return (self.valid, self.kind, self.answer.cause) == (
+        """Whether the subject fails in the same way, and those that were right still are."""
+        return (self.valid, self.kind, self.cause) == (
             other.valid,
             other.kind,
-            other.answer.cause,
-        )
+            other.cause,
+        ) and self.right_subjects >= other.right_subjects
 
 
 class Oracle:
-    """One rule of a module or a `Specification`. What it cannot decide is None.
+    """One rule of a module or a `Specification`. Its methods give None for undecided.
 
-    It uses only public names, and only those that every release has emitted.
+    It must work with vendored modules, so it uses only the names of the first release.
     """
 
     def __init__(
@@ -134,14 +197,14 @@ class Oracle:
         return self._call(self.specification.explain, text)
 
     def tree(self, text: str) -> Node[str] | None:
-        """Of any text that the grammar takes, even one that fails a check."""
+        """The tree of a text that the grammar takes, even if it fails a check."""
         with suppress(self.specification.Undecided):
             if self.matches(text):
                 return self.specification.tree(self.rule, text)
         return None
 
     def fields(self, text: str) -> dict[str, object]:
-        """What the subject should make of it; nothing unless it is valid."""
+        """The fields that a subject should report. An invalid text has none."""
         if not self.specification.semantics.fields or not self.verdict(text):
             return {}
         return self._call(self.specification.fields, text) or {}

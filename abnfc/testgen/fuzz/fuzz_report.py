@@ -10,9 +10,22 @@ from typing import Any
 
 from abnfc._files import replacing
 from abnfc._showing import counted
-from abnfc.testgen.fuzz.fuzz_model import TITLES, FuzzError, Kind, one_line
+from abnfc.testgen.fuzz.fuzz_model import TITLES, FuzzError, Kind, Verdict, one_line
 
 _SHOWN = 20
+
+
+@dataclass(frozen=True)
+class SubjectAnswer:
+    """What one of several subjects made of a finding's input."""
+
+    command: str
+    answer: Verdict
+    detail: str
+
+    def __str__(self) -> str:
+        said = f"{self.answer.replace('-', ' ')}: {self.detail}".removesuffix(": ")
+        return f"{one_line(self.command, 60)}: {said}"
 
 
 @dataclass(frozen=True)
@@ -21,20 +34,22 @@ class Finding:
 
     kind: Kind
     input: str | bytes  # the smallest that shows it
-    valid: bool | None  # the grammar's verdict on that; None if undecided
+    valid: bool | None  # the grammar's verdict on `input`; None if undecided
     explanation: str  # why it is invalid, or what its fields should be
     detail: str  # what the subject said
     count: int  # how many of the run's inputs showed it
-    original: str | bytes  # the one of them that was shrunk to `input`
-    source: str  # where that came from
+    original: str | bytes  # the input that was shrunk to `input`
+    source: str  # where `original` came from
     reason: str | None  # from the known file, if it is accepted there
+    subjects: tuple[SubjectAnswer, ...] = ()  # empty in a run with one subject
 
     def __str__(self) -> str:
         verdict = {True: "valid", False: "invalid", None: "undecided"}[self.valid]
+        said = [f"subject: {self.detail}"] if self.detail else []
         inputs = counted(self.count, "input")
         lines = [
             f"grammar: {self.explanation or verdict}",
-            *([f"subject: {self.detail}"] if self.detail else []),
+            *(map(str, self.subjects) if self.subjects else said),
             f"seen in {inputs}, such as {_quoted(self.original, 60)} ({self.source})",
         ]
         heading = f"{TITLES[self.kind]}: {_quoted(self.input, 400)}"
@@ -88,10 +103,13 @@ class Report:
         )
 
     def to_json(self) -> str:
-        """The report as docs/how-to/fuzzing.md describes it."""
+        """The report as docs/reference/findings.md describes it."""
         fields: dict[str, Any] = {"version": 1, "ok": self.ok, **asdict(self)}
         if why := fields.pop("inconclusive"):
             fields["notes"] += (why,)
+        for finding in *fields["findings"], *fields["known"]:
+            if not finding["subjects"]:
+                del finding["subjects"]
         return json.dumps(fields, indent=2, default=_text) + "\n"
 
 

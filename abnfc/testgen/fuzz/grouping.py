@@ -1,20 +1,22 @@
-"""Sort disagreements into groups, in the hope of one group for each bug.
+"""Sort one subject's disagreements into groups, in the hope of one group for each bug.
 
-Crashes and time-outs go by their cause. A valid input that is refused or misread goes
-by the parts that the subject cannot take; a cure is an edit after which it can. An
-invalid input that is accepted goes by what is wrong with it, and where.
+Crashes, time-outs and differences between subjects are grouped by their cause. An
+invalid input that is accepted is grouped by what is wrong with it, and where. A valid
+input that is refused or misread is grouped by the parts that the subject cannot take.
+Those parts are found through cures: a cure is an edit after which the subject is right.
 """
 
 import math
-from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from abnfc.testgen.fuzz.fault_location import sort_of_fault
 from abnfc.testgen.fuzz.field_comparison import differs_everywhere
 from abnfc.testgen.fuzz.fuzz_inputs import Vocabulary
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzCase, Oracle
+from abnfc.testgen.fuzz.fuzz_model import FuzzCase, Oracle
 from abnfc.testgen.fuzz.input_structure import (
     RECASINGS,
     Recasing,
@@ -27,8 +29,13 @@ from abnfc.testgen.fuzz.input_structure import (
     texts_by_rule,
 )
 from abnfc.testgen.fuzz.known_file import Known, lies_within
-from abnfc.testgen.fuzz.leniency import Leniency
+from abnfc.testgen.fuzz.leniency import guessed_leniency, probed_leniency
 from abnfc.testgen.fuzz.shrinking import Shrinker
+from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView, together
+
+MAX_FINDINGS = 50  # new ones, for each subject
+_TRIES = 3  # cases that look alike are shrunk; the rest are then taken on trust
+_FIRST_WAVE = 16  # cases without a look that a batch command shrinks side by side
 
 _ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
 _SAMPLE = 60
@@ -38,10 +45,13 @@ _MAX_READ = 5000  # characters of the shortest texts
 
 @dataclass(frozen=True)
 class SubjectHabits:
+    """What a subject's answers show when they are taken together."""
+
     one_sided: bool  # it gave every input the same answer
     longest: int  # of the valid inputs that it got right; 0 if they are few
-    harmless: Mapping[str, str]  # by rule, the simplest text in those inputs
-    donors: Mapping[str, str]  # the same but not empty; else from any valid input
+    harmless: Mapping[str, str]  # each rule's simplest text in those inputs
+    # Like `harmless`, but never empty, and filled up from the other valid inputs.
+    donors: Mapping[str, str]
 
 
 def habits_of(oracle: Oracle, cases: Sequence[FuzzCase]) -> SubjectHabits:
@@ -71,15 +81,11 @@ def is_one_sided(cases: Sequence[FuzzCase]) -> bool:
 
 
 def _sample(texts: list[str]) -> list[str]:
-    """The first cover the grammar; the shortest are simple."""
+    """The first texts, which cover the grammar, and the shortest ones."""
     texts = [text for text in texts if len(text) <= _MAX_LENGTH]
     shortest = sorted(texts, key=len)
     fitting = sum(total <= _MAX_READ for total in accumulate(map(len, shortest)))
     return texts[:_SAMPLE] + shortest[: max(fitting, _SAMPLE)]
-
-
-# How many cases that look alike are shrunk before the rest are taken on trust.
-_TRIES = 3
 
 
 class _Part(NamedTuple):
@@ -90,11 +96,11 @@ class _Part(NamedTuple):
 class _Culprit(NamedTuple):
     """The parts of a shrunk input without any one of which the subject gets it right."""
 
-    cause: str
+    cause: Hashable
     parts: frozenset[_Part]
 
     def is_like(self, other: "_Culprit") -> bool:
-        """A longer example of one bug can be cured in more ways."""
+        """Subsets count as alike, since a longer example of a bug has more cures."""
         nested = self.parts <= other.parts or other.parts <= self.parts
         return self.cause == other.cause and nested and bool(self.parts & other.parts)
 
@@ -102,165 +108,241 @@ class _Culprit(NamedTuple):
 @dataclass(eq=False)
 class FindingGroup:
     smallest: FuzzCase
-    original: FuzzCase  # what that was shrunk from
+    original: FuzzCase  # the case that `smallest` was shrunk from
+    signature: Hashable  # what names the bug
     known: Known | None
-    count: int = 0
+    texts: set[str] = field(default_factory=set)  # of the inputs that show it
 
 
-@dataclass
 class Grouper:
-    oracle: Oracle
-    ask: Callable[[str], Answer]
-    habits: SubjectHabits
-    vocabulary: Vocabulary
-    entries: Sequence[Known]  # those that go by a pattern or a rule
-    groups: list[FindingGroup] = field(default_factory=list)
-    _by_key: dict[Hashable, FindingGroup] = field(default_factory=dict)
-    _looks: dict[Hashable, FindingGroup] = field(default_factory=dict)
-    _tries: Counter[Hashable] = field(default_factory=Counter)
-    _blames: list[_Culprit] = field(default_factory=list)
-    _cures: dict[Hashable, tuple[str, FindingGroup]] = field(default_factory=dict)
-    _recasing: Recasing | None = None  # that cured the first bug of letter case
-    _too_long: dict[str, int] = field(default_factory=dict)
+    """Shrinking is slow, so a case that plainly shows an old bug is not shrunk.
 
-    def add(self, case: FuzzCase, example_of: Known | None = None) -> None:
-        """Shrinking is slow, so it is spared where the case is plainly an old one."""
-        original, case = case, self._without_tolerated_faults(case)
-        look = self._look(case)
-        if look and case.kind != "timed-out":
-            look = look, self._entry_within(case)
-        tries = 1 if case.kind == "timed-out" else _TRIES
-        group, rest = None, case
-        if look and not example_of and self._tries[look] >= tries:
-            group = self._looks[look]
-        elif not look and not example_of:
-            group, rest = self._without_old_bugs(self._in_safe_letter_case(case))
-        if not group:
-            group = self._shrunk(rest, original)
+    A case's *look* is what can be told about its bug before it is shrunk.
+    """
+
+    def __init__(
+        self, view: SubjectView, vocabulary: Vocabulary, known: Sequence[Known]
+    ) -> None:
+        self.groups: list[FindingGroup] = []
+        self.waiting: OrderedDict[str, FuzzCase] = OrderedDict()
+        self.habits = SubjectHabits(False, 0, {}, {})
+        self._view, self._oracle = view, view.oracle
+        self._vocabulary, self._known = vocabulary, known
+        self._by_key: dict[Hashable, FindingGroup] = {}
+        self._by_look: dict[Hashable, FindingGroup] = {}
+        self._tries: Counter[Hashable] = Counter()
+        self._shrinkers: dict[str, Shrinker] = {}  # at work, by their original text
+        self._free_places = 0  # in this wave, for cases without a look
+        self._culprits: list[_Culprit] = []
+        self._cures: dict[Hashable, tuple[str, FindingGroup]] = {}
+        self._recasing: Recasing | None = None  # that cured a bug of letter case
+        self._too_long: dict[Hashable, int] = {}  # by cause, the length that it needs
+
+    @property
+    def is_full(self) -> bool:
+        return sum(not group.known for group in self.groups) >= MAX_FINDINGS
+
+    def add(self, cases: Sequence[FuzzCase]) -> None:
+        """Queue cases for `examine`. Known examples go first, so that they name groups."""
+
+        def order(case: FuzzCase) -> tuple[bool, bool, int]:
+            return not self._example(case), not case.subjects_differ, len(case.text)
+
+        self.waiting.update((case.text, case) for case in sorted(cases, key=order))
+
+    def examine(self) -> Inquiry[None]:
+        """Group the waiting cases: one at a time, or in waves for a batch command."""
+        places = _FIRST_WAVE
+        while self.waiting and not self.is_full:
+            self._free_places, places = places, min(2 * places, 16 * _FIRST_WAVE)
+            most = None if self._view.panel.batched else 1
+            wave = list(islice(self.waiting.values(), most))
+            yield from together(map(self._examine_one, wave))
+
+    def group_the_rest_unshrunk(self) -> None:
+        """For a run that is cut short. Only cases unlike any group's become findings."""
+        seen = {self._rough_look(group.original) for group in self.groups}
+        for text, case in list(self.waiting.items()):
+            if self.is_full:
+                return
+            if (look := self._rough_look(case)) not in seen:
+                seen.add(look)
+                shrinker = self._shrinkers.get(text)
+                smallest = shrinker.case if shrinker else case
+                known = self._example(case) or self._by_pattern(smallest)
+                self._group(smallest, case, look, known).texts.add(text)
+                del self.waiting[text]
+
+    def _rough_look(self, case: FuzzCase) -> Hashable:
+        is_lenient = case.kind == "invalid-accepted"
+        fault = sort_of_fault(self._oracle, case.text) if is_lenient else None
+        return case.kind, case.cause, fault
+
+    def _examine_one(self, original: FuzzCase) -> Inquiry[None]:
+        """Put the case in a group, or else leave it waiting for the next wave."""
+        example = self._example(original)
+        case = yield from self._without_tolerated_faults(original)
+        look = yield from self._look(case)
+        group: FindingGroup | None = None
+        if example:
+            group = yield from self._shrunk(case, original)
+        elif not look:
+            group = yield from self._by_cures(case, original)
+        elif self._tries[look] >= (1 if case.kind == "timed-out" else _TRIES):
+            group = self._by_look.get(look)
+        else:
             self._tries[look] += 1
-            self._looks.setdefault(look, group)
-        group.known = example_of or group.known
-        group.count += 1
+            group = yield from self._shrunk(case, original)
+        if group:
+            self._by_look.setdefault(look, group)
+            group.known = example or group.known
+            group.texts.add(original.text)
+            del self.waiting[original.text]
 
-    def _without_tolerated_faults(self, case: FuzzCase) -> FuzzCase:
+    def _without_tolerated_faults(self, case: FuzzCase) -> Inquiry[FuzzCase]:
         if case.kind != "invalid-accepted":
             return case
-        text = self.oracle.specification.mended(self.oracle.rule, case.text)
-        other = FuzzCase(text, self.oracle.verdict(text), self.ask(text))
+        text = self._oracle.specification.mended(self._oracle.rule, case.text)
+        other = yield from self._view.ask_one(text)
         return other if other.repeats(case) else case
 
     def _goes_by_cause(self, case: FuzzCase) -> bool:
         if case.kind == "wrong-field":
             return differs_everywhere(case)
-        return self.habits.one_sided or case.kind in ("crashed", "timed-out")
+        is_verdict = case.kind in ("valid-refused", "invalid-accepted")
+        return self.habits.one_sided or not is_verdict
 
-    def _look(self, case: FuzzCase) -> Hashable:
-        """What cases of one bug share before they are shrunk, if that can be told."""
+    def _look(self, case: FuzzCase) -> Inquiry[Hashable]:
+        """None if nothing can be told yet."""
+        look: Hashable
         if self._goes_by_cause(case):
-            return case.kind, case.answer.cause
-        if not case.valid:
-            return Leniency(self.oracle, self.ask).guessed(case.text)
-        if len(case.text) >= self._too_long.get(case.answer.cause, math.inf):
-            return case.kind, case.answer.cause, "too long"
-        if self._curing_recasing(case):
-            return case.kind, "letter case"
-        return None
+            look = "cause", case.cause
+        elif not case.valid:
+            look = guessed_leniency(self._oracle, case.text)
+        elif len(case.text) >= self._too_long.get(case.cause, math.inf):
+            look = "too long", case.cause
+        elif (yield from self._curing_recasing(case)):
+            look = "letter case"
+        else:
+            return None
+        known = None if case.kind == "timed-out" else (yield from self._by_rule(case))
+        return case.kind, look, case.subjects_differ, known
 
-    def _entry_within(self, case: FuzzCase) -> Known | None:
+    def _example(self, case: FuzzCase) -> Known | None:
+        entries = (entry for entry in self._known if entry.input is not None)
+        return next((entry for entry in entries if entry.covers(case)), None)
+
+    def _by_pattern(self, case: FuzzCase) -> Known | None:
+        entries = (entry for entry in self._known if entry.pattern)
+        return next((entry for entry in entries if entry.covers(case)), None)
+
+    def _by_rule(self, case: FuzzCase) -> Inquiry[Known | None]:
         harmless = self.habits.harmless
-        for entry in self.entries:
+        for entry in self._known:
             rule = entry.within if entry.kind == case.kind else None
-            if rule and lies_within(rule, case, self.oracle, self.ask, harmless):
+            if rule and (yield from lies_within(rule, case, self._view, harmless)):
                 return entry
         return None
 
-    def _if_valid(self, text: str) -> FuzzCase | None:
-        return (
-            FuzzCase(text, True, self.ask(text)) if self.oracle.verdict(text) else None
-        )
+    def _if_valid(self, text: str) -> Inquiry[FuzzCase | None]:
+        if not self._oracle.verdict(text):
+            return None
+        return (yield from self._view.ask_one(text))
 
-    def _curing_recasing(self, case: FuzzCase) -> Recasing | None:
-        for way in RECASINGS:
-            if (other := self._if_valid(recased(case.text, way))) and other.cures(case):
-                return way
-        return None
+    def _curing_recasing(self, case: FuzzCase) -> Inquiry[Recasing | None]:
+        texts = {way: recased(case.text, way) for way in RECASINGS}
+        ways = [way for way in RECASINGS if self._oracle.verdict(texts[way])]
+        others = yield from self._view.ask(texts[way] for way in ways)
+        curing = (way for way, c in zip(ways, others, strict=True) if c.cures(case))
+        return next(curing, None)
 
-    def _in_safe_letter_case(self, case: FuzzCase) -> FuzzCase:
-        """So that a second bug in the input does not shrink into the first."""
-        other = self._recasing and self._if_valid(recased(case.text, self._recasing))
-        return other if other and other.kind == case.kind else case
+    def _by_cures(
+        self, case: FuzzCase, original: FuzzCase
+    ) -> Inquiry[FindingGroup | None]:
+        """Apply the cures of old bugs. If trouble remains, it is a new bug to shrink."""
+        if self._recasing:
+            other = yield from self._if_valid(recased(case.text, self._recasing))
+            case = other if other and other.kind == case.kind else case
+        text, old_group = self._with_old_cures(case)
+        if old_group and (cured := (yield from self._if_valid(text))):
+            if cured.cures(case):
+                return old_group
+            case = cured if cured.kind == case.kind else case
+        if not self._free_places:
+            return None
+        self._free_places -= 1
+        return (yield from self._shrunk(case, original))
 
-    def _without_old_bugs(self, case: FuzzCase) -> tuple[FindingGroup | None, FuzzCase]:
-        """Apply earlier cures: either that settles the case, or another bug is left."""
-        text, cause = case.text, case.answer.cause
+    def _with_old_cures(self, case: FuzzCase) -> tuple[str, FindingGroup | None]:
+        """The text after every cure that fits it, and the group of the first cure."""
+        text, first = case.text, None
         edits: list[TextEdit] = []
-        first = None
-        nodes = pieces(self.oracle, text) if self._cures else []
+        nodes = pieces(self._oracle, text) if self._cures else []
         for rule, start, end, _, parent in nodes:
-            old = self._cures.get((cause, parent, _part(rule, text[start:end])))
+            old = self._cures.get((case.cause, parent, _part(rule, text[start:end])))
             if old and start >= (edits[-1].end if edits else 0):
                 edits.append(TextEdit(start, end, old[0]))
                 first = first or old[1]
         for edit in reversed(edits):
             text = edit.applied(text)
-        if not edits or not (cured := self._if_valid(text)):
-            return None, case
-        if cured.cures(case):
-            return first, case
-        return None, cured if cured.kind == case.kind else case
+        return text, first
 
-    def _shrunk(self, start: FuzzCase, original: FuzzCase) -> FindingGroup:
-        donors = self.habits.donors
-        shrinker = Shrinker(self.oracle, self.ask, donors, start, self.vocabulary)
-        shrinker.run()
-        case = self._without_tolerated_faults(shrinker.case)
-        cause = case.answer.cause
-        if signature := self._signature(case):
-            return self._group(case, original, signature)
+    def _shrunk(self, start: FuzzCase, original: FuzzCase) -> Inquiry[FindingGroup]:
+        shrinker = Shrinker(self._view, start, self.habits.donors, self._vocabulary)
+        self._shrinkers[original.text] = shrinker
+        yield from shrinker.run()
+        case = yield from self._without_tolerated_faults(shrinker.case)
+        signature = yield from self._signature(case)
+        known = self._by_pattern(case) or (yield from self._by_rule(case))
+        del self._shrinkers[original.text]
+        if signature:
+            return self._group(case, original, signature, known)
         cures = self._blamed(case.text, shrinker.cures)
-        blame = _Culprit(cause, frozenset(part for _, part in cures))
-        self._blames.append(blame)
-        blame = next(filter(blame.is_like, self._blames), blame)
-        group = self._group(case, original, blame)
+        culprit = _Culprit(case.cause, frozenset(part for _, part in cures))
+        self._culprits.append(culprit)
+        culprit = next(filter(culprit.is_like, self._culprits), culprit)
+        group = self._group(case, original, culprit, known)
         for (parent, part), cure in cures.items():
-            self._cures.setdefault((cause, parent, part), (cure, group))
+            self._cures.setdefault((case.cause, parent, part), (cure, group))
         return group
 
-    def _signature(self, case: FuzzCase) -> Hashable:
+    def _signature(self, case: FuzzCase) -> Inquiry[Hashable]:
         """What names the bug of a shrunk case; None if only its cures can."""
-        cause = case.answer.cause
         if self._goes_by_cause(case):
-            return "cause", cause
+            return "cause", case.cause
         if not case.valid:
-            return "fault", Leniency(self.oracle, self.ask).probed(case.text)
-        if way := self._curing_recasing(case):
+            return "fault", (yield from probed_leniency(self._view, case.text))
+        if way := (yield from self._curing_recasing(case)):
             self._recasing = self._recasing or way
             return "letter case"
         if len(case.text) > self.habits.longest > 0:
-            self._too_long[cause] = len(case.text)
-            return "too long", cause
+            self._too_long[case.cause] = len(case.text)
+            return "too long", case.cause
         return None
 
     def _group(
-        self, case: FuzzCase, original: FuzzCase, signature: Hashable
+        self,
+        case: FuzzCase,
+        original: FuzzCase,
+        signature: Hashable,
+        known: Known | None,
     ) -> FindingGroup:
-        """That of the same shrunk input, else of the same signature, else a new one."""
-        by_pattern = (entry for entry in self.entries if entry.covers(case))
-        known = next(by_pattern, None) or self._entry_within(case)
+        """The group with this shrunk input, else with this signature, else a new one."""
         keys = (case.kind, case.text), (case.kind, signature, known)
         group = self._by_key.get(keys[0]) or self._by_key.get(keys[1])
         if not group:
-            self.groups.append(group := FindingGroup(case, original, known))
+            group = FindingGroup(case, original, signature, known, {original.text})
+            self.groups.append(group)
         for key in keys:
             self._by_key.setdefault(key, group)
-        if simplicity(case.text) < simplicity(group.smallest.text):
+        if _as_example(case) < _as_example(group.smallest):
             group.smallest, group.original = case, original
         return group
 
     def _blamed(self, text: str, cures: list[TextEdit]) -> dict[tuple[str, _Part], str]:
-        """What the subject takes in place of each part that it cannot, by parent rule."""
+        """For each parent rule and part at fault, the text that cures that part."""
         blamed: dict[tuple[str, _Part], str] = {}
-        nodes = pieces(self.oracle, text) if cures else []
+        nodes = pieces(self._oracle, text) if cures else []
         for start, end, new in cures:
             if node := innermost(nodes, start, end):
                 part = _part(node.rule, text[node.start : node.end])
@@ -271,3 +353,29 @@ class Grouper:
 
 def _part(rule: str, text: str) -> _Part:
     return _Part(rule, frozenset(map(sort_of, text)))
+
+
+def _as_example(case: FuzzCase) -> tuple[bool, tuple[int, list[int]]]:
+    """A sort key. The best example of a bug is one that another subject gets right."""
+    return not case.subjects_differ, simplicity(case.text)
+
+
+def merged(groups: Sequence[FindingGroup]) -> list[FindingGroup]:
+    """Make one group of a bug that several subjects have."""
+    kept: list[FindingGroup] = []
+    for group in sorted(groups, key=lambda group: _as_example(group.smallest)):
+        if same := next((each for each in kept if _also_shows(each, group)), None):
+            same.texts |= group.texts
+        else:
+            kept.append(group)
+    return [group for group in groups if group in kept]
+
+
+def _also_shows(group: FindingGroup, other: FindingGroup) -> bool:
+    ours, theirs = group.smallest, other.smallest
+    return (
+        ours.subject != theirs.subject
+        and group.known is other.known
+        and ours.kind == theirs.kind == ours.of(theirs.subject).kind
+        and (ours.text == theirs.text or group.signature == other.signature)
+    )

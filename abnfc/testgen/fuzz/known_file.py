@@ -1,9 +1,9 @@
-"""The file of accepted disagreements. docs/how-to/fuzzing.md describes it."""
+"""The file of accepted disagreements. docs/reference/findings.md describes it."""
 
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from typing import Any
 from abnfc.testgen.fuzz.fault_location import locate
 from abnfc.testgen.fuzz.fuzz_model import (
     TITLES,
-    Answer,
     FuzzCase,
     FuzzError,
     Kind,
     Oracle,
 )
+from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView
 from abnfc.testgen.semantics.specification import has_rule
 from abnfc.testgen.semantics.violations import nodes_of
 
@@ -29,10 +29,10 @@ class Known:
     reason: str
     input: str | None
     pattern: re.Pattern[str] | None
-    within: str | None  # a rule; `Grouper` finds out what lies within it
+    within: str | None  # a rule; see `lies_within`
 
     def covers(self, case: FuzzCase) -> bool:
-        """By the text alone."""
+        """Whether the entry's `input` or `pattern` fits the case."""
         if self.pattern:
             return case.kind == self.kind and bool(self.pattern.search(case.text))
         return case.kind == self.kind and case.text == self.input
@@ -88,13 +88,13 @@ def _entry(entry: Any, oracle: Oracle) -> Known:
 
 
 def lies_within(
-    rule: str,
-    case: FuzzCase,
-    oracle: Oracle,
-    ask: Callable[[str], Answer],
-    harmless: Mapping[str, str],
-) -> bool:
-    """`harmless` has, by rule, a text with which the subject has no trouble."""
+    rule: str, case: FuzzCase, view: SubjectView, harmless: Mapping[str, str]
+) -> Inquiry[bool]:
+    """Whether the trouble is in that rule's part of the input.
+
+    `harmless` has, for each rule, a text that the subject has no trouble with.
+    """
+    oracle = view.oracle
     if not case.valid:
         fault = locate(oracle, case.text)
         if not fault or not (tree := oracle.tree(fault.mended)):
@@ -105,11 +105,11 @@ def lies_within(
         return False
     if (other := harmless.get(nodes[0].rule)) is None:
         return True  # the subject never got this rule right
-    # It lies within if it goes away when nothing else is changed.
+    # The trouble is in the rule if it goes away when only that rule's text is replaced.
     parts, done = [], 0
     for node in nodes:
         if node.start >= done:
             parts += [case.text[done : node.start], other]
             done = node.end
-    text = "".join([*parts, case.text[done:]])
-    return FuzzCase(text, oracle.verdict(text), ask(text)).agreed
+    replaced = yield from view.ask_one("".join([*parts, case.text[done:]]))
+    return replaced.agreed and not replaced.kind

@@ -1,91 +1,94 @@
-"""Name what a subject lets through, so that the inputs of one bug get one name."""
+"""Name what a subject lets through, so that the invalid inputs of one bug get one name."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
-from abnfc.testgen.fuzz.fault_location import Fault, locate, sort_of_fault
-from abnfc.testgen.fuzz.fuzz_model import Answer, Oracle
+from abnfc.testgen.fuzz.fault_location import locate, sort_of_fault
+from abnfc.testgen.fuzz.fuzz_model import Oracle
 from abnfc.testgen.fuzz.input_structure import TextEdit, innermost, pieces
+from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView
 from abnfc.testgen.semantics import Violation
 
 _BARE_LF = re.compile("(?<!\r)\n")
-_STRANGERS = "^|~!<\\\x01"
+_ODD_CHARACTERS = "^|~!<\\\x01"
+_ACCENTED = "\xe9\xf1\xf6"
 _RUBBISH = "^|<", "}%`{", "%>x^", "\\^%|"
-_PROOF = 3  # invalid texts that the subject must take, all of them
+_PROOF = 3  # invalid texts that the subject must all take, to prove a wider leniency
 _MAX_RULES = 12  # around a fault, that are tried with rubbish
 
 
-@dataclass(frozen=True)
-class Leniency:
-    oracle: Oracle
-    ask: Callable[[str], Answer]
+def guessed_leniency(oracle: Oracle, text: str) -> Hashable:
+    """A name from the invalid text alone: the sort of fault, and the rule that it is in."""
+    mismatch = oracle.mismatch(text)
+    if not mismatch or not text:
+        return "empty" if mismatch else "unexplained"
+    sort = sort_of_fault(oracle, text)
+    return sort if isinstance(mismatch, Violation) else _placed(oracle, sort, text)
 
-    def guessed(self, text: str) -> Hashable:
-        """From the invalid text alone: the sort of fault, and its place."""
-        mismatch = self.oracle.mismatch(text)
-        if not mismatch or not text:
-            return "empty" if mismatch else "unexplained"
-        sort = sort_of_fault(self.oracle, text)
-        return sort if isinstance(mismatch, Violation) else self._placed(sort, text)
 
-    def probed(self, text: str) -> Hashable:
-        """The same, or something wider if the subject takes more of the kind."""
-        mismatch = self.oracle.mismatch(text)
-        if not text or not mismatch or isinstance(mismatch, Violation):
-            return self.guessed(text)
-        if (with_crlf := _BARE_LF.sub("\r\n", text)) != text:
-            if self.oracle.matches(with_crlf):
-                return "LF for CRLF"
-            other = self.oracle.mismatch(with_crlf)
-            is_closer = other and other.offset > mismatch.offset
-            if is_closer and self.ask(with_crlf).verdict == "accepted":
-                return self.probed(with_crlf)
-        if self._takes_all(t for t in _RUBBISH if self.oracle.verdict(t) is False):
-            return "unchecked"
-        fault = locate(self.oracle, text)
-        if fault and (rule := self._unchecked_rule(fault)):
-            return "unchecked", rule
-        sort, offset = sort_of_fault(self.oracle, text), mismatch.offset
-        if sort and self._takes_all(self._swapped(text, offset, _STRANGERS)):
-            return self._placed("anything", text)
-        # These come of \d or str.lower, which are used all over a parser.
-        if sort == "other digit":
-            letters = self._swapped(text, offset, "\xe9\xf1\xf6")
-            return "not ASCII" if self._takes_all(letters) else sort
-        return sort if sort == "not ASCII" else self._placed(sort, text)
+def probed_leniency(view: SubjectView, text: str) -> Inquiry[Hashable]:
+    """The same name, or a wider one if the subject takes more texts of the kind."""
+    oracle = view.oracle
+    mismatch = oracle.mismatch(text)
+    if not text or not mismatch or isinstance(mismatch, Violation):
+        return guessed_leniency(oracle, text)
+    if (with_crlf := _BARE_LF.sub("\r\n", text)) != text:
+        if oracle.matches(with_crlf):
+            return "LF for CRLF"
+        other = oracle.mismatch(with_crlf)
+        if other and other.offset > mismatch.offset:
+            case = yield from view.ask_one(with_crlf)
+            if case.answer.verdict == "accepted":
+                return (yield from probed_leniency(view, with_crlf))
+    proofs = [
+        (name, proof)
+        for name, texts in _wider_leniencies(oracle, text, mismatch.offset)
+        if len(proof := list(islice(texts, _PROOF))) == _PROOF
+    ]
+    yield from view.ask(text for _, proof in proofs for text in proof)
+    for name, proof in proofs:
+        cases = yield from view.ask(proof)
+        if all(case.answer.verdict == "accepted" for case in cases):
+            return name
+    # These come from \d or str.lower, which a parser uses in many rules.
+    sort = sort_of_fault(oracle, text)
+    return sort if sort in ("other digit", "not ASCII") else _placed(oracle, sort, text)
 
-    def _placed(self, sort: str | None, text: str) -> Hashable:
-        if not (fault := locate(self.oracle, text)):
-            return sort, self.oracle.mismatch(text).expected
-        place = fault.start if fault.end > fault.start else max(fault.start - 1, 0)
-        node = innermost(pieces(self.oracle, fault.mended), place, place + 1)
-        # The length tells a leading zero from a number that is too great.
-        length = min(node.end - node.start, 4) if node and sort == "digit" else 0
-        return sort, node and node.rule, length
 
-    def _unchecked_rule(self, fault: Fault) -> str | None:
-        """The widest rule around the fault in place of which any rubbish will do."""
-        nodes = pieces(self.oracle, fault.mended)
-        around = [
-            node for node in nodes if node.start <= fault.start <= fault.end <= node.end
-        ]
-        for node in around[:_MAX_RULES]:
-            edits = (TextEdit(node.start, node.end, rubbish) for rubbish in _RUBBISH)
-            texts = (edit.applied(fault.mended) for edit in edits)
-            if self._takes_all(t for t in texts if self.oracle.verdict(t) is False):
-                return node.rule
-        return None
+def _wider_leniencies(
+    oracle: Oracle, text: str, offset: int
+) -> Iterator[tuple[Hashable, Iterable[str]]]:
+    """Names, the widest first, each with invalid texts that such a subject would take."""
 
-    def _swapped(self, text: str, offset: int, chars: str) -> Iterable[str]:
-        """With each of these at the offset, where the text then goes wrong there."""
+    def invalid(texts: Iterable[str]) -> Iterator[str]:
+        return (text for text in texts if oracle.verdict(text) is False)
+
+    def in_place_of_the_fault(chars: str) -> Iterator[str]:
         for char in chars:
             other = TextEdit(offset, offset + 1, char).applied(text)
-            if (mismatch := self.oracle.mismatch(other)) and mismatch.offset == offset:
+            if (mismatch := oracle.mismatch(other)) and mismatch.offset == offset:
                 yield other
 
-    def _takes_all(self, texts: Iterable[str]) -> bool:
-        some = list(islice(texts, _PROOF))
-        answers = (self.ask(text).verdict for text in some)
-        return len(some) == _PROOF and all(each == "accepted" for each in answers)
+    yield "unchecked", invalid(_RUBBISH)
+    if fault := locate(oracle, text):
+        nodes = pieces(oracle, fault.mended)
+        around = [n for n in nodes if n.start <= fault.start <= fault.end <= n.end]
+        for node in around[:_MAX_RULES]:
+            edits = [TextEdit(node.start, node.end, rubbish) for rubbish in _RUBBISH]
+            texts = [edit.applied(fault.mended) for edit in edits]
+            yield ("unchecked", node.rule), invalid(texts)
+    if sort := sort_of_fault(oracle, text):
+        yield _placed(oracle, "anything", text), in_place_of_the_fault(_ODD_CHARACTERS)
+    if sort == "other digit":
+        yield "not ASCII", in_place_of_the_fault(_ACCENTED)
+
+
+def _placed(oracle: Oracle, sort: str | None, text: str) -> Hashable:
+    if not (fault := locate(oracle, text)):
+        return sort, oracle.mismatch(text).expected
+    place = fault.start if fault.end > fault.start else max(fault.start - 1, 0)
+    node = innermost(pieces(oracle, fault.mended), place, place + 1)
+    # The length tells a leading zero from a number that is too great.
+    length = min(node.end - node.start, 4) if node and sort == "digit" else 0
+    return sort, node and node.rule, length

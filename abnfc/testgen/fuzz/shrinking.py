@@ -2,19 +2,22 @@
 
 The danger is to slip from a new bug to a smaller, known one. So the subject must fail
 in the same way, an invalid input must go wrong at the same sort of character, and a
-valid one keeps every part without which the subject would take it. Nor does it leave
-the values that the user has given to rules.
+valid input keeps every part without which the subject would take it. The input also
+keeps to the values that the user has given to rules.
+
+A move is a few edits. For most subjects, moves are tried one at a time. For a batch
+command, hundreds are tried at once, and a second batch combines the moves that worked.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import combinations, product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, islice, product
+from typing import NamedTuple
 
 from abnfc.testgen.fuzz.fault_location import borrowed_pieces, sort_of_fault
 from abnfc.testgen.fuzz.field_comparison import differs_everywhere
 from abnfc.testgen.fuzz.fuzz_inputs import Stray, Vocabulary
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzCase, Oracle
+from abnfc.testgen.fuzz.fuzz_model import FuzzCase
 from abnfc.testgen.fuzz.input_structure import (
     RECASINGS,
     InputPiece,
@@ -22,157 +25,251 @@ from abnfc.testgen.fuzz.input_structure import (
     pieces,
     simplicity,
 )
+from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView
 
 _SMALL = 100  # up to this length, it is cheap to start with the small parts
 _TINY = 16  # up to this length, every span is tried
-_MAX_CALLS = 1000
-_MAX_TIMEOUTS = 8
-_MAX_READ = 20_000_000  # characters put to the oracle
 _PLAIN = "0a"
 
+# The work allowed for one input.
+_MAX_CALLS, _MAX_BATCHED_CALLS = 1000, 4000
+_MAX_TIMEOUTS = 8
+_MAX_READ = 20_000_000  # characters put to the oracle
+
+# The moves tried at once in a batch command. Each crash costs more starts.
+_BATCH, _CRASH_BATCH = 500, 8
+_BATCH_CHARACTERS = 200_000
+_CURES = 4  # that are tried on a smaller text, to see that its bug is the same
+
 _Move = tuple[TextEdit, ...]
+# The text so far, with one string for each offset of the text that the moves were
+# made for. A move therefore still applies after other moves have been made.
+_Cells = list[str]
 
 
-@dataclass
+class _Attempt(NamedTuple):
+    move: _Move
+    text: str
+
+
 class Shrinker:
-    oracle: Oracle
-    ask: Callable[[str], Answer]
-    donors: Mapping[str, str]  # by rule, a text that the subject has no trouble with
-    case: FuzzCase
-    vocabulary: Vocabulary | None = None
-    # Edits of the current text after which the subject takes it.
-    cures: list[TextEdit] = field(default_factory=list)
-    calls: int = 0
-    timeouts: int = 0
-    read: int = 0
+    """`donors` has, for each rule, a text that the subject has no trouble with."""
 
-    def run(self) -> None:
-        self._fault = self._fault_of(self.case.text)
-        self._strays = self._strays_of(self.case.text)
+    def __init__(
+        self,
+        view: SubjectView,
+        case: FuzzCase,
+        donors: Mapping[str, str],
+        vocabulary: Vocabulary,
+    ) -> None:
+        self.case = case  # the smallest so far
+        self.cures: list[TextEdit] = []  # edits after which the subject gets it right
+        self._view, self._oracle = view, view.oracle
+        self._donors, self._vocabulary = donors, vocabulary
+        self._fault, self._strays = self._fault_of(case.text), self._strays_of(
+            case.text
+        )
+        self._cells: _Cells = []
+        self._calls = self._timeouts = self._read = 0
+
+    def run(self) -> Inquiry[None]:
         seen = set()  # donors of equal length could take turns for ever
         while self.case.text not in seen and not self._spent:
             seen.add(text := self.case.text)
-            self._reduce()
+            yield from self._reduce()
             if self.case.text != text:
                 self.cures = []
         if len(self.case.text) <= _SMALL:
-            self._make_plain()
+            self._cells = list(self.case.text)
+            for moves in self._plain_moves():
+                yield from self._make(iter(moves), note_cures=False)
 
     @property
     def _spent(self) -> bool:
+        most = _MAX_BATCHED_CALLS if self._view.panel.batched else _MAX_CALLS
         return (
-            self.calls >= _MAX_CALLS
-            or self.timeouts >= _MAX_TIMEOUTS
-            or self.read >= _MAX_READ
+            self._calls >= most
+            or self._timeouts >= _MAX_TIMEOUTS
+            or self._read >= _MAX_READ
         )
 
-    def _fault_of(self, text: str) -> str | None:
-        if self.case.kind != "invalid-accepted" or not text:
-            return None
-        return sort_of_fault(self.oracle, text)
-
-    def _strays_of(self, text: str) -> set[Stray]:
-        if not self.vocabulary:
-            return set()
-        return self.vocabulary.strays(text, self.case.kind == "invalid-accepted")
-
-    def _take(self, case: FuzzCase) -> bool:
-        """Go on from this case, unless it strays further from what the user gave."""
-        if self.vocabulary and not self.vocabulary.allows_recasing(
-            self.case.text, case.text
-        ):
-            return False
-        strays = self._strays_of(case.text)
-        if None not in self._strays and not strays <= self._strays:
-            return False
-        self.case, self._strays = case, strays
-        return True
-
-    def _try(self, text: str) -> FuzzCase | None:
-        """The case, unless the oracle alone can tell that it is another matter."""
-        self.read += len(text) + 100
-        valid = self.oracle.verdict(text)
-        if valid != self.case.valid or self._fault_of(text) != self._fault:
-            return None
-        answer = self.ask(text)
-        self.calls += 1
-        self.timeouts += answer.verdict == "timed-out"
-        return FuzzCase(text, valid, answer)
-
-    def _reduce(self) -> None:
-        """Make each move that works."""
-        cells, careful, self.cures = list(self.case.text), self._careful, []
-        if careful:
-            self.cures += self._recasings_that_cure()
-        moves, length = self._moves(), len(cells)
-        for move in moves:
-            if length > _SMALL and len(self.case.text) < length // 2:
-                break  # most of the other moves are for text that has gone
-            if not any(_covers(edit, cure) for edit in move for cure in self.cures):
-                case = self._attempt(cells, move)
-                if careful and case and case.cures(self.case) and len(move) == 1:
-                    self.cures += move
-
-    def _recasings_that_cure(self) -> Iterator[TextEdit]:
-        """A quoted string has no node of its own, so no other move would blame it."""
-        text = self.case.text
-        for word in re.finditer("[A-Za-z]+", text):
-            for other in sorted({way(word[0]) for way in RECASINGS} - {word[0]}):
-                edit = TextEdit(*word.span(), other)
-                if (case := self._try(edit.applied(text))) and case.cures(self.case):
-                    yield edit
-
-    def _make_plain(self) -> None:
-        cells = list(self.case.text)
-        plainest = self.vocabulary.plainest if self.vocabulary else {}
-        nodes = self._nodes() if plainest else []
-        for place, char in product(range(len(cells)), _PLAIN):
-            if simplicity(char) < simplicity(cells[place]):
-                self._attempt(cells, (TextEdit(place, place + 1, char),))
-        for node in nodes:
-            if value := plainest.get(node.rule.lower()):
-                self._attempt(cells, (TextEdit(node.start, node.end, value),))
-
-    def _attempt(self, cells: list[str], move: _Move) -> FuzzCase | None:
-        """Make the move if the bug stays. There is a cell for each original offset."""
-        if self._spent:
-            return None
-        changed = _edited(cells, move)
-        text = "".join(changed)
-        self.read += len(cells) // 8
-        if text == self.case.text or len(text) > len(self.case.text):
-            return None
-        case = self._try(text)
-        if case and case.repeats(self.case):
-            cured = (self._try("".join(_edited(changed, (c,)))) for c in self.cures)
-            is_same_bug = not self.cures or any(
-                each and each.cures(case) for each in cured
-            )
-            if is_same_bug and self._take(case):
-                cells[:] = changed
-        return case
+    @property
+    def _width(self) -> int:
+        if not self._view.panel.batched or self.case.kind == "timed-out":
+            return 1
+        most = _CRASH_BATCH if self.case.kind == "crashed" else _BATCH
+        return min(most, _BATCH_CHARACTERS // (len(self.case.text) + 1) + 4)
 
     @property
     def _careful(self) -> bool:
+        """Whether to look for cures, which tell one bug in valid inputs from another."""
         return (
             self.case.kind in ("valid-refused", "wrong-field")
             and len(self.case.text) <= _SMALL
             and not differs_everywhere(self.case)
         )
 
+    def _reduce(self) -> Inquiry[None]:
+        """One pass over the moves for the current text."""
+        self._cells, self.cures = list(self.case.text), []
+        careful, length = self._careful, len(self._cells)
+        recasings = list(self._recasings()) if careful else []
+        moves = self._moves()
+
+        def worthwhile() -> Iterator[_Move]:
+            for move in [*recasings, *moves]:
+                if length > _SMALL and len(self.case.text) < length // 2:
+                    return  # most of the other moves are for text that has gone
+                if not self._spoils_a_cure(move):
+                    yield move
+
+        yield from self._make(worthwhile(), careful, only_to_cure=frozenset(recasings))
+
+    def _make(
+        self,
+        moves: Iterator[_Move],
+        note_cures: bool,
+        only_to_cure: frozenset[_Move] = frozenset(),
+    ) -> Inquiry[None]:
+        """Make each move after which the bug is still there."""
+        attempts = self._attempts(moves)
+        while batch := list(islice(attempts, self._width)):
+            cases = yield from self._ask(text for _, text in batch)
+            working = []
+            for (move, _), case in zip(batch, cases, strict=True):
+                if note_cures and self._spoils_a_cure(move):
+                    continue
+                if case.repeats(self.case) and move not in only_to_cure:
+                    working.append(move)
+                elif note_cures and len(move) == 1 and case.cures(self.case):
+                    self.cures += move
+            if working:
+                yield from self._combine(working)
+
+    def _attempts(self, moves: Iterable[_Move]) -> Iterator[_Attempt]:
+        for move in moves:
+            if self._spent:
+                return
+            self._read += len(self._cells) // 8
+            text = "".join(_edited(self._cells, move))
+            is_progress = text != self.case.text and len(text) <= len(self.case.text)
+            if is_progress and self._is_alike(text):
+                yield _Attempt(move, text)
+
+    def _combine(self, moves: list[_Move]) -> Inquiry[None]:
+        """Each move works alone. Make as many of them together as still show the bug."""
+        orders = dict.fromkeys([(*sorted(moves, key=_growth),), (*moves,)])
+        by_text = {
+            "".join(cells): cells for order in orders for cells in self._chain(order)
+        }
+        cured = {text: self._cured(cells) for text, cells in by_text.items()}
+        yield from self._ask([*by_text, *(t for ts in cured.values() for t in ts)])
+        for text in sorted(by_text, key=simplicity):
+            case, *others = yield from self._view.ask([text, *cured[text]])
+            is_same_bug = not self.cures or any(each.cures(case) for each in others)
+            if case.repeats(self.case) and is_same_bug:
+                self.case, self._cells = case, by_text[text]
+                self._strays = self._strays_of(text)
+                return
+
+    def _chain(self, moves: Iterable[_Move]) -> Iterator[_Cells]:
+        """The text after one move, after two, and so on, skipping those that do not fit."""
+        cells, text = self._cells, None
+        for move in moves:
+            new = "".join(more := _edited(cells, move))
+            if (
+                (text is None or simplicity(new) < simplicity(text))
+                and self._is_alike(new)
+                and (not self.cures or self._cured(more))
+                and self._is_allowed(new)
+            ):
+                cells, text = more, new
+                yield cells
+
+    def _cured(self, cells: _Cells) -> list[str]:
+        """The text after each of a few cures. A part that must stay is made plain instead."""
+        variants = (
+            (
+                "".join(_edited(cells, (cure._replace(new=new),)))
+                for new in [cure.new, *_PLAIN]
+            )
+            for cure in self.cures
+        )
+        texts = (next(filter(self._is_alike, each), None) for each in variants)
+        return list(islice((text for text in texts if text is not None), _CURES))
+
+    def _spoils_a_cure(self, move: _Move) -> bool:
+        """Whether it overwrites a part that is known to cause the trouble."""
+        return any(_covers(edit, cure) for edit in move for cure in self.cures)
+
+    def _is_alike(self, text: str) -> bool:
+        """False if the oracle alone can tell that the text shows something else."""
+        self._read += len(text) + 100
+        valid = self._oracle.verdict(text)
+        return valid == self.case.valid and self._fault_of(text) == self._fault
+
+    def _ask(self, texts: Iterable[str]) -> Inquiry[list[FuzzCase]]:
+        texts = list(texts)
+        new = {text for text in texts if text not in self._view.panel.cases}
+        cases = yield from self._view.ask(texts)
+        self._calls += len(new)
+        self._timeouts += sum(
+            answer.verdict == "timed-out"
+            for case in cases
+            if case.text in new
+            for answer in case.answers
+        )
+        return cases
+
+    def _is_allowed(self, text: str) -> bool:
+        """False if the text strays further from the user's values than the case does."""
+        return self._vocabulary.allows_recasing(self.case.text, text) and (
+            None in self._strays or self._strays_of(text) <= self._strays
+        )
+
+    def _fault_of(self, text: str) -> str | None:
+        if self.case.kind != "invalid-accepted" or not text:
+            return None
+        return sort_of_fault(self._oracle, text)
+
+    def _strays_of(self, text: str) -> set[Stray]:
+        return self._vocabulary.strays(text, self.case.kind == "invalid-accepted")
+
     def _nodes(self) -> list[InputPiece]:
         find = pieces if self.case.valid else borrowed_pieces
-        return [n for n in find(self.oracle, self.case.text) if n.start < n.end]
+        return [n for n in find(self._oracle, self.case.text) if n.start < n.end]
 
-    def _moves(self) -> list[_Move]:
+    def _recasings(self) -> Iterator[_Move]:
+        """A quoted string has no node of its own, so no other move would blame it."""
+        for word in re.finditer("[A-Za-z]+", self.case.text):
+            for other in sorted({way(word[0]) for way in RECASINGS} - {word[0]}):
+                yield (TextEdit(*word.span(), other),)
+
+    def _plain_moves(self) -> list[Iterable[_Move]]:
+        """First make each character plain, then give each rule its plainest value."""
+        plainest = self._vocabulary.plainest
+        characters = (
+            (TextEdit(place, place + 1, char),)
+            for place, char in product(range(len(self._cells)), _PLAIN)
+            if simplicity(char) < simplicity(self._cells[place])
+        )
+        values = [
+            (TextEdit(node.start, node.end, value),)
+            for node in (self._nodes() if plainest else [])
+            if (value := plainest.get(node.rule.lower()))
+        ]
+        return [characters, values]
+
+    def _moves(self) -> Sequence[_Move]:
+        """Cut out a span, give a node a donor's text, or put a node in place of its ancestor."""
         text, nodes = self.case.text, self._nodes()
-        self.read += 50 * len(text)
+        self._read += 50 * len(text)
         spans = {*_runs(range(len(text) + 1), _TINY)}
         for node in nodes:
             spans.update(_runs(node.cuts, 8))
         moves: list[_Move] = [(TextEdit(a, b),) for a, b in sorted(spans) if a < b]
         for node in nodes:
-            if donor := self.donors.get(node.rule):
+            if donor := self._donors.get(node.rule):
                 moves.append((TextEdit(node.start, node.end, donor),))
         for outer, inner in _nestings(nodes):
             if len(text) > _SMALL + 8 * (inner.end - inner.start):
@@ -195,7 +292,7 @@ def _covers(outer: TextEdit, inner: TextEdit) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
 
 
-def _edited(cells: list[str], move: _Move) -> list[str]:
+def _edited(cells: _Cells, move: _Move) -> _Cells:
     cells = cells[:]
     for start, end, new in move:
         cells[start:end] = [new, *[""] * (end - start - 1)]

@@ -1,16 +1,17 @@
-"""The processes of subjects: running several at once, ending them, and naming crashes."""
+"""What all kinds of subject share: running several at once, and ending their processes."""
 
 import os
-import re
 import signal
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from types import FrameType
-from typing import TypeVar
+from typing import Generic, Protocol, TypeVar
 
-from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, one_line
+from abnfc.testgen.fuzz.fuzz_model import Answer, FuzzError, Oracle
 
 _Work = TypeVar("_Work")
 _Result = TypeVar("_Result")
@@ -19,13 +20,84 @@ MAX_TIMEOUT = 86_400
 MAX_JOBS = 128
 
 
-def check_limits(timeout: float, jobs: int) -> None:
-    if os.name != "posix":
-        raise FuzzError("fuzzing needs a POSIX system, such as Linux, macOS or WSL")
-    if not 0 < timeout <= MAX_TIMEOUT:
-        raise FuzzError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:,} s")
-    if not 1 <= jobs <= MAX_JOBS:
-        raise FuzzError(f"jobs must be from 1 to {MAX_JOBS}")
+@dataclass(frozen=True)
+class SubjectSettings:
+    oracle: Oracle
+    timeout: float = 5.0
+    jobs: int = 1
+    several: bool = False  # subjects, whose fields are then compared with each other
+
+    def __post_init__(self) -> None:
+        if os.name != "posix":
+            raise FuzzError("fuzzing needs a POSIX system, such as Linux, macOS or WSL")
+        if not 0 < self.timeout <= MAX_TIMEOUT:
+            raise FuzzError(
+                f"the timeout must be above 0 and at most {MAX_TIMEOUT:,} s"
+            )
+        if not 1 <= self.jobs <= MAX_JOBS:
+            raise FuzzError(f"jobs must be from 1 to {MAX_JOBS}")
+
+
+class Subject(ABC):
+    """A parser under test."""
+
+    batched = False  # whether many inputs cost little more than one
+
+    def __init__(self, name: str, settings: SubjectSettings) -> None:
+        self.name, self.settings = name, settings
+
+    @abstractmethod
+    def answers(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
+        """In order and on demand. Closing the generator ends the work in flight."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Called after the last input of a run that was not cut short."""
+
+    def close(self) -> None:  # noqa: B027
+        """End the processes that are still running."""
+
+
+class _Stoppable(Protocol):
+    def stop(self) -> object: ...
+
+
+_Process = TypeVar("_Process", bound=_Stoppable)
+
+
+class LastingSubject(Subject, Generic[_Process]):
+    """A subject whose processes take one input after another, until they fail."""
+
+    def __init__(self, name: str, settings: SubjectSettings) -> None:
+        super().__init__(name, settings)
+        self._idle: list[_Process] = []  # a process is put back here when it answers
+
+    @abstractmethod
+    def _spawn(self) -> _Process: ...
+
+    @abstractmethod
+    def _send(self, text: str, cleanup: ExitStack) -> Callable[[], Answer]:
+        """Give the text to a process from `_take`. The result waits for the answer."""
+
+    def answers(self, texts: Sequence[str]) -> Generator[Answer, None, None]:
+        return overlapped(self._send, texts, self.settings.jobs)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()
+
+    def _take(self, cleanup: ExitStack) -> _Process:
+        if self._idle:
+            # The callback comes first, or an interrupt could leave nobody to stop it.
+            cleanup.callback(self._stop_if_busy, self._idle[-1])
+            return self._idle.pop()
+        with uninterrupted():
+            process = self._spawn()
+            cleanup.callback(self._stop_if_busy, process)
+        return process
+
+    def _stop_if_busy(self, process: _Process) -> None:
+        if process not in self._idle:
+            process.stop()
 
 
 def overlapped(
@@ -36,8 +108,8 @@ def overlapped(
     """The results in order, with up to `width` jobs running.
 
     `start` begins a job, puts what ends it on the stack, and gives a function that
-    waits for the result. The stack is held from before that until it has been closed,
-    so that an interruption at any point finds it.
+    waits for the result. Each stack is kept from before its job starts until it has
+    been closed, so an interrupt at any point still ends the job.
     """
     cleanups: deque[ExitStack] = deque()
     waits: deque[Callable[[], _Result]] = deque()
@@ -65,8 +137,8 @@ def overlapped(
 def uninterrupted() -> Iterator[None]:
     """Put off the handlers of the signals that end a run, until the block is left.
 
-    One that raised between starting a process and noting how to end it would leave
-    the process running. A signal mask will not do: the process would inherit it.
+    A handler that raised between starting a process and noting how to end it would
+    leave the process running. A signal mask will not do: the process would inherit it.
     """
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
@@ -114,28 +186,3 @@ def ending(status: int) -> str:
         return f"exit status {status}"
     names = {-number.value: number.name for number in signal.Signals}
     return f"killed by {names.get(status, f'signal {-status}')}"
-
-
-_GO_MESSAGE = re.compile(r"^(panic|fatal error): .*", re.MULTILINE)
-_GO_TRACE = re.compile(r"^goroutine \d+ .*\[.*\]:$", re.MULTILINE)
-_GO_PLACE = re.compile(r"^\t(?!.*/runtime/).*?([^/\s]+\.go:\d+)", re.MULTILINE)
-_RUST = re.compile(r"^thread '.*'.* panicked at (.*?([^/\s]+\.rs:\d+).*)\n?(.*)", re.M)
-
-
-def panic(status: int, stderr: str) -> Answer | None:
-    """The crash, if standard error shows a panic of Go or Rust.
-
-    The exit status does not tell. Go's is 2, which otherwise means undecided, and
-    `go run` turns that into 1, which means rejected.
-    """
-    if status == 2 or (status and _GO_TRACE.search(stderr)):
-        message = _GO_MESSAGE.search(stderr)
-        # Other programs say "fatal error" too.
-        if message and (message[1] == "panic" or _GO_TRACE.search(stderr)):
-            place = _GO_PLACE.search(stderr, message.end())
-            where = f" ({one_line(place[1])})" if place else ""
-            return Answer("crashed", one_line(message[0]) + where, f"panic{where}")
-    if status not in (0, 1) and (rust := _RUST.search(stderr)):
-        said = rust[3] if rust[1].endswith(":") else ""
-        return Answer("crashed", one_line(f"panicked at {rust[1]} {said}"), rust[2])
-    return None
