@@ -85,7 +85,9 @@ def _from_line(line: bytes) -> Vector | None:
         text = line.decode("utf-8-sig")
         if not text.strip():
             return None
-        record = json.loads(text, parse_float=whole_if_possible, parse_constant=lambda _: None)
+        record = json.loads(
+            text, parse_float=whole_if_possible, parse_constant=lambda _: None
+        )
     except UnicodeDecodeError:
         raise VectorError("the file is not UTF-8: save it as UTF-8") from None
     except (ValueError, RecursionError) as failure:
