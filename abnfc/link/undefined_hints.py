@@ -43,7 +43,7 @@ def constraint_slip(
     from difflib import get_close_matches
 
     spaces = *home.imports, home
-    text = re.sub(r'"[^"]*"|%[\w.-]+|in any case', " ", node.text)
+    text = re.sub(r'["“][^"”]*["”]|%[\w.-]+|in any case', " ", node.text)
     words = re.findall(r"[A-Za-z][\w-]*|[^\s\d()[\]/*#]", text)
     rules = [
         word
@@ -72,7 +72,10 @@ def constraint_slip(
     ]
     if not meant or not rules or strange == ["any"]:
         return None
-    return node.span, f"if it is meant as a constraint, the form is {meant[0].value}"
+    cure = f"the form is {meant[0].value}"
+    if "“" in node.text:
+        cure = 'write its strings with straight quotes (")'
+    return node.span, f"if it is meant as a constraint, {cure}"
 
 
 def why_unbound(name: str, span: Span, found: Resolution, resolver: Resolver) -> str:

@@ -179,6 +179,7 @@ def test_english_stays_an_unknown(prose):
         ("word exept keyword", "the form is <A except B>", "<word"),
         ("n octet of word", "the form is <N octets of A>", "<n"),
         ('word except ("a" / "b"', "the form is <A except B>", "<word"),
+        ("word except \u201cif\u201d", "straight quotes", "<word"),
         ("word upto n", "the form is <A up to B>", "<word"),
         ("n octets of word except keyword", "do not nest", "except"),
     ],
