@@ -1,6 +1,7 @@
 """A validator's table and functions, ready to be laid out in any programming language."""
 
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -45,6 +46,10 @@ class ValidatorPlan:
     states: list[ValidatorState]
     max_depth: int | None  # None if no rule nests, so that no stack is needed
     prefix: str  # for names that must differ from those of another exported file
+
+    @property
+    def checksum(self) -> str:
+        return f"{zlib.crc32(repr((self.functions, self.states)).encode()):08X}"
 
 
 def function_names(job: ExportJob, spell: Callable[[str], str]) -> dict[str, str]:

@@ -64,7 +64,11 @@ def judged(name, grammar, key, texts, octets=False, module=None):
     texts = [
         t for t in texts if all(c <= top and not "\ud800" <= c <= "\udfff" for c in t)
     ]
-    return Case(name, grammar, key, {t: module.accepts(key, t) for t in texts}, octets)
+    verdicts = {}
+    for text in texts:
+        with suppress(module.Undecided):
+            verdicts[text] = module.accepts(key, text)
+    return Case(name, grammar, key, verdicts, octets)
 
 
 def written(name, abnf, texts, octets=False):

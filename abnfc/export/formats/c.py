@@ -13,5 +13,5 @@ from abnfc.export.validator_plan import (
 
 def plan(job: ExportJob) -> ValidatorPlan:
     names = function_names(job, snake_case)
-    literals = Literals(character_literal, "{{{}}}", "ABNFC_POP", "ABNFC_NO_PUSH")
+    literals = Literals(character_literal, "{{{}}}", "-1", "-1")
     return validator_plan(job, names, literals, f"abnfc_{names[job.keys[0]]}")

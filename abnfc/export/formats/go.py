@@ -24,6 +24,5 @@ def plan(job: ExportJob) -> ValidatorPlan:
         raise NoExport(f"a Go package cannot be named '{printable(job.package)}'")
     names = function_names(job, camel_case)
     prefix = f"abnf{names[job.keys[0]]}"
-    # A move that pops has the target -1, and one that pushes nothing has the push -1.
     literals = Literals(character_literal, "{{{}}}", "-1", "-1")
     return validator_plan(job, names, literals, prefix)
