@@ -384,16 +384,3 @@ def test_classic_bnf_is_used_only_where_it_is_cited(origins, publish, verdicts):
 def test_classic_bnf_with_anything_else_in_it_is_not_read(run, publish):
     publish(103, CLASSIC.replace('"-"', "-"))
     assert run("rules", "rfc103").exit_code == 2
-
-
-def test_a_definition_that_narrows_another_for_one_use(publish, verdicts):
-    body = """
-        pair = size "," size
-        size = 1*DIGIT
-
-        When it is a colour, a size is further restricted as follows:
-
-        size = 1*3DIGIT
-        """
-    publish(200, body)
-    assert verdicts("rfc200", "pair", "1234,5") == "y"

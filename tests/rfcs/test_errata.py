@@ -126,3 +126,17 @@ def test_without_a_usable_list(run, folder, content, message):
     assert run("check", "rfc101").exit_code == 0
     result = run("rules", "rfc101", "--errata", "verified")
     assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "corrected, is_dropped",
+    [("line = pair CRLF\npair = key value", True), ("line = key value CRLF", False)],
+)
+def test_a_rewritten_passage_drops_the_rules_that_it_leaves_out(
+    run, publish, report, corrected, is_dropped
+):
+    publish(102, "value = 1*BIT")
+    publish(101, RULES, cites=[102])
+    original = 'line = key "=" value *( ";" key "=" value ) CRLF\nvalue = 1*DIGIT'
+    report(7, 101, original, corrected)
+    assert ("value = 1*BIT" in rules(run, "--errata", "7")) == is_dropped

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.rfcs import corpus, digests
-from tests.shared_data import DATA, read_jsonl
+from tests.shared_data import DATA, data_path, read_jsonl
 
 CASES = read_jsonl("rfc-verdicts.jsonl") if DATA.is_dir() else []
 
@@ -35,6 +35,36 @@ def test_verdicts(run, mirror, case):
         for text in texts:
             result = run(*command, "--input", text)
             assert result.exit_code == status, f"{text!r}: {result.output}"
+
+
+SIEVE = (
+    'require ["a", "b"];\r\nif anyof (not size :over 1K, true) { # c\r\n keep; }\r\n'
+)
+YANG = 'prefix p; /* a */ namespace "urn:a"; yang-version 1.1; // b\n'
+AUTHRES = "Authentication-Results: mx.example; spf=pass smtp.mailfrom={}@a.example\r\n"
+PATCHED = [
+    ("rfc3081", "ackno", {"0": "y", "4294967295": "y", "4294967296": "n", "": "n"}),
+    ("rfc3081", "window", {"2147483647": "y", "999999999": "y", "2147483650": "n"}),
+    ("rfc5228", "start", {SIEVE: "y", 'fileinto "x";': "y", 'fileinto "x"': "n"}),
+    ("rfc6020", "status-stmt", {"status /* a */ current;": "?", "status;": "n"}),
+    ("rfc7950", "module-header-stmts", {YANG: "?"}),
+    ("rfc6265", "domain-value", {"1st.example": "y", "a-.example": "n"}),
+    ("rfc6350", "mediatype", {'a/b;c="d e"': "y", "a/b;c=d e": "n"}),
+    ("rfc6455", "ws-frame", {"\x81\x02hi": "?", "\x81": "n"}),
+    ("rfc7208", "ip6", {"ip6:2001:db8::/32": "y", "ip6:2001:::/32": "n"}),
+    ("rfc8089", "file-URI", {"file://[fe80::1%25en0]/a": "y", "file://a b/": "n"}),
+    (
+        "rfc8601 --bytes",
+        "authres-header-field",
+        {AUTHRES.format("jörg"): "y", AUTHRES.format("a b"): "n"},
+    ),
+]
+
+
+@pytest.mark.parametrize("rfc, rule, expected", PATCHED, ids=[c[0] for c in PATCHED])
+def test_patched_verdicts(verdicts, mirror, rfc, rule, expected):
+    arguments = f"{rfc} --rfc-dir {mirror} --rfc-dir {data_path('rfcs-more')}"
+    assert verdicts(arguments, rule, *expected) == "".join(expected.values())
 
 
 @pytest.mark.parametrize(
