@@ -26,8 +26,7 @@ class Conventions(NamedTuple):
     implies_space: bool = False  # it says that all its rules imply white space
     # The words of the sentences in this section that forbid white space somewhere.
     ban: frozenset[str] = frozenset()
-    all_bans: tuple[frozenset[str], ...] = ()  # those of each section
-    own_ban: str = ""  # such a sentence in the comments of this rule
+    has_own_ban: bool = False  # the comments of this rule have such a sentence
 
 
 class Block(NamedTuple):

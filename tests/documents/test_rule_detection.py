@@ -26,20 +26,24 @@ def test_each_test_decides_its_own_example(test):
     [
         "The columns are:\n\nBPP = bits-per-pixel\nTC = true-color-flag",
         "if (big)\n   MaxSize = Min(2 * max-size, 16)\nelse\n   MaxSize = max-size",
-        'Input:\n\nUri-Path = "a"\nUri-Path = "b"',
         "iso = International Standard\n\nts = Technical Specification",
         'point = {\n  x: uint\n}\n\nThe kinds are:\n\nkind = "a" / "b"',
         'entry = element entry { kind }\n\nkind = "a" | "b"',
         'tagged = #6.601(point)\nkind = "a" / "b"',
         'points = [+ point]\nkind = "a" / "b"',
         'For example:  X.400 -> mail\n\nADMD = "BT"',
-        "accept = text/html\n\nAnd later:\n\naccept = permessage-deflate",
         "q=  A list of query methods, with a size of\n    1*DIGIT.",
     ],
 )
 def test_what_only_looks_like_rules(other):
     text = document(f"{SIZE}\n\nSo it goes.\n\n{other}")
     assert rules(text) == [SIZE] and warned(text)
+
+
+def test_settings_in_an_example_are_no_rules_even_if_a_rule_uses_their_name():
+    listing = "[admin]\n    password = sekret\n    limit = size"
+    text = document(f'login = "x" password\n{SIZE}\n\nFor example:\n\n{listing}')
+    assert rules(text) == ['login = "x" password', SIZE]
 
 
 def test_abnf_beside_a_schema_is_kept():
@@ -62,11 +66,6 @@ def test_an_end_tag_is_no_prose_value():
     assert rules(document(f"<sourcecode>\n   {SIZE}\n</sourcecode>")) == [SIZE]
 
 
-def test_a_comment_that_lost_its_semicolon_within_brackets():
-    body = 'a = 1*(\n    ; it is optional,\n\n    ; and small\n  but must not be twice\n    "x")'
-    assert abnfc.loads(document(body)).accepts("a", "xx")
-
-
 def test_a_rule_with_bars_goes_on_after_a_blank_line():
     body = "a = 1*DIGIT | b |\n\n      c | d"
     assert (
@@ -76,9 +75,9 @@ def test_a_rule_with_bars_goes_on_after_a_blank_line():
 
 EXAMPLES = f"""{TOP}   {SIZE}
 
-2.  Examples
+2.  Small Sizes
 
-2.1.  Small
+   For example:
 
    size = %x31
 
@@ -180,14 +179,6 @@ def test_folded_lines_are_unfolded_up_to_the_caption():
     header = "========== NOTE: '\\' line wrapping per RFC 8792 =========="
     body = f'{header}\n\na = "long-\\\n  word" DIGIT\n\nFigure 1: a\n\nb = DIGIT ; \\\nc = ALPHA'
     assert rules(document(body)) == ['a = "long-word" DIGIT', "b = DIGIT", "c = ALPHA"]
-
-
-def test_rules_with_bars_are_errors_not_losses():
-    text = document(
-        "message = request | reply\n\nSo.\n\nrequest = DIGIT\nreply = ALPHA"
-    )
-    assert [each.line for each in errors(text)] == [5]
-    assert abnfc.loads(text, follow=True).accepts("message", "a")
 
 
 def test_assignments_are_no_rules_under_follow():

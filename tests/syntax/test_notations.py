@@ -3,7 +3,7 @@ import pytest
 import abnfc
 from abnfc.syntax import printer
 from abnfc.syntax.parser import parse
-from abnfc.syntax.source import plain
+from abnfc.syntax.source import Dialect, plain
 from tests.documents.test_plain_text import document, errors
 
 HTTP = """\
@@ -15,9 +15,6 @@ product = token [ "/" token ]
 Relay   = "Relay" ":" token ( host | token )
 Auth    = "Auth" ":" "Digest" params
 params  = #param
-Move    = "Move" ":" ref
-ref     = token [ "?" query ]
-query   = 1*ALPHA
 host    = token
 Age     = "Age" ":" 1*DIGIT [ "." 1*DIGIT ]
 Time    = "Time" ":" 2DIGIT ":" 2DIGIT
@@ -86,7 +83,6 @@ def mime():
         ("Relay", "Relay: ab", False),
         ("Auth", "Auth: Digest a=b", True),
         ("Auth", "Auth: Digesta=b", False),
-        ("Move", "Move: a ? b", False),
         ("Age", "Age: 12.5", True),
         ("Age", "Age: 1 2", False),
         ("Age", "Age: 1 .5", False),
@@ -133,7 +129,7 @@ def test_rfc_822_implies_comments_too(mime, rule, text, expected):
 
 @pytest.mark.parametrize("text", [HTTP, MIME])
 def test_what_is_written_out_is_standard_abnf(text):
-    definitions = parse(plain("", text), follow=True).definitions
+    definitions = parse(plain("", text, Dialect.AS_PUBLISHED)).definitions
     printed = "\n".join(printer.rule(d.name, d.branches) for d in definitions)
     assert parse(plain("", printed), strict=True) == (definitions, [])
 
@@ -177,13 +173,6 @@ def test_a_section_that_forbids_white_space(ban, expected):
     assert verdict(module, "Kind", "Kind: aa / bb") is expected
 
 
-def test_a_ban_casts_doubt_on_the_parts_that_it_names_in_another_section():
-    rules = 'Kind = "Kind" ":" name "=" value\nname = "aa" | "bb"\nvalue = name'
-    ban = "LWS MUST NOT be used between a name and its value."
-    text = f"{document(rules)}\n\n2.  More\n\n   list = 1#name\n\n   {ban}\n"
-    assert verdict(abnfc.loads(text, follow=True), "Kind", "Kind: aa = bb") is None
-
-
 @pytest.mark.parametrize(
     "comment, expected",
     [
@@ -204,16 +193,14 @@ name = "aa" | "bb"
     assert verdict(module, "Tags", "Tags: [ aa ]") is expected
 
 
-def test_a_header_field_needs_no_bar_if_another_section_has_one():
-    first = document('Reply = "Reply" ":" ("yes" | "no")')
-    rest = '2.  Tag\n\n   Tag = "Tag" ":" 1*DIGIT\n\n3.  ABNF\n\n   a = "aa" ";" ("b" / "c")\n'
-    module = abnfc.loads(f"{first}\n\n{rest}", follow=True)
-    assert module.accepts("Tag", "Tag: 1") and not module.accepts("a", "aa ;b")
-
-
 def test_a_borrowed_host_is_a_token():
-    text = 'Via = "Via" ":" 1#("aa" (host | "bb"))\nHost = "Host" ":" host'
-    assert verdict(abnfc.loads(text, follow=True), "Via", "Via: aabb") is False
+    text = 'Via = "Via" ":" 1#("aa" (host | "bb"))'
+    assert (
+        verdict(
+            abnfc.loads(text, follow=True, allow_undefined=True), "Via", "Via: aabb"
+        )
+        is False
+    )
 
 
 def test_a_list_in_bnf_stays_undecided():
@@ -225,62 +212,23 @@ def test_a_list_in_bnf_stays_undecided():
     ]
 
 
-def test_names_that_differ_only_in_case():
-    text = """\
-Trailer = "Trailer" ":" 1#"aa"
-trailer = "x" | "y"
-body = "0" "-" trailer
-Host = "Host" ":" host
-"""
-    module = abnfc.loads(text, follow=True)
-    assert module.accepts("Trailer", "Trailer: aa") and module.accepts("body", "0-x")
-    assert verdict(module, "Host", "Host: a") is None
-
-
-def test_a_name_in_capitals_beside_one_in_lower_case():
-    text = 'pair = CHAR char\nCHAR = "x"\nchar = "y"'
-    assert abnfc.loads(text, follow=True).accepts("pair", "xy")
-    assert errors(text.replace("CHAR char", "char"), follow=True)
-
-
 def followed(text):
-    definitions, found = parse(plain("", text), follow=True)
+    definitions, found = parse(plain("", text, Dialect.AS_PUBLISHED))
     rule = definitions[0]
     written = rule.branches and printer.rule(rule.name, rule.branches, rule.incremental)
     return written and " ".join(written.split()), [each.code for each in found]
-
-
-MARKS = '"(" / ")" / "<" / ">" / "@"'
 
 
 @pytest.mark.parametrize(
     "text, meant",
     [
         ('a /= "x"', 'a =/ "x"'),
-        ('a = "x"\n  =/ "y"', 'a = "x" / "y"'),
-        ('a = "x" /\n  / "y"', 'a = "x" / "y"'),
         ("a = `(' b", 'a = "(" b'),
         ('a = \\"{\\" b', 'a = "{" b'),
         ('a = """ b', "a = %x22 b"),
-        ("a = [-] b", 'a = ["-"] b'),
-        ("a = %x21-%x2d", "a = %x21-2D"),
-        ("a = %x01..%xFF", "a = %x01-FF"),
-        ("a = 0x01..0x09", "a = %x01-09"),
-        ("a = %0A", "a = %x0A"),
-        ("a = 1 * (b)", "a = 1*(b)"),
         ("a = 4 DIGIT", "a = 4DIGIT"),
-        ('a = "0".."9"', "a = %x30-39"),
-        ('a = "A".."Z" ; Case insensitive', "a = <any ASCII letter>"),
-        ('a = "x" / ; empty', 'a = "x" / ""'),
-        ('a =\n / "x"\n / "y"', 'a = "x" / "y"'),
         ('a = any CHAR of the set except "+"', 'a = <any CHAR of the set except "+">'),
-        ('a = "x" /', 'a = "x" / <an alternative that may be missing>'),
-        ('a = "x"\n  = ; one\n  = ; two', 'a = "x"'),
-        ('a = [time-\n  second]\ntime-second = "x"', "a = [time-second]"),
         ('a =\n  = "x"', 'a = "x"'),
-        ("a = b 1*\n  (c d)", "a = b 1*(c d)"),
-        ("a = chunk-size(OCTET)", "a = <chunk-size(OCTET)>"),
-        ("a = [b].", "a = [b]"),
         ('a = "x" / "y")', 'a = "x" / "y"'),
         ("a = <any text", "a = <any text>"),
         ("a = ; As defined in [iCAL].\n\n; More", "a = <As defined in [iCAL].>"),
@@ -288,8 +236,6 @@ MARKS = '"(" / ")" / "<" / ">" / "@"'
         ("a = b from Section 5 of RFC 2608", "a = <b from Section 5 of RFC 2608>"),
         ("a = name of the mechanism", "a = <name of the mechanism>"),
         ("a = 0..255", "a = <0..255>"),
-        ("a = b [ / c ]", "a = b [<a slash that may be meant as text> c]"),
-        ("a = b new+_name", "a = b <new+_name>"),
     ],
 )
 def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
@@ -297,16 +243,12 @@ def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
     assert (written, codes[0]) == (meant, "repaired")
 
 
-def test_a_list_of_marks_that_lost_a_slash():
-    meant, codes = followed(f"a := {MARKS}\n  {MARKS}")
-    assert meant == f"a = {MARKS} / {MARKS}" and "repaired" in codes
-    assert followed(f"a = {MARKS}\n  {MARKS}") == (f"a = {MARKS} {MARKS}", [])
-
-
 @pytest.mark.parametrize(
     "text",
     [
         "a = 0 b",
+        'a = "x" /',
+        "a = [-] b",
         "a = b 2 c",
         "a = 2 * (b)",
         "a = %20",
@@ -322,14 +264,9 @@ def test_a_list_of_marks_that_lost_a_slash():
         "a =",
     ],
 )
-def test_a_slip_with_two_meanings_stays_an_error(text):
-    [definition] = parse(plain("", text), follow=True).definitions
+def test_a_slip_with_two_meanings_or_few_cases_stays_an_error(text):
+    [definition] = parse(plain("", text, Dialect.AS_PUBLISHED)).definitions
     assert definition.errors and not definition.branches
-
-
-def test_two_names_stay_two_unless_only_their_whole_is_defined():
-    assert followed("a = b-\n  c")[0] == "a = b- c"
-    assert followed('a = b-\n  c\nb- = "x"\nb-c = "y"')[0] == "a = b- c"
 
 
 def test_prose_may_hold_marks_and_comments():

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from abnfc.documents import line_shapes
 from abnfc.documents.plain.rule_candidates import Candidate
-from abnfc.syntax.parser import as_written
+from abnfc.syntax.parser import each_alone
 from abnfc.syntax.source import Dialect, Source
 from abnfc.syntax.tree import Definition, Prose
 
@@ -48,8 +48,6 @@ class Surroundings:
 
     known: Set[str]  # the names that may be rules
     dialect: Dialect
-    counts: Counter[str]  # of the candidates with each name
-    varying: set[str] = field(default_factory=set)  # unused, with values that differ
     sound: set[str] = field(default_factory=set)  # those that have a good definition
     operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
     schema_sections: set[str] = field(default_factory=set)
@@ -72,9 +70,8 @@ class CandidateFacts:
         is_product = " * " in self.code and not re.search('"|1 \\* ', self.code)
         if is_product and not line_shapes.has_abnf(self.code):
             return None  # the parser would take it for a repeat
-        source = Source("", [self.candidate.block])
-        is_published = self.context.dialect is Dialect.AS_PUBLISHED
-        match as_written(source, is_published, self.context.known):
+        source = Source("", [self.candidate.block], dialect=self.context.dialect)
+        match each_alone(source, self.context.known):
             case [definition] if definition.branches:
                 return definition
         return None
@@ -154,8 +151,9 @@ class CandidateFacts:
         )
 
     @property
-    def is_sample(self) -> bool:
-        return self.is_example and self.code == '""'
+    def is_shown(self) -> bool:
+        """The sentence about an example leads right into it, with no full stop."""
+        return self.is_example and not self.sentence.endswith(".")
 
     @property
     def is_under_examples(self) -> bool:
@@ -180,7 +178,7 @@ class CandidateFacts:
 def gathered(
     candidates: list[Candidate], known: Set[str], dialect: Dialect
 ) -> dict[Candidate, CandidateFacts]:
-    context = Surroundings(known, dialect, Counter(each.name for each in candidates))
+    context = Surroundings(known, dialect)
     found = {each: CandidateFacts(each, context) for each in candidates}
     uses = Counter(
         each.operator
@@ -193,20 +191,8 @@ def gathered(
         for each, e in found.items()
         if not each.is_tight and not e.is_foreign and e.parses
     } | line_shapes.CORE_NAMES
-    context.varying = _varying(found.values())
     _find_schemas(found, context)
     return found
-
-
-def _varying(found: Collection[CandidateFacts]) -> set[str]:
-    values = {
-        (e.name, e.candidate.head.section, e.definition)
-        for e in found
-        if e.is_value and e.definition
-    }
-    counts = Counter((name, section) for name, section, _ in values)
-    used = {name for e in found for name in e.names}
-    return {name for (name, _), count in counts.items() if count > 1} - used
 
 
 def _find_schemas(

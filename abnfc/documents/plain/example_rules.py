@@ -52,6 +52,5 @@ def _among(same: list[CandidateFacts]) -> Iterator[Shown]:
 
 
 def _illustrates(rule: CandidateFacts) -> bool:
-    leads_in = rule.is_example and not rule.sentence.endswith(".")
     is_pattern = rule.sentence.endswith(("is of the form", "is of the form:"))
-    return leads_in or rule.is_under_examples or is_pattern
+    return rule.is_shown or is_pattern

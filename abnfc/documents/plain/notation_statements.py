@@ -24,7 +24,6 @@ _FORBIDS_SPACE = re.compile(
     rf"|MUST NOT (?:\w+ ){{0,3}}{_SPACE}"
     rf"|\b[Nn]o (?:linear )?{_SPACE}(?: \(LWS\))? (?:is )?(?:allowed|permitted)"
 )
-_MAX_BANS = 50
 
 
 def stated(lines: list[Line], rules: Sequence[Block]) -> list[Block]:
@@ -37,10 +36,11 @@ def stated(lines: list[Line], rules: Sequence[Block]) -> list[Block]:
         basis=None if cites_abnf else older,
         is_abnf_only=cites_abnf and not older and not _CITES_MIME.search(text),
         implies_space=bool(_TAKES_HTTP_NOTATION.search(text)),
-        all_bans=tuple(filter(None, bans.values()))[:_MAX_BANS],
     )
     return [
-        rule._replace(conventions=whole._replace(ban=bans[rule.section], own_ban=own))
+        rule._replace(
+            conventions=whole._replace(ban=bans[rule.section], has_own_ban=bool(own))
+        )
         for rule, own in zip(rules, map(_ban, _comments(rules)), strict=True)
     ]
 
@@ -48,7 +48,7 @@ def stated(lines: list[Line], rules: Sequence[Block]) -> list[Block]:
 def _bans_by_section(
     lines: list[Line], rules: Sequence[Block]
 ) -> dict[str, frozenset[str]]:
-    """Of each section that has rules, from the text around them."""
+    """For each section with rules, the words of its sentences that forbid white space."""
     in_rules = {number for rule in rules for number, _ in rule.lines}
     texts: dict[str, list[str]] = {rule.section: [] for rule in rules}
     for line in lines:
@@ -61,7 +61,7 @@ def _bans_by_section(
 
 
 def _comments(rules: Sequence[Block]) -> list[str]:
-    """Those of each rule. One right below a rule is its own, though another follows."""
+    """The comments of each rule. A comment right below a rule belongs to that rule."""
     own: list[list[str]] = [[] for _ in rules]
     last, owner = -1, 0
     for index, rule in enumerate(rules):

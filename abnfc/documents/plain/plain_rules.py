@@ -8,7 +8,6 @@ from abnfc.documents import line_shapes, pages
 from abnfc.documents.line_folding import unfolded
 from abnfc.documents.pages import Line
 from abnfc.documents.plain import (
-    classic_bnf,
     notation_statements,
     rule_candidates,
     rule_detection,
@@ -53,10 +52,7 @@ def read(file: str, text: str, dialect: Dialect) -> Found:
     lines = pages.lines(text)
     if "line wrapping per" in text:
         lines = _unfolded(file, lines)
-    found = among(file, [CodeBlock(lines)], dialect)
-    if dialect is Dialect.AS_PUBLISHED and not found.blocks:
-        found.blocks = classic_bnf.blocks(file, lines)
-    return found
+    return among(file, [CodeBlock(lines)], dialect)
 
 
 def _unfolded(file: str, lines: list[Line]) -> list[Line]:

@@ -9,7 +9,6 @@ from abnfc.documents.pages import Line
 from abnfc.syntax.source import Block
 
 _LONE_NAME = re.compile(r"\s*[A-Za-z][\w-]*\s*(?:;.*)?")
-_ODD_HEAD = re.compile(r"\s*[A-Za-z][\w-]*\+[\w-]+\s+=\s")  # `gopher+_string = `
 _GOES_ON = re.compile(r'/(?:$|[\s"%(\[<])|[)\]]')
 _ONLY_TOKENS = re.compile(r'(?:[\w\s*#/()\[\]"<>%-]|\\(?=")|(?<=[0-9A-Fa-f])\.(?=\w))*')
 _END_TAG = re.compile(r"\s*</[\w:-]+>")
@@ -131,7 +130,11 @@ class _Preamble:
     examples: str | None = None  # the section that they stand in, if its title says so
 
     def add(self, line: Line, opens_paragraph: bool) -> None:
-        if opens_paragraph or line.is_heading:
+        # In a listing that a colon introduces, a lone word such as `[admin]` may come first.
+        is_label = (
+            len(line.text.split()) == 1 and "".join(self.paragraph[-1:])[-1:] == ":"
+        )
+        if opens_paragraph and not is_label or line.is_heading:
             self.paragraph = []
         self.paragraph.append(line.text)
         if line.is_heading and not line.section.startswith(f"{self.examples}."):
@@ -196,10 +199,6 @@ def _continues(
 ) -> bool:
     if line.is_heading or _END_TAG.fullmatch(line.text):
         return False
-    if line.indent <= rule.head.indent and _ODD_HEAD.match(line.text):
-        return False
-    if _is_comment_in_brackets(rule, line, pending, known):
-        return True
     after_blank = any(not each.text for each in pending)
     touches = not after_blank and not line.opens_page
     is_deeper = line.indent > rule.head.indent
@@ -209,7 +208,7 @@ def _continues(
     if line_shapes.is_english(line.text, known):
         return False
     code = line_shapes.code(line.text)
-    if not code or _GOES_ON.match(code) or code[0] == "/" and _is_grammar(code, known):
+    if not code or _GOES_ON.match(code):
         return True
     if touches or rule.is_unfinished:
         # A typo in such a line has to be an error, not a shorter rule.
@@ -279,11 +278,7 @@ def _as_continuation(
     is_cited = _CITATION.fullmatch(line.text) and _BREAKS_OFF_CITING.search(
         line_shapes.comment(above.text)
     )
-    if (
-        is_cited
-        or _is_comment_in_brackets(rule, line, pending, known)
-        or (may_be_words and _is_wrapped_comment(rule, line, above, known))
-    ):
+    if is_cited or (may_be_words and _is_wrapped_comment(rule, line, above, known)):
         rule.doubt(line, "taken as the rest of the comment above it; it has no ';'")
         return line.prefixed(file, "; ")
     if not may_be_words:
@@ -299,16 +294,6 @@ def _as_continuation(
     else:
         return line
     return line.prefixed(file, " " * max(rule.head.indent + 2 - line.indent, 0))
-
-
-def _is_comment_in_brackets(
-    rule: Candidate, line: Line, pending: list[Line], known: Set[str]
-) -> bool:
-    """English right below a comment, where the rule cannot have ended yet."""
-    is_below = bool(pending) and pending[-1].text and line.indent > rule.head.indent
-    is_open = rule.depth > 0 and not rule.in_prose_value
-    is_words = is_below and is_open and _WORDS.fullmatch(line.text.strip())
-    return bool(is_words) and line_shapes.is_english(line.text, known)
 
 
 def _is_wrapped_comment(

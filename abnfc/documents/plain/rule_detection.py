@@ -42,17 +42,11 @@ def _is_statement(e: CandidateFacts) -> bool:
 
 
 def _is_circular(e: CandidateFacts) -> bool:
-    """As a rule it would have no end, unless the name is another's: `uri = URI`."""
-    first, *rest = e.code.split() or [""]
-    is_only = e.context.counts[e.name] == 1
-    is_borrowed = first == e.name.upper() and (
-        rest or is_only and e.context.dialect is Dialect.AS_PUBLISHED
-    )
+    """It uses its own name, and as a rule it could never end."""
     return (
         not e.has_abnf_mark
         and e.name in line_shapes.names(e.code)
         and not re.search('[/|*#["]', e.code)
-        and not is_borrowed
     )
 
 
@@ -77,16 +71,14 @@ def _has_rule_and_string(e: CandidateFacts) -> bool:
     return '""' in e.code and e.uses_rule and "," not in e.code
 
 
+_DEFINING_PROSE = re.compile(r"RFC|\[|[Ss]ection|[Dd]efined|<any \S+ exc")
 # Names that only ABNF has.
 _WELL_KNOWN = {
     *("absolute-uri", "ip-literal", "ipv4address", "ipv6address", "reg-name"),
-    *("uri-reference", "addr-spec", "dot-atom", "quoted-string", "token"),
+    *("uri", "uri-reference", "addr-spec", "dot-atom", "quoted-string", "token"),
 }
 RULE, UNSURE, NEVER = Verdict
 TESTS = (
-    Test(
-        "concatenation in a formula", NEVER, lambda e: "||" in e.code, 'k = "k" || size'
-    ),
     Test(
         "numbered like an equation",
         NEVER,
@@ -119,15 +111,8 @@ TESTS = (
     Test(
         "faulty, like a message or a sentence",
         UNSURE,
-        lambda e: not e.parses
-        and (e.candidate.is_tight or e.is_wordy or e.is_sentence),
+        lambda e: not e.parses and (e.candidate.is_tight or e.is_wordy),
         "count = the number of 1*DIGIT fields, or 0",
-    ),
-    Test(
-        "faulty, like JSON",
-        UNSURE,
-        lambda e: not e.parses and re.search("^[{]|[{,]$", e.code),
-        'kinds = "a" / "b",',
     ),
     Test(
         "faulty, with ABNF's own notation",
@@ -143,37 +128,13 @@ TESTS = (
         and (e.has_string_choice or _has_rule_and_string(e)),
         'count = "n" size )',
     ),
-    Test(
-        "rules with bars between",
-        RULE,
-        lambda e: re.fullmatch(r"[\w-]+(?: \| [\w-]+)+", e.code)
-        and e.names
-        and e.names <= e.context.known,
-        "count = size | size",
-    ),
     Test("faulty", UNSURE, lambda e: not e.parses, "count = size + 1"),
     # Those that are good ABNF.
-    Test(
-        "sentence that mentions ABNF",
-        UNSURE,
-        lambda e: line_shapes.ONLY_ABNF.search(e.code)
-        and e.is_wordy
-        and "%" not in e.code,
-        "count = a DIGIT that follows",
-    ),
     Test(
         "ABNF's own notation",
         RULE,
         lambda e: line_shapes.ONLY_ABNF.search(e.code),
         "count = %x30-39",
-    ),
-    Test(
-        "tight, with a choice of strings",
-        RULE,
-        lambda e: e.candidate.is_tight
-        and (e.candidate.stands_alone or e.is_announced)
-        and ('""' in e.code and line_shapes.has_abnf(e.code) and not e.is_example),
-        'kind="a"/"b"',
     ),
     Test("line of a message", UNSURE, lambda e: e.candidate.is_tight, "s=Session"),
     Test("increment", RULE, lambda e: e.has_abnf_mark, "method =/ other"),
@@ -198,14 +159,7 @@ TESTS = (
         lambda e: e.is_under_examples and e.is_value,
         '2.  Examples\n\n   Input:\n\n   Uri-Path = "core"',
     ),
-    Test(
-        "one of several values",
-        UNSURE,
-        lambda e: e.is_value and e.name in e.context.varying and not e.is_announced,
-        'msg = "abc"\n\nAnd then:\n\nmsg = "abcdef"',
-    ),
     Test("English", UNSURE, lambda e: e.is_wordy, "count = size of a widget"),
-    Test("description", UNSURE, _is_description, "isp = International Standard"),
     Test("legend of a table", UNSURE, _is_legend, "BPP = bits-per-pixel"),
     Test("uses a rule", RULE, lambda e: e.uses_rule, "count = size"),
     Test("announced", RULE, lambda e: e.is_announced, "Its ABNF is:\n\nLabel = token"),
@@ -215,19 +169,11 @@ TESTS = (
         lambda e: re.search(r" \*\w|\[ [\w-]+ (?:/ [\w-]+ )*\]", e.code),
         "digest = LDQUOT *LHEX RDQUOT",
     ),
-    Test("index", UNSURE, lambda e: re.search(r"\w[(\[]", e.code), "c = in-text[i]"),
     Test(
-        "prose that cites",
+        "prose that cites, or leaves characters out",
         RULE,
-        lambda e: e.prose_value
-        and re.search(r"RFC|\[|[Ss]ection|[Dd]efined", e.candidate.head.text),
+        lambda e: e.prose_value and _DEFINING_PROSE.search(e.candidate.head.text),
         "uri = <Defined in RFC 3986>",
-    ),
-    Test(
-        "prose that leaves characters out",
-        RULE,
-        lambda e: re.match(r"any \S+ (?:except|excluding) ", e.prose_value),
-        "TEXT = <any OCTET except CTLs>",
     ),
     Test(
         "names with hyphens",
@@ -236,16 +182,10 @@ TESTS = (
         "Expiry = HTTP-date",
     ),
     Test(
-        "another name for a well-known rule",
+        "made of well-known rules",
         RULE,
-        lambda e: "-" in e.name and e.code in ("URI", "token"),
+        lambda e: e.names and e.names <= _WELL_KNOWN and re.search("[-_]", e.name),
         "auth-request = URI",
-    ),
-    Test(
-        "choice among well-known rules",
-        RULE,
-        lambda e: " / " in e.code and len(e.names & _WELL_KNOWN) > 1,
-        "target = IPv6address / reg-name",
     ),
     Test(
         "empty string",
@@ -281,24 +221,19 @@ def rules_among(
         # A lone string among numbers is a field's value.
         and (e.code != '""' or all(_fits_in(evidence[c]) for c in neighbours[each]))
     ]
-    rules, settled = set(queue), {each.name for each in queue}
+    rules = set(queue)
     for rule in queue:
         beside = [each for each in neighbours[rule] if _fits_in(evidence[each])]
         used = [
             each
             for name in sorted(evidence[rule].names)
             for each in by_name.pop(name, ())
-            if not (name in settled and _is_weak(evidence[each]))
+            if not evidence[each].is_shown
         ]
         for each in beside + used:
             if each not in rules:
                 rules.add(each)
                 queue.append(each)
-                if evidence[each].is_sample and each not in beside:
-                    each.doubt(
-                        each.head,
-                        "taken for a rule because another uses it, but it may be an example",
-                    )
     return {each: e for each, e in evidence.items() if each in rules}
 
 
@@ -336,11 +271,6 @@ def _adjacent(
                 yield one, other
 
 
-def _is_weak(e: CandidateFacts) -> bool:
-    """Whether it yields to another definition of its name."""
-    return e.is_example or e.is_wordy or _is_description(e)
-
-
 def _can_be_used(e: CandidateFacts) -> bool:
     """Whether it is the definition that is meant when a rule uses its name."""
     if e.is_foreign or e.candidate.is_tight and e.code:
@@ -358,6 +288,6 @@ def _fits_in(e: CandidateFacts) -> bool:
         return e.name not in e.context.sound
     if e.parses:
         return not _is_description(e)
-    if e.is_sentence or e.is_foreign and e.context.dialect is Dialect.AS_PUBLISHED:
+    if e.is_sentence or e.is_foreign:
         return False
     return e.uses_rule or e.has_terminal

@@ -19,6 +19,7 @@ from abnfc.syntax.tree import (
     Sequence,
     String,
     names_in,
+    walk,
 )
 
 
@@ -38,6 +39,7 @@ Edge = EdgeKind | str
 WORDS = {EdgeKind.TOKEN, EdgeKind.WORD, EdgeKind.BORROWED}
 CHARACTERS = {EdgeKind.CHARACTER, EdgeKind.NUMERAL}
 _NAMES_CHARACTER = re.compile(r"(?i).*(?:alpha|digit|char|hex|byte|quote)$")
+_FIELD_NAME = re.compile(r"[A-Z][A-Za-z0-9-]+")
 _NAMES_TOKEN = re.compile(r"host(?:name|port)?(?![\w-])")
 # The notations' own vocabulary. No white space is implied within these.
 LEXICAL = {
@@ -143,7 +145,7 @@ class Edges:
         return both(EdgeKind.TOKEN if _NAMES_TOKEN.match(name) else EdgeKind.BORROWED)
 
     def of_choice(self, branches: Iterable[Node]) -> Ends:
-        """A choice among characters is a character, though separators be among them."""
+        """A choice among single characters is a character, even if some are separators."""
         branches = list(branches)
         ends = _either(map(self.of, branches))
         is_single = not any(isinstance(each, Sequence) for each in branches)
@@ -160,7 +162,7 @@ def _ends_of_text(text: str) -> Ends:
         return frozenset([EdgeKind.SPACE if char == " " else char])
 
     if re.fullmatch(r"\\\W", text):
-        return both(EdgeKind.CHARACTER)  # an escaped one
+        return both(EdgeKind.CHARACTER)  # a mark that a backslash escapes
     return Ends(edge(text[0]), edge(text[-1])) if text else Ends(is_nullable=True)
 
 
@@ -173,3 +175,28 @@ def is_space(node: Node) -> bool:
         case Name(name=name) | Prose(text=name):
             return LEXICAL.get(name.lower()) is EdgeKind.SPACE
     return isinstance(node, String) and node.value.startswith(" ")
+
+
+def colon_end(branch: Node, any_case: bool = False) -> int:
+    """How many elements spell the `"Date" ":"` of a header field; 0 if it is not one."""
+    match branch:
+        case Sequence(items=[first, String(value=":"), _, *_]):
+            # SIP gives a field two names: ("From" / "f").
+            leaf = _first_leaf(first)
+            name, count = leaf.value if isinstance(leaf, String) else "", 2
+        case Sequence(items=[String(value=text), _, *_]) if text.endswith(":"):
+            name, count = text[:-1], 1
+        case _:
+            return 0
+    return count if _FIELD_NAME.fullmatch(name.upper() if any_case else name) else 0
+
+
+def field_name(branch: Node, any_case: bool = False) -> int:
+    """As `colon_end`, but 0 if the rule spells out white space after the colon."""
+    if not (count := colon_end(branch, any_case)) or not isinstance(branch, Sequence):
+        return 0
+    return 0 if is_space(_first_leaf(branch.items[count])) else count
+
+
+def _first_leaf(node: Node) -> Node:
+    return next(n for n in walk(node) if isinstance(n, Name | String | Number | Prose))

@@ -4,15 +4,14 @@ from dataclasses import replace
 from itertools import permutations
 
 from abnfc.syntax.older.element_edges import (
-    CHARACTERS,
     LEXICAL,
     EdgeKind,
     Edges,
     both,
+    field_name,
     is_quote,
     then,
 )
-from abnfc.syntax.older.header_fields import field_name
 from abnfc.syntax.older.space_between import Gap, Policy
 from abnfc.syntax.source import Notation
 from abnfc.syntax.tree import (
@@ -122,11 +121,7 @@ class _SpaceWriter:
         result.append(self.written(items[pivot]))
         in_quotes = is_quote(items[pivot])
         for item, after in zip(items[pivot + 1 :], ends[pivot + 1 :], strict=True):
-            is_padding = (
-                item is items[-1] and before.last <= CHARACTERS and after.last == {"="}
-            )
-            is_closed = in_quotes or is_padding
-            gap = Gap.NONE if is_closed else self.policy.gap(before.last, after.first)
+            gap = Gap.NONE if in_quotes else self.policy.gap(before.last, after.first)
             result += self.with_gap(item, gap, is_before=True)
             before, in_quotes = then(before, after), in_quotes != is_quote(item)
         return result

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from abnfc.syntax import printer, tree
 from abnfc.syntax.older import implied_space, space_between
-from abnfc.syntax.older.case_clashes import told_apart
-from abnfc.syntax.older.element_edges import Edges
-from abnfc.syntax.older.header_fields import colon_end, field_name
+from abnfc.syntax.older.element_edges import Edges, colon_end, field_name
 from abnfc.syntax.source import Conventions, Notation
 from abnfc.syntax.tree import (
     Choice,
@@ -43,8 +41,6 @@ class Translated(NamedTuple):
 
 def translated(rules: Sequence[Written]) -> Translated:
     """The rules with all that their notation implies written out."""
-    apart = told_apart([rule.definition for rule in rules])
-    rules = [r._replace(definition=d) for r, d in zip(rules, apart, strict=True)]
     defined = {rule.definition.name.lower() for rule in rules}
     definitions = [_respelt(rule, defined) for rule in rules]
     notations = list(_notations(rules, definitions))
@@ -73,33 +69,23 @@ def translated(rules: Sequence[Written]) -> Translated:
 def _notations(
     rules: Sequence[Written], definitions: list[Definition]
 ) -> Iterator[Notation | None]:
-    """That of each rule. A document may change its notation from section to section."""
+    """The notation of each rule. A document may change its notation from section to section."""
     by_section: dict[str, set[str]] = defaultdict(set)
     for rule in rules:
         by_section[rule.definition.span.section] |= rule.operators
-    bars, slashes, colons = (
-        sum(operator in rule.operators for rule in rules)
-        for operator in ("|", "/", ":=")
-    )
+    bars, slashes = (sum(mark in rule.operators for rule in rules) for mark in "|/")
     has_fields = _leaves_space_out(definitions)
     has_words = has_fields or any(map(_has_list, definitions))
-    with_fields = {each.span.section for each in definitions if _has_words(each)}
-    bar_sections = {
-        s for s, used in by_section.items() if "|" in used and "/" not in used
-    }
-    if bar_sections & with_fields:
-        # Further header fields are written like those, though they need no bar.
-        bar_sections |= {s for s in with_fields if "/" not in by_section[s]}
     for definition, _, conventions in rules:
         used = by_section[definition.span.section]
         if conventions.is_abnf_only and not conventions.implies_space:
             yield None  # there, a bar is a slip
-        elif ":=" in used or 2 * colons > len(rules):
+        elif ":=" in used:
             yield "RFC 822"
-        elif bars > slashes or definition.span.section in bar_sections:
-            yield "RFC 2616" if has_words or conventions.implies_space else None
-        elif conventions.basis == "RFC 2616":
-            yield "RFC 2616" if has_words and not bars else None
+        elif conventions.implies_space and "/" not in used:
+            yield "RFC 2616"
+        elif bars > slashes or "|" in used and "/" not in used:
+            yield "RFC 2616" if has_words else None
         else:
             yield conventions.basis if has_fields else None
 
@@ -120,10 +106,7 @@ def _has_words(definition: Definition) -> bool:
 
 
 def _is_url(definition: Definition) -> bool:
-    is_named = _URL.fullmatch(definition.name)
-    return bool(is_named or "query" in names_in(definition)) and not _has_words(
-        definition
-    )
+    return bool(_URL.fullmatch(definition.name)) and not _has_words(definition)
 
 
 def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[str]:

@@ -1,13 +1,12 @@
 """Whether white space may stand between two elements of a rule."""
 
-import re
 from collections.abc import Iterable
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from abnfc.syntax.older.element_edges import CHARACTERS, WORDS, Edge, EdgeKind, is_space
+from abnfc.syntax.older.element_edges import CHARACTERS, WORDS, Edge, EdgeKind
 from abnfc.syntax.source import Conventions, Notation
-from abnfc.syntax.tree import Definition, names_in, nodes_in
+from abnfc.syntax.tree import Definition, names_in
 
 _SEPARATORS: dict[Notation, frozenset[str]] = {
     "RFC 2616": frozenset(",;:/()<>@\\[]?={}"),
@@ -26,13 +25,14 @@ class Policy(NamedTuple):
     """What a document says about the white space in one rule."""
 
     notation: Notation
-    is_certain: bool  # that the rule is made of words at all
+    is_certain: bool  # the rule is known to be made of words
     is_banned: bool = False  # the document forbids white space in it
-    may_be_banned: bool = False  # it forbids some, perhaps in this rule
-    tight_marks: frozenset[str] = frozenset()  # it forbids it beside these
+    may_be_banned: bool = (
+        False  # its section forbids some white space, perhaps in this rule
+    )
 
     def gap(self, before: Iterable[Edge], after: Iterable[Edge]) -> Gap:
-        """The most that any two of them allow; required only if all require it."""
+        """The widest gap that any pair of edges allows. It is required only if all agree."""
         gaps = {self._between(left, right) for left in before for right in after}
         if len(gaps) > 1:
             return min(max(gaps), Gap.OPTIONAL)
@@ -52,7 +52,7 @@ class Policy(NamedTuple):
             return Gap.REQUIRED
         # RFC 2616 leaves open whether 08:12 and HTTP/1.1 are one word or three.
         is_numeral = bool(pair & CHARACTERS) and marks <= {":", "/"}
-        if self.is_banned or self.may_be_banned and is_numeral:
+        if self.is_banned:
             return Gap.NONE
         if self.may_be_banned or is_numeral and self.notation == "RFC 2616":
             return Gap.DOUBTFUL
@@ -64,7 +64,7 @@ class Policy(NamedTuple):
 
     def _is_closed(self, pair: set[Edge], marks: set[str]) -> bool:
         """Within a word, or where the rule spells its own white space."""
-        if pair & {EdgeKind.SPACE, EdgeKind.LINE_END} or marks & self.tight_marks:
+        if pair & {EdgeKind.SPACE, EdgeKind.LINE_END}:
             return True
         if marks:
             return marks.isdisjoint(_SEPARATORS[self.notation])
@@ -74,13 +74,7 @@ class Policy(NamedTuple):
 def policy(
     rule: Definition, notation: Notation, is_certain: bool, said: Conventions
 ) -> Policy:
-    plain = Policy(notation, is_certain)
-    if marks := re.findall(r'"(\W)"', said.own_ban):
-        return plain._replace(tight_marks=frozenset(marks))
+    # A sentence that forbids white space is about this rule if it names two of its parts.
     parts = {name.lower() for name in names_in(rule)}
-    # A ban is on this rule if it names its parts, or the rule spells its spaces.
-    spells_spaces = any(map(is_space, nodes_in(rule)))
-    if said.own_ban or len(said.ban & parts) > 1 or said.ban and spells_spaces:
-        return plain._replace(is_banned=True)
-    is_named = any(len(ban & parts) > 1 for ban in said.all_bans)
-    return plain._replace(may_be_banned=bool(said.ban) or is_named)
+    is_banned = said.has_own_ban or len(said.ban & parts) > 1
+    return Policy(notation, is_certain, is_banned, bool(said.ban))
