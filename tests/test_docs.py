@@ -127,4 +127,4 @@ def test_the_reference_has_exactly_the_flags_of_each_command(name):
     options = [
         p for p in main.get_command(None, name).params if isinstance(p, click.Option)
     ]
-    assert listed == {flag for option in options for flag in option.opts}
+    assert listed == {flag for o in options if not o.hidden for flag in o.opts}

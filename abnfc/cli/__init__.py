@@ -7,40 +7,32 @@ import click
 
 from abnfc._version import __version__
 from abnfc.cli import process
+from abnfc.cli.help_pages import JOBS, PAGES, CommandWithExample
 
-# Each is `command` in the module of that name, imported only when it is used.
-_COMMANDS = (
-    "build",
-    "check",
-    "test",
-    "fmt",
-    "rules",
-    "origins",
-    "match",
-    "gen",
-    "suite",
-    "parse",
-    "fuzz",
-    "compare",
-    "export",
-    "regex",
-    "diagram",
-    "extract",
-    "list",
-)
+
+def _command(name: str) -> click.Command:
+    """A command's module is imported only when it is used, which keeps the start quick."""
+    module = importlib.import_module(f"abnfc.cli.commands.{name}")
+    return CommandWithExample(module.command, PAGES[name])
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(PAGES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(
-            f"abnfc.cli.commands.{cmd_name}"
-        ).command
-        return command
+        return _command(cmd_name) if cmd_name in PAGES else None
+
+    def format_commands(
+        self, ctx: click.Context, formatter: click.HelpFormatter
+    ) -> None:
+        width = max(map(len, PAGES))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    (name.ljust(width), _command(name).get_short_help_str(limit=200))
+                    for name in names
+                )
 
     def main(self, *args: Any, **settings: Any) -> Any:
         process.prepare_streams()
@@ -66,10 +58,11 @@ class _Commands(click.Group):
 @click.version_option(__version__, "-V", "--version", message="abnfc %(version)s")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Compile ABNF (RFC 5234, RFC 7405) to a standalone Python testing oracle.
+    """Turn an ABNF grammar (RFC 5234, RFC 7405) into a validator, a parser and test data.
 
     GRAMMAR is one or more grammar files, documents (RFC text or XML, Markdown, HTML,
-    Bikeshed, reStructuredText, AsciiDoc) or RFCs by number, such as rfc3986.
+    Bikeshed, reStructuredText, AsciiDoc), RFCs by number such as rfc3986, or protocol
+    profiles such as http. "abnfc COMMAND --help" shows an example of each command.
 
     Exit status: 0 yes, 1 no, 2 could not decide or could not run.
     """

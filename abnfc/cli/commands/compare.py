@@ -32,7 +32,7 @@ def _side_options(command: Callable[..., None]) -> Callable[..., None]:
             command = click.option(
                 f"--{side}-{spelling.removeprefix('--')}",
                 f"{side}_{name}",
-                help=f"{spelling} for {side.upper()} only.",
+                hidden=True,
                 **{k: v for k, v in settings(name).items() if k != "default"},
             )(command)
     return command
@@ -48,7 +48,11 @@ def _of_side(side: str, options: Options, given: dict[str, Any]) -> Options:
     return replace(options, **changes)
 
 
-@click.command("compare")
+@click.command(
+    "compare",
+    epilog="To read one side differently, put --old- or --new- before the name of a"
+    " flag for reading a grammar, as in --new-override FILE.",
+)
 @click.argument("old")
 @click.argument("new")
 @click.option("--rule", metavar="RULE", help="Compare this rule, not every rule.")
@@ -78,8 +82,8 @@ def command(
     """Show what changed between two grammars.
 
     OLD and NEW are each a grammar file, a document or an RFC. A changed rule comes with
-    the shortest string that only one side accepts, as JSON. Exit status: 0 proved the same, 1 different, 2 no difference found
-    but no proof.
+    the shortest string that only one side accepts, as JSON. Exit status: 0 proved the
+    same, 1 different, 2 no difference found but no proof.
     """
     if rule is None and new_rule is not None:
         raise click.UsageError("--new-rule needs --rule")
