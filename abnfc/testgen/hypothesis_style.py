@@ -21,13 +21,13 @@ _FRACTIONS = 1 << 24  # enough to tell all code points apart
 _EVEN = 256  # Hypothesis draws integers evenly up to here, and seldom above
 _SIMPLEST = digits + ascii_lowercase + ascii_uppercase + punctuation + " "
 _RULE_LABEL = crc32(b"abnfc rule")  # only spans with one label replace each other
-# Apart from all other choices, so that neither is taken for the other when spans move.
+# Tags lie above all other choices, so that the two are not confused when spans move.
 _TAGS = range(_FRACTIONS, _FRACTIONS + (1 << 20))
 _SURROGATES = range(0xD800, 0xE000)
 
 
 class Choices(Random):
-    """One integer for each choice. Past the limit, one more seeds all the rest."""
+    """Asks Hypothesis for one integer a choice. Past the limit, one seed gives the rest."""
 
     def __init__(self, data: ConjectureData) -> None:
         super().__init__(0)
@@ -123,7 +123,7 @@ class SpannedStyle(Restyled):
         return self.base.extra_rounds(loop, spread, most)
 
     def stretches(self, last: float) -> Iterable[float]:
-        """One try, so a size is the most: Hypothesis needs small examples too."""
+        """Only one try, since Hypothesis needs small examples too. So `size` is a maximum."""
         return [1.5 ** self.choices.below(1 + int(log(self.size or 1, 1.5)))]
 
 

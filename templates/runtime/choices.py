@@ -54,22 +54,23 @@ class _ChoicePoint:
     ) -> None:
         self.kind, self.rule, self.number = kind, rule, number
         self.branches: list[_Branch] = []
-        # Those that lead to a string, shortest first. Always taking the first one ends.
+        # The branches that lead to a string, shortest first. A draw that always takes
+        # the first of them comes to an end.
         self.usable: list[_Branch] = []
         self.recursive: list[_Branch] = []  # the usable ones that can lead to recursion
         self.length = 0  # of its shortest text
 
-        # Of an entry:
+        # Only for the entry to a rule:
         self.produce = cast("Callable[[_Chooser], _Calls | None]", rule.produce)
         self.points: dict[int, _ChoicePoint] = {}  # the rule's choices, by number
-        # If the rule has constraints, what must call the start rule in a draw.
+        # Set if the rule has constraints: a draw then calls this, not the start rule.
         self.draw_whole: Callable[..., _Calls] | None = None
-        # Of a loop:
+        # Only for a loop:
         self.low = 0
         self.high: int | None = None
-        self.round_length: int | None = None  # the least, if a round can be made
-        self.only_part: _ChoicePoint | None = None  # if that is all of a round
-        self.strings: list[str] = []  # if that is a choice of strings of one length
+        self.round_length: int | None = None  # of its shortest round, if it has any
+        self.only_part: _ChoicePoint | None = None  # if a round consists of one part
+        self.strings: list[str] = []  # if that part picks among strings of one length
 
 
 class _Branch:
@@ -86,7 +87,7 @@ class _Branch:
         self.varies_case = False
         self.obstacle = ""  # why it cannot be taken, in words
         self.length = 0  # of its shortest text
-        self.extra = 0  # how much longer that is than the point's shortest text
+        self.extra = 0  # `length`, less the length of the point's shortest text
         self.weight = 1.0  # from the `weights` option
 
 

@@ -17,7 +17,7 @@ class _Approach(NamedTuple):
 
 
 class _Coverage:
-    """What is known of the latest start rule is kept, so a loop over it is linear.
+    """Keeps its search for the latest start rule, so covering that rule takes linear time.
 
     Routes prefer branches of at most `max_length`.
     """
@@ -25,7 +25,7 @@ class _Coverage:
     def __init__(self, max_length: int, own_only: bool = False) -> None:
         self.max_length, self.own_only = max_length, own_only
         self.taken: set[_Branch] = set()
-        self._finished: set[_ChoicePoint] = set()  # all that they reach is taken
+        self._finished: set[_ChoicePoint] = set()  # every branch below these is taken
         self.start: _ChoicePoint | None = None
         self._routes: Iterator[_Approach] = iter(())
         self._nearest: _Approach | None = None

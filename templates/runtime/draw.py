@@ -34,7 +34,7 @@ class _Settings(NamedTuple):
     style: _Style
     overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
     coverage: _Coverage | None  # if draws are to prefer untaken branches
-    taken_before: set[_Branch]  # by earlier draws; a draw need not note these again
+    taken_before: set[_Branch]  # by earlier draws
     shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
     depth: int
     spread: int
@@ -43,7 +43,9 @@ class _Settings(NamedTuple):
     target_length: int  # choices that would go beyond this are not made
     max_length: int
     max_steps: int
-    draw_whole: Callable[[_Draw], _Calls] | None = None  # see `_ChoicePoint`
+    draw_whole: Callable[[_Draw], _Calls] | None = (
+        None  # if the grammar has constraints
+    )
 
 
 class _Draw:
@@ -120,7 +122,7 @@ class _Draw:
                 self.depth_left += 1
 
     def replay(self, shortcut: _Shortcut, times: int = 1) -> None:
-        """Leave all as the rule's function would, the sequence of random numbers too."""
+        """Write what the rule's function would, and use up the same random numbers."""
         random, char, out = self.style.random, self.style.char, self.out
         for item in shortcut.script * times:
             if item is None:
@@ -183,7 +185,7 @@ class _Draw:
         return self.branch(number, 2) == 1
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
-        """Runs of white space and of letters are much of a text, so they are made here."""
+        """For speed, a loop over strings or over a shortcut is written here at once."""
         loop = self.points[number]
         count, part = self.rounds(loop), loop.only_part
         if not count or not part or self.shortcuts is None:

@@ -26,7 +26,7 @@ _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 _USUAL_LENGTH = 4096  # what strings keep under, if there is no size
 _MAX_WEIGHT = 1_000_000
 _STRINGS_PER_MISS = 200
-_SLIPS_PER_STRING = 8
+_MUTATIONS_PER_STRING = 8
 
 
 class _GeneratorOptions(TypedDict, total=False):
@@ -123,7 +123,7 @@ class Generator:
             draw_whole=plan.draw_whole,
         )
         self._starts: dict[str, _ChoicePoint] = {}  # usable entries, by name as given
-        self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
+        self._stretches: dict[_ChoicePoint, float] = {}  # by start rule, for `size`
         self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
@@ -144,8 +144,8 @@ class Generator:
         settings, start = self._settings, self._usable_entry(rule)
         for _ in range(_STRINGS_PER_MISS):
             draw = _NotedDraw(settings, start, self._literals)
-            slipped = _mutated(draw, _GRAMMAR.alphabet.samples)
-            for text in islice(slipped, _SLIPS_PER_STRING):
+            mutated = _mutated(draw, _GRAMMAR.alphabet.samples)
+            for text in islice(mutated, _MUTATIONS_PER_STRING):
                 if len(text) > settings.max_length or not _is_text(
                     text, settings.style.top
                 ):
@@ -157,7 +157,7 @@ class Generator:
                 if verdict is None and len(text) > 100:
                     break
         raise CannotGenerate(
-            f"cannot generate a near miss of {start.rule.name}: no slip in"
+            f"cannot generate a near miss of {start.rule.name}: no mutation of"
             f" {_STRINGS_PER_MISS} strings was rejected, so it may accept everything"
         )
 
@@ -197,7 +197,7 @@ def _avoided(avoid: Iterable[str]) -> tuple[str, ...]:
     globs = (avoid,) if isinstance(avoid, str) else tuple(avoid)
     for glob in globs:
         if not _rules_like(_GRAMMAR, glob):
-            # From this line, so that Python shows it once however many callers there are.
+            # With stacklevel=1, Python shows the warning once for all callers.
             warn(f"nothing to avoid: {glob!r} matches no rule in use", stacklevel=1)
     return globs
 

@@ -92,6 +92,10 @@ def _doubled(site: _MutationSite) -> _Mutations:
     yield _Mutation("{part} twice", _SOMETIMES, site.end, site.end, site.part)
 
 
+def _listed(site: _MutationSite) -> _Mutations:
+    yield site.becomes(f"{site.part}, {site.part}", "{part} as a list of two", _OFTEN)
+
+
 def _swapped(site: _MutationSite) -> _Mutations:
     end = max(site.end, site.next_end)
     new = site.text[site.end : end] + site.part
@@ -263,16 +267,15 @@ def _wrong_count(site: _MutationSite) -> _Mutations:
     except ValueError:  # ignored text has been put into it
         return
     for count, what in (
+        ("zz", "as letters"),
         (format(right + 1, form), "one too great"),
         (format(right - 1, form), "one too small"),
         (format(right + 2**32, form), "2^32 too great"),
         (format(right + 2**64, form), "2^64 too great"),
         ("+" + site.part, "with a plus sign"),
         ("-" + site.part, "with a minus sign"),
-        ("zz", "as letters"),
         (site.part + "z", "followed by a letter"),
         ("0x" + format(right, "x"), "as in C"),
-        (f"{site.part},{site.part}", "as a list"),
     ):
         yield site.becomes(count, "{part} " + what, _OFTEN)
 
@@ -290,5 +293,6 @@ _CATALOGUE: dict[str, Sequence[_Mutator]] = {
     "character": (_inside_range, _outside_range, _stray_instead, _disguised),
     "loop": (_too_few_rounds, _too_many_rounds, _other_rounds),
     "number": (_at_a_limit, _leading_zero),
-    "count": (_wrong_count, _left_out, _padded, _leading_zero),
+    "count": (_wrong_count, _left_out, _listed, _padded, _leading_zero),
+    "keyword": (_in_one_case, _misspelt, _disguised, _listed, _padded, _stray_beside),
 }

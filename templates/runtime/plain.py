@@ -13,13 +13,13 @@ from .styles import _WeightedStyle
 
 _OBSOLETE = "obs-*", "obsolete-*"
 
-# Of a branch, by how many more marks of punctuation it needs than another.
+# The odds of a branch, by how many more punctuation marks it needs than its siblings.
 _ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
 _PADDING_ODDS = 0.02  # of optional white space
 _FIRST_BRANCH_ODDS = 8  # authors tend to put the usual form first
 _USUAL_MARKS = 2  # but a form that needs more marks than this is seldom the usual one
 _KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
-# Against all the marks that could stand in a letter's place:
+# The odds of a letter or digit, against all the marks that could stand in its place:
 _LOWER_ODDS = 200
 _UPPER_OR_DIGIT_ODDS = 7
 _WORD_ODDS = 10  # of several letters, against one
@@ -53,7 +53,7 @@ def _ascii_in(specs: _Specs) -> str:
 
 @cache
 def _printable_in(specs: _Specs) -> dict[str, float]:
-    """The commonest first, as a small random number stands for a simple choice."""
+    """Each character's frequency. The commonest come first, for Hypothesis to shrink to."""
     chars = sorted(_ascii_in(specs), key=lambda char: (char == " ", -_frequency(char)))
     return {char: _frequency(char) for char in chars if char.isprintable()}
 
@@ -78,7 +78,7 @@ def _letter_cost(branch: _Branch) -> int:
 
 
 def _is_keyword(branch: _Branch) -> bool:
-    """Whether it has only strings, and rules that have only strings."""
+    """Whether the branch has only strings, and calls only rules that have only strings."""
     inner = [b for part in branch.parts for b in part.branches]
     return not branch.chars and not any(
         b.point.kind != "entry" or b.parts or b.chars for b in inner
@@ -100,7 +100,7 @@ class _Looks:
         }
 
     def is_padding(self, branch: _Branch) -> bool:
-        """Whether it is an option or a round that can be spaces alone."""
+        """Whether the branch is an option or a round that can consist of spaces alone."""
         if branch.point.kind == "loop":
             return branch.length > 0 and not self.ink.of_branch[branch]
         is_option = branch.point.kind == "option"

@@ -33,7 +33,7 @@ class _Plan:
         ]
 
     def open_branches(self) -> list[_Branch]:
-        """Those with no obstacle of their own. They may yet lead to one."""
+        """The branches that have no obstacle themselves, though their parts may."""
         return [b for point in self.points for b in point.branches if not b.obstacle]
 
 
@@ -77,7 +77,7 @@ def _plan_for(grammar: _Grammar, restrictions: _Restrictions) -> _Plan:
 def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
     """Weigh each branch that needs more of these rules than another of its point does.
 
-    So every point keeps a branch, even if the weight is 0. A weight above 1 also counts
+    Thus every point keeps a branch, even if the weight is 0. A weight above 1 also counts
     for the branches on the way to the rules, which may otherwise seldom be reached.
     """
     branches = plan.open_branches()
@@ -94,7 +94,7 @@ def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
 
 
 def _leading_to(goals: list[_ChoicePoint], branches: list[_Branch]) -> set[_Branch]:
-    """Of each alternation and option, the branches with the fewest steps to a goal."""
+    """The branches of each alternation and option that reach a goal in the fewest steps."""
     users, found = _users(branches), set[_Branch]()
     nearest, seen = goals, set(goals)
     while nearest:

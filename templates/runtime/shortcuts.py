@@ -15,7 +15,7 @@ _MAX_SHORTCUT = 64  # characters, and steps
 
 
 class _Recording(_Draw):
-    """It gives up on whatever a `_Shortcut` cannot hold."""
+    """A draw that records a `_Shortcut`, and gives up on whatever that cannot hold."""
 
     def __init__(self, settings: _Settings, start: _ChoicePoint) -> None:
         super().__init__(settings, start)
@@ -39,7 +39,7 @@ def _give_up() -> NoReturn:
 
 
 class _Shortcuts(dict[_ChoicePoint, "_Shortcut | None"]):
-    """By the entry to a rule. Each is recorded when it is first looked up."""
+    """The shortcut for the entry to each rule, recorded when it is first looked up."""
 
     def __init__(self, plan: _Plan, vary_case: bool) -> None:
         self.settings = _Settings(

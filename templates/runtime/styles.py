@@ -51,12 +51,15 @@ class _Style:
         return items[-1]
 
     def weighed(self, loop: _ChoicePoint, rounds: int) -> int:
-        """So many rounds times their weight, rounded up or down by chance."""
+        """`rounds` times the loop's weight, rounded up or down by chance."""
         weight = loop.branches[-1].weight
         return rounds if weight == 1 else floor(rounds * weight + self.random())
 
     def stretches(self, last: float) -> Iterable[float]:
-        """Those to try for a string of a given size. The last one that worked is known."""
+        """The factors by which to stretch draws until a string has the wanted size.
+
+        `last` is the factor that worked for the previous string.
+        """
         stretch = max(last / _STRETCH_STEP, 1)
         for _ in range(_STRETCHES):
             yield stretch
@@ -74,7 +77,7 @@ class _Style:
         extra = floor(self.random() * (spread + 1.5))
         if extra <= spread:
             return extra
-        # That last half of a share is for the maximum, if there is one within reach.
+        # The remaining chance goes to the loop's maximum, if there is room for it.
         if spread and loop.high is not None and loop.high - loop.low <= most:
             return most
         return spread
@@ -85,7 +88,7 @@ class _Style:
         return chr(first + floor(random() * size))
 
     def spelling(self, text: str) -> str:
-        """Of a string that may be in any case: as written, mixed, or all swapped."""
+        """Spell a case-insensitive string as written, in mixed case, or all swapped."""
         how = self.random()
         if how <= 0.4:
             return text

@@ -39,7 +39,7 @@ class Contexts:
 
 @dataclass(frozen=True)
 class ChoiceCounts:
-    """Each list has an item for every time that it was seen."""
+    """What the samples did. A list has an item for every time that something was seen."""
 
     # The number of the branch that was taken, or of the rounds that were made.
     outcomes: dict[CountedChoice, list[int]] = field(default_factory=dict)
@@ -86,7 +86,7 @@ def _add_values(
     shunned: set[str],
     referred: set[str],
 ) -> None:
-    """Of each rule that holds no shunned or referred rule, and is not the whole sample."""
+    """Note the text of each rule, unless it holds a shunned or referred rule, or is all."""
     tainted: set[MatchedPiece] = set()
     whole, contexts = len(text.strip()), _contexts(pieces[0])
     for piece in reversed(pieces):
@@ -103,7 +103,7 @@ def _add_values(
 
 
 def _contexts(root: MatchedPiece) -> dict[MatchedPiece, Context]:
-    """Of each call."""
+    """The context of each call of a rule."""
     found, todo = {}, [(root, Contexts())]
     while todo:
         piece, around = todo.pop()

@@ -52,7 +52,7 @@ class LearnedStyle(Restyled):
         self.around = outer
 
     def _value(self, key: str, context: Context) -> str | None:
-        """Perhaps one that a sample has in the same context, or failing that, anywhere."""
+        """By chance, a text that a sample has for the rule; from the same context if it can."""
         place = context if context in self.reuse else key
         if self.base.random() < max(self.reuse.get(place, 0), self.reuse.get(key, 0)):
             return self._any_of(self.learned.values[place])

@@ -84,7 +84,7 @@ def _refuse_unknown_rules(
     absent: set[str],
     other_rules: Callable[[], Collection[str]],
 ) -> None:
-    """Bundled semantics also serve a part of their grammar, so one rule is enough."""
+    """Bundled semantics may be used with part of their grammar, so one known rule will do."""
     fitting = {e.origin.file for e in semantics.entries if e.rule not in absent}
     doubtful = [
         entry
@@ -155,7 +155,7 @@ class Specification:
         return first
 
     def tree(self, rule: str, text: str | bytes, **limits: Any) -> Node[str]:
-        """The module's. Trees are slow, and fuzzing asks for the same ones again."""
+        """The module's parse tree. It is cached, since fuzzing asks for the same trees again."""
         key = rule, _characters(text)
         tree = self._trees.pop(key, None) or self.module.parse(*key, **limits)
         if len(text) <= _MAX_KEPT_LENGTH:
@@ -170,7 +170,7 @@ class Specification:
         return mended != original and self.accepts(rule, mended)
 
     def mended(self, rule: str, text: str) -> str:
-        """Without the faults that are tolerated."""
+        """The text without the faults that the semantics tolerate."""
         for tolerance in self.semantics.tolerances:
             if tolerance.rule.lower() == rule.lower():
                 text = tolerance.mended(text)
@@ -192,7 +192,7 @@ class Specification:
         return found
 
     def value(self, values: Values, value: object) -> str:
-        """One of a rule's values, unless the grammar rejects it."""
+        """Return one of a rule's values. Raises `SemanticsError` if the grammar rejects it."""
         if not isinstance(value, str):
             problem = "is not a string"
         else:

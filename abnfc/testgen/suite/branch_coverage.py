@@ -15,7 +15,7 @@ Features = dict[Hashable, Occurrence]
 
 
 def branches(example: ValidExample) -> Features:
-    """Each alternative that it takes, and whether each loop has no, one or more rounds."""
+    """Each alternative that is taken, and whether each loop has no, one or more rounds."""
     return {
         (each.site, _choice(each)): each
         for each in example.occurrences
@@ -33,7 +33,7 @@ def _choice(at: Occurrence) -> int:
 
 
 def called_branches(example: ValidExample) -> Features:
-    """The same, for each place that the rule is called from."""
+    """As `branches`, but apart for each place that the rule is called from."""
     return {
         (each.site, _choice(each), each.callers[:1]): each
         for each in example.occurrences
@@ -61,7 +61,7 @@ def cover(
     features_of: Callable[[ValidExample], Features],
     earlier: Iterable[ValidExample] = (),
 ) -> Iterator[Pick]:
-    """Greedily, the one that has the most new features for its length."""
+    """Again and again, pick the example that has the most new features for its length."""
     features = list(map(features_of, examples))
     seen = {key for example in earlier for key in features_of(example)}
 

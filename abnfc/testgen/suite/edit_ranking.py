@@ -116,7 +116,7 @@ class EditQueue:
         return case
 
     def weight_at(self, at: Occurrence | None) -> float:
-        """That of the innermost rule around it that has one."""
+        """The weight of the innermost weighted rule around an occurrence."""
         while self.weights and at:
             if at.site.rule in self.weights:
                 return self.weights[at.site.rule]

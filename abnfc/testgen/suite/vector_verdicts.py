@@ -62,7 +62,7 @@ class Judge:
 
 
 class _Wishes:
-    """The generator keeps to its options and to `VALUES`. A valid edit has to as well."""
+    """Holds mutations that stay valid to the generator's options and to `VALUES`."""
 
     def __init__(self, request: SuiteRequest) -> None:
         self.request, options = request, request.generating
