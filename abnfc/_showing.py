@@ -1,6 +1,6 @@
 """Users' text in messages and pages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def printable(text: str) -> str:
@@ -19,3 +19,11 @@ def some(names: Sequence[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def by_value(reasons: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each reason, the names that have it."""
+    names: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        names.setdefault(reason, []).append(name)
+    return names

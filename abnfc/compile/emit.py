@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-
-import jinja2
+from pathlib import Path
 
 from abnfc._progress import Progress, no_progress
-from abnfc._resources import folder
 from abnfc._version import __version__
-from abnfc.compile import quoting, splicing
+from abnfc.compile import splicing
 from abnfc.compile.header import Header
 from abnfc.compile.module_parts import Parts, with_constraints
 from abnfc.compile.module_plan import ModulePlan, plan
+from abnfc.compile.rendering import WIDTH, blackened, module_docstring, render
 from abnfc.compile.runtime_files import Import
+from abnfc.compile.shared_runtime import RuntimeLink, runtime_link
 from abnfc.grammar.model import Grammar
-
-_WIDTH = 88
 
 _PUBLIC_RULES = "For each rule, the functions to call."
 _INTERFACE = "The rest of the interface, which is the same for every grammar."
@@ -28,32 +25,23 @@ _generate_* asks `draw` for its numbered choices, and yields the rules that it c
 _GRAMMAR = "The grammar: its classes of characters, and its rules by name."
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder("templates")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-
-
-def _render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
-
-
-def _head(planned: ModulePlan, parts: Parts, about: str, spdx: str) -> str:
+def _head(
+    planned: ModulePlan,
+    parts: Parts,
+    about: str,
+    spdx: str,
+    link: RuntimeLink | None = None,
+) -> str:
     runtime, generates = splicing.runtime(parts), "generate" in parts
     verbs = ["match", "generate"] if generates else ["match"]
     names = [f"{verb}_{rule.name}" for rule in planned.rules for verb in verbs]
-    imports = {*runtime.imports}
+    imports = {*(link or runtime).imports}
     if generates:
         imports |= {Import("sys"), Import("typing", "Any")}
-    return _render(
+    return render(
         "head.py.j2",
         spdx=spdx,
-        docstring=quoting.docstring(about.rstrip()).replace('"""\n', '"""', 1),
+        docstring=module_docstring(about),
         imports=splicing.import_lines(imports),
         names=sorted(["RULES", *runtime.public_names, *names], key=splicing.by_kind),
         plan=planned,
@@ -62,19 +50,19 @@ def _head(planned: ModulePlan, parts: Parts, about: str, spdx: str) -> str:
 
 
 def _public_functions(planned: ModulePlan, parts: Parts) -> list[str]:
-    return [_render("public.py.j2", rule=rule, parts=parts) for rule in planned.rules]
+    return [render("public.py.j2", rule=rule, parts=parts) for rule in planned.rules]
 
 
 def _rule_functions(planned: ModulePlan, parts: Parts) -> list[str]:
     templates = ["recognizer.py.j2", *["generator.py.j2"] * ("generate" in parts)]
     return [
-        "\n\n".join(_render(template, rule=rule) for template in templates)
+        "\n\n".join(render(template, rule=rule) for template in templates)
         for rule in planned.rules
     ]
 
 
 def _table(planned: ModulePlan, parts: Parts) -> str:
-    return _render("grammar.py.j2", plan=planned, parts=parts)
+    return render("grammar.py.j2", plan=planned, parts=parts)
 
 
 def draft(grammar: Grammar, parts: Parts) -> tuple[str, str]:
@@ -87,44 +75,48 @@ def draft(grammar: Grammar, parts: Parts) -> tuple[str, str]:
 
 
 def source(
-    grammar: Grammar, header: Header, parts: Parts, progress: Progress = no_progress
+    grammar: Grammar,
+    header: Header,
+    parts: Parts,
+    progress: Progress = no_progress,
+    shared: Path | None = None,
 ) -> str:
-    """The whole module, formatted."""
+    """The whole module, formatted. With `shared`, it imports its runtime from there."""
     parts = with_constraints(parts, grammar)
     planned, runtime = plan(grammar, parts), splicing.runtime(parts)
-    about = _render(
+    about = render(
         "about.txt.j2",
         header=header,
         version=__version__,
         parts=parts,
         name=planned.rules[list(grammar.rules).index(header.example)].name,
         rule=grammar.rules[header.example].title,
+        shared=shared and shared.name,
     )
     public = _public_functions(planned, parts)
     pieces = [*public, *_rule_functions(planned, parts)]
     functions = _formatted(progress(pieces, "Formatting"))
-    head = _black(_head(planned, parts, about, header.spdx))
-    table = _black(_table(planned, parts))
-    private_rules = _PRIVATE_RULES + _PRIVATE_GENERATORS * ("generate" in parts)
-    sections = [
-        head,
-        splicing.heading(_PUBLIC_RULES),
-        *functions[: len(public)],
-        splicing.heading(_INTERFACE) + runtime.interface,
-        splicing.heading(private_rules),
-        *functions[len(public) :],
-        runtime.before_grammar,
-        f"{splicing.heading(_GRAMMAR)}\n{table}",
-        runtime.after_grammar,
-    ]
-    return "\n\n".join(sections)
+    table = f"{splicing.heading(_GRAMMAR)}\n{blackened(_table(planned, parts))}"
+    explanation = _PRIVATE_RULES + _PRIVATE_GENERATORS * ("generate" in parts)
+    public = [splicing.heading(_PUBLIC_RULES), *functions[: len(public)]]
+    private = [splicing.heading(explanation), *functions[len(planned.rules) :]]
+    if shared:
+        link = runtime_link(shared, parts, "".join([*functions, table]), header.command)
+        head = _head(planned, parts, about, header.spdx, link) + link.statements
+        rest = [*private, table + link.after_grammar]
+    else:
+        head = _head(planned, parts, about, header.spdx)
+        interface = splicing.heading(_INTERFACE) + runtime.interface
+        before, after = runtime.before_grammar, runtime.after_grammar
+        rest = [interface, *private, before, table, after]
+    return "\n\n".join([blackened(head), *public, *rest])
 
 
 def _formatted(pieces: Iterable[str]) -> list[str]:
     """A function at a time, as black is slow and most leave it nothing to do."""
     return [
         "\n\n".join(
-            function if _is_tidy(function) else _black(function)
+            function if _is_tidy(function) else blackened(function)
             for function in re.split(r"(?<=\n)\n\n(?=def )", piece)
         )
         for piece in pieces
@@ -133,12 +125,5 @@ def _formatted(pieces: Iterable[str]) -> list[str]:
 
 def _is_tidy(function: str) -> bool:
     """The templates write as black does, but break no lines and space no inner `def`."""
-    is_narrow = all(len(line) <= _WIDTH for line in function.split("\n"))
+    is_narrow = all(len(line) <= WIDTH for line in function.split("\n"))
     return is_narrow and "    def " not in function
-
-
-def _black(source: str) -> str:
-    import black
-
-    mode = black.Mode({black.mode.TargetVersion.PY310}, line_length=_WIDTH)
-    return black.format_str(source, mode=mode)

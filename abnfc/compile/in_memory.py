@@ -2,13 +2,18 @@
 
 import __future__
 
+import warnings
 from functools import cache
 from types import CodeType
 
 from abnfc.compile import emit, splicing
+from abnfc.compile.module_kind import ModuleKind
 from abnfc.compile.module_object import instance
 from abnfc.compile.module_parts import ALL, Parts, with_constraints
+from abnfc.compile.table_module import table_draft
+from abnfc.compile.table_plan import table_plan
 from abnfc.grammar.model import Grammar
+from abnfc.link import CheckedGrammar
 from abnfc.protocols import LoadedModule
 
 
@@ -33,3 +38,13 @@ def code(grammar: Grammar, parts: Parts = ALL) -> tuple[CodeType, ...]:
 
 def load(grammar: Grammar, parts: Parts = ALL) -> LoadedModule:
     return instance(code(grammar, parts))
+
+
+def load_kind(checked: CheckedGrammar, kind: ModuleKind, source: str) -> LoadedModule:
+    """A full module or a table module. `source` names the grammar in messages."""
+    if not kind.tables:
+        return load(checked.narrowed)
+    plan = table_plan(checked, kind, source)
+    for each in plan.warnings:
+        warnings.warn(each.message, stacklevel=3)
+    return instance([_compiled(table_draft(plan), "tables")])

@@ -1,6 +1,7 @@
 """Put users' text into Python source so that it stays text."""
 
 import re
+import textwrap
 
 from abnfc.grammar.model import Ranges
 
@@ -20,6 +21,19 @@ def wrapped_string(text: str) -> list[str]:
             lines, width = [*lines, ""], 0
         lines[-1] += char
         width += len(ascii(char)) - 2
+    return [string(line) for line in lines]
+
+
+def wrapped_words(text: str) -> list[str]:
+    """As `wrapped_string`, but each line ends at a space."""
+    lines = textwrap.wrap(
+        text,
+        72,
+        expand_tabs=False,
+        replace_whitespace=False,
+        drop_whitespace=False,
+        break_on_hyphens=False,
+    )
     return [string(line) for line in lines]
 
 

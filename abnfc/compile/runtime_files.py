@@ -45,6 +45,16 @@ class RuntimeDefinition:
         """The names that must have values by the time that it is defined."""
         return set(_evaluated_names(self.node))
 
+    @cached_property
+    def mentions(self) -> set[str]:
+        """Every name in it."""
+        return names_in(self.node)
+
+    @cached_property
+    def uses(self) -> set[str]:
+        """The names that it may look up when it runs, which annotations never do."""
+        return set(_evaluated_names(self.node, with_bodies=True))
+
 
 @dataclass(frozen=True)
 class RuntimeFile:
@@ -99,21 +109,26 @@ def _name(node: ast.stmt, where: str) -> str:
     raise SpliceError(f"{where}: a statement at the top level must define one name")
 
 
-def _evaluated_names(node: ast.AST) -> Iterator[str]:
-    """Neither annotations nor the bodies of functions are evaluated at once."""
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _evaluated_names(node: ast.AST, with_bodies: bool = False) -> Iterator[str]:
+    """The names outside annotations and, unless `with_bodies`, outside functions."""
     match node:
         case ast.Name(name):
             yield name
             return
-        case ast.FunctionDef(args=args, decorator_list=decorators):
+        case ast.FunctionDef(args=args, decorator_list=decorators, body=body):
             parts: list[ast.AST | None] = [
                 *decorators,
                 *args.defaults,
                 *args.kw_defaults,
+                *(body if with_bodies else ()),
             ]
         case ast.AnnAssign(value=value):
             parts = [value]
         case _:
             parts = list(ast.iter_child_nodes(node))
     for part in filter(None, parts):
-        yield from _evaluated_names(part)
+        yield from _evaluated_names(part, with_bodies)

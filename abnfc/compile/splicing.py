@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -15,9 +15,12 @@ from abnfc.compile.runtime_files import (
     RuntimeFile,
     SpliceError,
 )
+from abnfc.grammar.analysis import closure
 
 # The file that stands in for the compiled grammar.
-_STAND_IN = "compiled"
+STAND_IN = "compiled"
+# A file that abnfc's own tools load too. A module gets only the definitions that it uses.
+_CATALOGUE = "mutations"
 # Names that the templates define.
 _RESERVED_PREFIXES = ("match_", "generate_", "_match_", "_generate_")
 _RESERVED = ("RULES", "Unpack")
@@ -30,6 +33,8 @@ class Runtime:
     interface: str  # the public definitions, and what it takes to define them
     before_grammar: str
     after_grammar: str
+    stand_in: str  # takes the grammar's place in a shared runtime
+    files: list[RuntimeFile]
 
 
 def heading(text: str) -> str:
@@ -46,10 +51,11 @@ def runtime(wanted: module_parts.Parts) -> Runtime:
 def spliced(package: Path, names: Iterable[str]) -> Runtime:
     """The named files and all that they import."""
     files = _in_order(_with_imports(package, names))
+    files = [_used_part(f, files) if f.name == _CATALOGUE else f for f in files]
     _check_names(files)
     interface = _interface(files)
     sections = {file.name: _section(file, interface) for file in files}
-    at = list(sections).index(_STAND_IN)
+    at = list(sections).index(STAND_IN)
     before, after = [*sections.values()][:at], [*sections.values()][at + 1 :]
     return Runtime(
         imports=frozenset(each for file in files for each in file.imports),
@@ -57,6 +63,20 @@ def spliced(package: Path, names: Iterable[str]) -> Runtime:
         interface=_joined(interface, files),
         before_grammar="\n\n".join(filter(None, before)),
         after_grammar="\n\n".join(filter(None, after)),
+        stand_in=sections[STAND_IN],
+        files=files,
+    )
+
+
+def _used_part(catalogue: RuntimeFile, files: list[RuntimeFile]) -> RuntimeFile:
+    others = (d for file in files if file is not catalogue for d in file.definitions)
+    mentions = {each.name: each.mentions for each in catalogue.definitions}
+    wanted = mentions.keys() & {name for each in others for name in each.mentions}
+    used = closure(wanted, lambda name: mentions.get(name, ()))
+    return replace(
+        catalogue,
+        imports=[each for each in catalogue.imports if each.binds in used],
+        definitions=[each for each in catalogue.definitions if each.name in used],
     )
 
 

@@ -79,6 +79,24 @@ def callees_first(graph: Mapping[str, Iterable[str]]) -> list[str]:
     return order[:-1]
 
 
+def components(graph: Mapping[str, list[str]]) -> Iterator[list[str]]:
+    """The groups of rules that all reach one another, callees first (Kosaraju)."""
+    callers: dict[str, list[str]] = {key: [] for key in graph}
+    for key, callees in graph.items():
+        for callee in callees:
+            callers[callee].append(key)
+    seen: set[str] = set()
+    for first in reversed(callees_first(callers)):
+        if first not in seen:
+            seen.add(first)
+            group = [first]
+            for key in group:
+                new = [callee for callee in graph[key] if callee not in seen]
+                seen.update(new)
+                group += new
+            yield group
+
+
 def closure(
     keys: Iterable[str], successors: Callable[[str], Iterable[str]]
 ) -> set[str]:
@@ -162,6 +180,29 @@ def min_lengths(grammar: Grammar, *, unknown: int | None) -> dict[str, int]:
             if missing[user] == 0:
                 heappush(ready, (_total(nodes[user], sums[user]), user))
     return {key: settled[index] for key, index in roots.items() if index in settled}
+
+
+def opening_depths(grammar: Grammar) -> dict[str, int]:
+    """For each rule, how many rules deep it can call before it reads a character."""
+    lengths = min_lengths(grammar, unknown=0)
+
+    def first_calls(expr: Expr) -> Iterator[str]:
+        if isinstance(expr, Call):
+            yield expr.key
+        for part in parts(expr):
+            yield from first_calls(part)
+            if isinstance(expr, Concatenation) and min_length(part, lengths, unknown=0):
+                break
+
+    graph = {
+        key: list(dict.fromkeys(first_calls(rule.body)))
+        for key, rule in grammar.rules.items()
+    }
+    depths: dict[str, int] = {}
+    for group in components(graph):
+        below = (depths.get(callee, 0) for key in group for callee in graph[key])
+        depths |= dict.fromkeys(group, len(group) + max(below, default=0))
+    return depths
 
 
 def reaching_unknowns(grammar: Grammar) -> set[str]:

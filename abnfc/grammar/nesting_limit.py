@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from abnfc.grammar.analysis import call_graph, callees_first, reachable
+from abnfc.grammar.analysis import call_graph, callees_first, components, reachable
 from abnfc.grammar.model import Call, Expr, Grammar, Rule, with_leaves
-from abnfc.grammar.table_recursion import components
 
 MAX_NESTING = 100
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from abnfc.grammar.analysis import (
-    callees_first,
     calls,
     closure,
+    components,
     min_length,
     min_lengths,
 )
@@ -54,24 +54,6 @@ class NoTable(Exception):
 class Nest(NamedTuple):
     key: str  # of the rule that it stands in
     body: Expr
-
-
-def components(graph: Mapping[str, list[str]]) -> Iterator[list[str]]:
-    """The groups of rules that all reach one another, callees first (Kosaraju)."""
-    callers: dict[str, list[str]] = {key: [] for key in graph}
-    for key, callees in graph.items():
-        for callee in callees:
-            callers[callee].append(key)
-    seen: set[str] = set()
-    for first in reversed(callees_first(callers)):
-        if first not in seen:
-            seen.add(first)
-            group = [first]
-            for key in group:
-                new = [callee for callee in graph[key] if callee not in seen]
-                seen.update(new)
-                group += new
-            yield group
 
 
 class NestedAutomata:

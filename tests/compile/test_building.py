@@ -4,9 +4,9 @@ import pytest
 
 import abnfc
 from abnfc.building import build
-from abnfc.compile import emit, quoting, stand_ins
+from abnfc.compile import emit, quoting
 from abnfc.compile.build_report import BuildError
-from abnfc.link import Options, check_files
+from abnfc.link import Options
 from tests.benchmarks.building import (
     LARGE_COUNTS,
     SHAPES,
@@ -16,12 +16,10 @@ from tests.benchmarks.building import (
 )
 from tests.counting import calls
 
-RING = grammar_of("a left-recursive ring", 40)
-
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_work_is_linear_in_the_rules(tmp_path, monkeypatch, shape):
-    monkeypatch.setattr(emit, "_black", str)  # it sees one function at a time
+    monkeypatch.setattr(emit, "blackened", str)  # it sees one function at a time
     builder(tmp_path, 'r = "a"')()
     few, many = (calls(builder(tmp_path, grammar_of(shape, n))) for n in (75, 225))
     assert many < 3.5 * few
@@ -38,28 +36,23 @@ def test_a_rule_too_long_to_try_is_named(tmp_path):
     assert list(builder(tmp_path, 'r = 1000000"a"\ns = "a"')().untried) == ["r"]
 
 
-@pytest.mark.parametrize("name", ["rfc3261", "rfc5322", "rfc9051"])
-def test_a_standard_is_tried_whole(name):
-    assert stand_ins.needed(check_files([name], Options()).grammar) == []
-
-
 @pytest.mark.parametrize("parts", [None, ["match"]])
-def test_a_fault_in_a_rule_with_a_stand_in_is_found(tmp_path, monkeypatch, parts):
+def test_a_fault_in_a_ring_of_rules_is_found(tmp_path, monkeypatch, parts):
     grammar, output = tmp_path / "g.abnf", tmp_path / "out.py"
-    grammar.write_text(RING)
+    grammar.write_text(grammar_of("a left-recursive ring", 12))
     assert abnfc.build(grammar, output=output, parts=parts).untried == {}
-    key = stand_ins.needed(check_files([str(grammar)], Options()).grammar)[0]
-    good, source = f'step.text("k{key.removeprefix("rule-")}"', emit.source
+    good, source = 'step.text("k7"', emit.source
     monkeypatch.setattr(
         emit, "source", lambda *given: source(*given).replace(good, 'step.text("kk"')
     )
-    with pytest.raises(BuildError, match=f"failed for {key}:"):
+    with pytest.raises(BuildError, match="rejects the generated"):
         abnfc.build(grammar, output=output, parts=parts)
 
 
-def test_a_stand_in_may_be_empty_if_its_rule_may(tmp_path):
-    chain = "".join(f'r{n} = r{n + 1} / "a"\ns{n} = 1000r{n}\n' for n in range(80))
-    assert builder(tmp_path, chain + 'r80 = ""')().untried == {}
+def test_the_top_of_a_very_long_chain_is_named_as_untried(tmp_path):
+    chain = "".join(f"r{n} = r{n + 1}\n" for n in range(102))
+    untried = builder(tmp_path, chain + 'r102 = "z"\ns = "s" r0')().untried
+    assert list(untried) == ["r0", "r1", "r2"] and "100 rules deep" in untried["r0"]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +60,7 @@ def test_a_stand_in_may_be_empty_if_its_rule_may(tmp_path):
 )
 def test_strings_are_quoted_as_black_would(text):
     line = f"x = {quoting.string(text)}\n"
-    assert line == emit._black(f"x = {text!a}\n")
+    assert line == emit.blackened(f"x = {text!a}\n")
 
 
 def test_the_long_phases_show_progress(tmp_path):

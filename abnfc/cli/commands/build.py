@@ -3,10 +3,13 @@ from dataclasses import replace
 
 import click
 
+from abnfc._showing import by_value, counted, some
 from abnfc.building import build
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.progress_bar import progress
+from abnfc.cli.rule_runner import avoid_option
 from abnfc.compile.build_report import BuildError
+from abnfc.compile.module_kind import ModuleKind, UnfitOptions
 from abnfc.compile.module_parts import ALL, chosen
 from abnfc.diagnostics import folded
 from abnfc.options import Options
@@ -28,6 +31,23 @@ from abnfc.options import Options
     metavar="A,B",
     help=f"Only these of {', '.join(ALL)}, and what they need.",
 )
+@click.option(
+    "--tables",
+    is_flag=True,
+    help="Write a small module that only matches and explains.",
+)
+@avoid_option
+@click.option(
+    "--max-nesting",
+    type=int,
+    metavar="N",
+    help="With --tables, follow recursion only this deep.",
+)
+@click.option(
+    "--runtime",
+    metavar="FILE",
+    help="Put the fixed runtime in this file, which modules share.",
+)
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -35,6 +55,10 @@ def command(
     start: tuple[str, ...],
     check: bool,
     parts: str | None,
+    tables: bool,
+    avoid: tuple[str, ...],
+    max_nesting: int | None,
+    runtime: str | None,
     options: Options,
 ) -> None:
     """Compile a grammar to a standalone Python module.
@@ -48,7 +72,10 @@ def command(
         raise click.BadParameter(str(error), param_hint="--parts") from None
     options = replace(options, start=start)
     try:
-        report = build(paths, output, options, check, progress, wanted)
+        kind = ModuleKind(wanted, runtime, tables, avoid, max_nesting)
+        report = build(paths, output, options, check, progress, kind)
+    except UnfitOptions as error:
+        raise click.UsageError(str(error)) from None
     except BuildError as error:
         raise Failure(
             f"{error}\n{output} was left as it was; this is a bug in abnfc"
@@ -59,8 +86,10 @@ def command(
         sys.exit(0 if report.up_to_date else 1)
     for warning in folded(report.warnings):
         click.echo(warning, err=True)
-    for rule, why in report.untried.items():
-        click.echo(f"not tried: {rule}: {why}")
+    for why, rules in by_value(report.untried).items():
+        click.echo(f"not tried: {some(rules)}: {why}")
     if report._unknowns:
         click.echo(report._unknowns)
-    click.echo(f"wrote {name}: {report.rules} rules, {report.round_trips} round trips")
+    rules_made = counted(report.rules, "rule")
+    trips = counted(report.round_trips, "round trip")
+    click.echo(f"wrote {name}: {rules_made}, {trips}")

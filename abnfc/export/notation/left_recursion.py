@@ -15,6 +15,7 @@ from abnfc.export.notation.grammar_draft import (
     repeated,
     sequence,
 )
+from abnfc.grammar.analysis import components
 from abnfc.grammar.model import (
     Alternation,
     Call,
@@ -24,7 +25,6 @@ from abnfc.grammar.model import (
     parts,
 )
 from abnfc.grammar.pruning import NOTHING
-from abnfc.grammar.table_recursion import components
 
 # By the key of the rule with which a text begins, what follows it. Under _REST are the
 # texts that begin with no rule of the cycle. No term matches the empty text.
