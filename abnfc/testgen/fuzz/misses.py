@@ -5,12 +5,13 @@ starts from one that it took.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, cycle, pairwise, zip_longest
+from itertools import chain, cycle, islice, pairwise, zip_longest
 from random import Random
 from typing import Any
 
 from abnfc.testgen.fuzz.fuzz_model import Oracle
 from abnfc.testgen.fuzz.input_structure import InputPiece, pieces, sort_of
+from abnfc.testgen.mutation_framing import framing_cases
 from abnfc.testgen.mutations import Mutation, MutationSite, mutations
 
 _PADDED = 3  # texts that are always sent with white space around them
@@ -53,11 +54,17 @@ def near_misses(
     # The generator's own near misses know each repeat's bounds, but choose their own texts.
     if len(taken) >= 0.9 * len(made):
         makers.append(generator.near_miss)
-    yield from (make(oracle.rule) for make in cycle(makers))
+    others = (make(oracle.rule) for make in cycle(makers))
+    # Where the grammar has counts, a third of the inputs test them. A few of those are valid.
+    for case in framing_cases(oracle.specification.module, oracle.rule, bases, random):
+        if not oracle.octets or max(case.text, default="") <= "\xff":
+            yield case.text
+            yield from islice(others, 2)
+    yield from others
 
 
 def _trees(oracle: Oracle, texts: Sequence[str]) -> _Trees:
-    """The first texts cover the grammar. The shortest come first in the result."""
+    """The trees of the first texts, which cover the grammar, sorted from the shortest."""
     chosen, room = [], _MAX_PARSED
     for text in texts:
         if len(text) <= room // 10:
@@ -67,7 +74,7 @@ def _trees(oracle: Oracle, texts: Sequence[str]) -> _Trees:
 
 
 def _families(trees: _Trees) -> list[Sequence[str]]:
-    """The texts with each rule in them, so that rare forms get their share of mutations."""
+    """For each rule, the texts that have it, so that rare forms get their share of mutations."""
     by_rule: dict[str, list[str]] = {}
     for text, nodes in trees.items():
         for rule in dict.fromkeys(node.rule for node in nodes):

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from abnfc import protocols, styles
 from abnfc.protocols import Module, Node
+from abnfc.testgen.mutation_ties import edited, ties_of
 from abnfc.testgen.mutations import RandomMutations, any_of, nodes_by_rule
 from abnfc.testgen.semantics.semantics_entries import Semantics, Values
 from abnfc.testgen.semantics.violations import Violation, nodes_of, violations
@@ -151,7 +152,7 @@ class CheckedGenerator:
         return "".join([*pieces, text[done:]])
 
     def _drawn_again(self, failure: Violation) -> str:
-        """The failing node, or only one of its children."""
+        """A new text for the failing node, in which perhaps only one child is new."""
         node = failure.node
         has_values = failure.rule.lower() in map(str.lower, self._options["overrides"])
         if has_values or not node.children or self._random.random() >= 0.5:
@@ -161,7 +162,7 @@ class CheckedGenerator:
         return node.text[:before] + self._part(child.rule) + node.text[after:]
 
     def _passing_alone(self, rule: str, part: str) -> str:
-        """As far as it can be mended without the tree of the whole, which is slow."""
+        """Mend a part as far as is possible without the whole text's tree, which is slow."""
         checks = [check for check in self._checks if check.arguments == 1]
         for _ in range(_MENDINGS):
             if not (found := [*violations(checks, self._module.parse(rule, part))]):
@@ -203,10 +204,12 @@ class CheckedGenerator:
                         return miss
         groups = [*nodes_by_rule(tree).values()]  # so that rare rules get their share
         self._mutations.borrow_from(nodes[0] for nodes in groups)
+        ties = ties_of(self._module, rule, text)
         for _ in range(_MUTATIONS):
             node = any_of(any_of(groups, self._random), self._random)
             if mutation := self._mutations.within(text, node):
-                miss = mutation.applied(text)
+                edit = mutation.start, mutation.end, mutation.new
+                miss = edited(text, [edit], ties)
                 with suppress(self._module.Undecided):
                     if self._can_send(miss) and not self._module.accepts(rule, miss):
                         return miss

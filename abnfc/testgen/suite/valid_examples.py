@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from abnfc.grammar.model import Call, Repetition
 from abnfc.testgen.abnf_derivation import MatchedPiece, Path, derive
+from abnfc.testgen.mutation_ties import Tie, ties_of
 from abnfc.testgen.suite.example_generators import Looks, generated
 from abnfc.testgen.suite.suite_request import SuiteRequest
 
@@ -31,6 +32,7 @@ class Occurrence:
     parent: "Occurrence | None"
     index: int  # among the parent's parts
     callers: tuple[EditSite, ...]  # innermost first
+    ties: list[Tie]  # of the whole text
 
     @property
     def matched(self) -> str:
@@ -45,7 +47,7 @@ class ValidExample:
 
 
 def valid_examples(request: SuiteRequest) -> list[ValidExample]:
-    """The plain ones first, then by length. May raise the module's `CannotGenerate`."""
+    """Sorted by looks, then by length. May raise the module's `CannotGenerate`."""
     has_real_values = request.oracle.semantics or "_restyle" in request.generating
     found: dict[str, ValidExample] = {}
     for text, looks in dict.fromkeys(generated(request)):
@@ -68,7 +70,8 @@ def _example(request: SuiteRequest, text: str, looks: Looks) -> ValidExample | N
         return None
 
     root = derive(request.grammar, request.rule, text, tree)
-    occurrences, todo = [], [Occurrence(text, root, _WHOLE, None, 0, ())]
+    ties = ties_of(request.oracle.module, request.rule, text)
+    occurrences, todo = [], [Occurrence(text, root, _WHOLE, None, 0, (), ties)]
     while todo:
         occurrences.append(outer := todo.pop())
         todo += reversed(_inside(outer))
@@ -81,14 +84,20 @@ def _inside(outer: Occurrence) -> list[Occurrence]:
         callers = outer.site, *callers[: _CALLERS - 1]
     return [
         Occurrence(
-            outer.text, part, EditSite(part.rule.key, part.path), outer, index, callers
+            outer.text,
+            part,
+            EditSite(part.rule.key, part.path),
+            outer,
+            index,
+            callers,
+            outer.ties,
         )
         for index, part in enumerate(outer.piece.parts)
     ]
 
 
 def _with_small_numbers(example: ValidExample, digit: str) -> str:
-    """Each number of limited width as 01, 0001...: likely a real month or hour."""
+    """Each number of limited width becomes 01, 0001 or so, which is a real month or hour."""
     chars = list(example.text)
     for each in example.occurrences:
         piece, text = each.piece, each.matched

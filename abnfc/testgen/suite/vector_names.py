@@ -11,6 +11,7 @@ from abnfc.grammar.model import (
     Grammar,
     Repetition,
 )
+from abnfc.testgen.mutation_ties import edited
 from abnfc.testgen.mutations import Mutation, described
 from abnfc.testgen.suite.suite_request import SuiteRequest
 from abnfc.testgen.suite.valid_examples import Occurrence
@@ -40,7 +41,8 @@ def as_it_is(request: SuiteRequest, new: Occurrence) -> SuiteCase:
 def mutated(request: SuiteRequest, at: Occurrence, mutation: Mutation) -> SuiteCase:
     part = _cut(_abnf(request.grammar, at.piece.expr, is_part=True))
     why = f"{at.piece.rule.name}: {described(mutation, part)}"
-    return SuiteCase(mutation.applied(at.text), why, at.text)
+    edit = mutation.start, mutation.end, mutation.new
+    return SuiteCase(edited(at.text, [edit], at.ties), why, at.text)
 
 
 def _taken(grammar: Grammar, at: Occurrence) -> str:
