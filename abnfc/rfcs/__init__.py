@@ -1,4 +1,4 @@
-"""Finding and fetching RFCs; their citations and errata."""
+"""Finding and fetching RFCs; their errata."""
 
 import os
 from collections.abc import Callable, Iterable

@@ -1,14 +1,39 @@
 """Work out what one erratum does to an RFC's rules."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from abnfc.rfcs.errata import Erratum, rules_in
+from abnfc.documents import line_shapes
 from abnfc.syntax import printer, tree
+from abnfc.syntax.parser import parse
 from abnfc.syntax.restatements import says_the_same
+from abnfc.syntax.source import Block, Dialect, Source, numbered_lines
 
 _TOKEN = re.compile(r'"[^"\n]*"|<[^<>]*>|;.*|=/|[\w%.*#-]+|\S')
+# Reporters mark the lines that they change with a bar, and underline the change.
+_CHANGE_BAR = re.compile(r"^\|(?=\s)", re.MULTILINE)
+_UNDERLINE = re.compile(r"^[\s|]*[\^v]{1,200}[\s^]*$", re.MULTILINE)
+_MAILED_EQUALS = re.compile(r"(?<=\s)=3D(?=[\s/])")  # left over from quoted-printable
+_WORDS = re.compile(r"\s*[a-z]+(?: +[A-Za-z]+)+\s*")
+
+
+class Erratum(NamedTuple):
+    id: str
+    rfc: int
+    status: str
+    original: str
+    corrected: str
+
+    @property
+    def is_verified(self) -> bool:
+        return self.status == "Verified"
+
+    @property
+    def title(self) -> str:
+        """What messages call its text."""
+        return f"erratum {self.id}"
 
 
 class Correction(NamedTuple):
@@ -21,8 +46,8 @@ def corrected(
     definitions: list[tree.Definition], erratum: Erratum
 ) -> Correction | None:
     """None if the erratum changes no rule."""
-    quoted = rules_in(erratum.title, erratum.original)
-    offered = [d for d in rules_in(erratum.title, erratum.corrected) if not d.errors]
+    quoted = _rules_in(erratum.title, erratum.original)
+    offered = [d for d in _rules_in(erratum.title, erratum.corrected) if not d.errors]
     result = _with_part_replaced(definitions, erratum)
     if result is None:
         result = list(definitions)
@@ -33,6 +58,44 @@ def corrected(
     before = set(map(id, definitions))
     changed = [each.name for each in result if id(each) not in before]
     return Correction(erratum, result, [*dict.fromkeys(changed)]) if changed else None
+
+
+def _rules_in(title: str, text: str) -> list[tree.Definition]:
+    """The rules that stand among the sentences of an erratum's text."""
+    text = _CHANGE_BAR.sub(" ", _UNDERLINE.sub("", text.replace("\r\n", "\n")))
+    lines = numbered_lines(_MAILED_EQUALS.sub("=", text))
+    known = {
+        head[1].lower() for _, line in lines if (head := line_shapes.HEAD.match(line))
+    }
+    rules: list[list[tuple[int, str]]] = []
+    is_open = after_gap = False
+    for number, line in lines:
+        if line_shapes.HEAD.match(line):
+            rules.append([(number, line.lstrip())])
+            is_open = True
+        elif is_open and line.strip():
+            is_open = _goes_on(rules[-1], line, after_gap, known)
+            rules[-1] += [(number, f" {line}")] * is_open
+        after_gap = not line.strip()
+    blocks = [Block(rule) for rule in rules]
+    return parse(Source(title, blocks, True, dialect=Dialect.AS_PUBLISHED)).definitions
+
+
+def _goes_on(
+    rule: Sequence[tuple[int, str]], line: str, after_gap: bool, known: set[str]
+) -> bool:
+    if line_shapes.is_comment(line) or line_shapes.code(line).startswith("/"):
+        return True
+    if (
+        ";" in rule[-1][1]
+        and _WORDS.fullmatch(line)
+        and known.isdisjoint(line.lower().split())
+    ):
+        return False  # the comment has been wrapped
+    is_unfinished = "".join(line_shapes.code(text) for _, text in rule).endswith(
+        ("/", "=", "(")
+    )
+    return (is_unfinished or not after_gap) and not line_shapes.is_english(line, known)
 
 
 def _named(definitions: list[tree.Definition], name: str) -> list[tree.Definition]:
@@ -151,7 +214,7 @@ def _with_part_replaced(
         if text.lower().count(part) == 1 and len(part) < len(text):
             at = text.lower().index(part)
             text = text[:at] + _joined(new) + text[at + len(part) :]
-            match rules_in(erratum.title, text):
+            match _rules_in(erratum.title, text):
                 case [rule] if not rule.errors and not _is_same(rule, each):
                     patched[index] = replace(rule, rewritten=True)
     if len({rule.name.lower() for rule in patched.values()}) != 1:

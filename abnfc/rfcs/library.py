@@ -93,7 +93,7 @@ class Library:
         from abnfc.rfcs.download import download
 
         folder = cache_folder()
-        if not folder:  # nothing is kept, so the files last as long as this object
+        if not folder:  # there is no cache, so use a temporary folder
             self._scratch = self._scratch or tempfile.TemporaryDirectory()
             folder = Path(self._scratch.name)
         target = folder / "rfcs" / resource.rpartition("/")[2]
@@ -109,6 +109,6 @@ def _read(path: str, number: int) -> Document:
     except OSError as failure:
         raise refusal(Span(path), f"cannot read it: {failure.strerror}") from None
     text_files.check_size(path, len(data))
-    # Some old RFCs spell an author's name in Latin-1, and nobody can save them anew.
+    # Some old RFCs have an author's name in Latin-1, which must not make them unreadable.
     text = data.decode("utf-8-sig", errors="replace")
     return Document(path, text, published=data, filed_as=number)

@@ -1,4 +1,4 @@
-"""Which file a grammar came from, and whose it is."""
+"""A file that was read: its name, checksum, RFC number and copyright notice."""
 
 import hashlib
 import re
@@ -31,11 +31,11 @@ class Document:
     is_bundled: bool = False
     published: bytes | None = None  # an RFC's bytes, if they may not be `text` in UTF-8
     filed_as: int | None = None  # the number under which it was found
-    title: str = ""  # if it is only a part of the file, as an erratum is
+    title: str = ""  # the name of an erratum or a patch
 
     @property
     def name(self) -> str:
-        """Alike wherever the file lies, and whether or not it is packed."""
+        """The file's name without its folder and without `.gz`."""
         return self.title or file_names([self.path])[0].removesuffix(".gz")
 
     @property
@@ -46,8 +46,11 @@ class Document:
 
     @cached_property
     def sha256(self) -> str:
-        """Of an RFC as published. Other files count with LF and no byte-order mark,
-        so that a checkout on Windows builds the same module."""
+        """The checksum of an RFC's bytes as published.
+
+        For other files, line ends count as LF and a byte-order mark is left out, so
+        that a checkout on Windows builds the same module.
+        """
         data = self.published
         if data is None:
             data = re.sub("\r\n?", "\n", self.text).encode(errors="replace")
@@ -72,7 +75,7 @@ class Document:
         return self._related("obsoletes")
 
     def _related(self, word: str) -> list[int]:
-        """From a title block, an <rfc> element or kramdown's front matter."""
+        """The RFCs listed after `word` in a title block, <rfc> element or front matter."""
         numbers = r"(?:RFCs? ?|\d+|,(?:(?:  .*)?\r?\n +)?| (?! ))+"
         pattern = rf"(?:^{word}:? *\[?|\s{word}=[\"'])({numbers})"
         head = self.text[:_TITLE_BLOCK_SIZE]
