@@ -97,17 +97,14 @@ def settle_within(rfc: GrammarFile, by_user: Set[str]) -> None:
         bases = entry.bases
         if len(bases) < 2 or any(d.span.file != rfc.source.file for d in bases):
             continue
-        if _all_agree(bases, entry) or _prefer_one(entry, rfc):
+        variants = _variants(entry)
+        if len(variants) == 1 or _prefer_one(entry, variants, rfc):
             continue
         if not (entry.increments or key in by_user or any(d.errors for d in bases)):
-            _name_apart(entry, rfc)
+            _name_apart(entry, variants, rfc)
 
 
-def _all_agree(definitions: list[tree.Definition], entry: Entry) -> bool:
-    return all(agree(definitions[0], other, entry) for other in definitions[1:])
-
-
-def _prefer_one(entry: Entry, rfc: GrammarFile) -> bool:
+def _prefer_one(entry: Entry, variants: list[_Variant], rfc: GrammarFile) -> bool:
     """Drop the definitions that yield to another; false if that leaves a conflict."""
     reasons_to_yield: dict[str, Callable[[tree.Definition], bool]] = {
         "is only prose": lambda each: [*map(type, each.branches)] == [tree.Prose],
@@ -121,7 +118,7 @@ def _prefer_one(entry: Entry, rfc: GrammarFile) -> bool:
     best = entry.bases
     for why, yields in reasons_to_yield.items():
         best = [each for each in best if not yields(each)] or best
-        if _all_agree(best, entry):
+        if any(all(each in variant for each in best) for variant in variants):
             other = next(d for d in entry.bases if all(d is not b for b in best))
             message = f"rule {best[0].name} has two different definitions; this one is taken, as the other {why}"
             note = other.span, "the other is here"
@@ -133,12 +130,12 @@ def _prefer_one(entry: Entry, rfc: GrammarFile) -> bool:
     return False
 
 
-def _name_apart(entry: Entry, rfc: GrammarFile) -> None:
+def _name_apart(entry: Entry, variants: list[_Variant], rfc: GrammarFile) -> None:
     """Make `att-value-1`, `att-value-2` and so on. A use means its own section's.
 
     If all uses mean the same definition, that one keeps the name.
     """
-    name, space, variants = entry.head.name, rfc.space, _variants(entry)
+    name, space = entry.head.name, rfc.space
     meant = _meant_by_section(name.lower(), variants, rfc)
     in_use = set(meant.values())
     keeper = in_use.pop() if len(in_use) == 1 else None
@@ -165,6 +162,7 @@ def _name_apart(entry: Entry, rfc: GrammarFile) -> None:
 
 
 def _variants(entry: Entry) -> list[_Variant]:
+    """Group the definitions that agree. Proving that is slow, so it is done once."""
     variants: list[_Variant] = []
     for each in sorted(entry.bases, key=lambda each: each.span.line):
         if same := next((v for v in variants if agree(v[0], each, entry)), None):
