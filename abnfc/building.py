@@ -67,7 +67,7 @@ def build(
         untried=trips.untried,
         warnings=(*warnings, *emitted.warnings),
         up_to_date=up_to_date,
-        _unknowns=emitted.unknowns,
+        _remarks=tuple(filter(None, (emitted.unknowns, checked.caveats_sentence))),
     )
 
 

@@ -17,4 +17,5 @@ class BuildReport:
     untried: Mapping[str, str]  # why, by rule
     warnings: tuple[Diagnostic, ...]
     up_to_date: bool  # whether the output already held this module
-    _unknowns: str = ""  # a sentence on how many rules depend on an unknown, if any do
+    # Sentences on the unknowns, and on the comments that narrow or widen a rule.
+    _remarks: tuple[str, ...] = ()

@@ -88,8 +88,8 @@ def command(
         click.echo(warning, err=True)
     for why, rules in by_value(report.untried).items():
         click.echo(f"not tried: {some(rules)}: {why}")
-    if report._unknowns:
-        click.echo(report._unknowns)
+    for remark in report._remarks:
+        click.echo(remark)
     rules_made = counted(report.rules, "rule")
     trips = counted(report.round_trips, "round trip")
     click.echo(f"wrote {name}: {rules_made}, {trips}")
