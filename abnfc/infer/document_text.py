@@ -10,7 +10,6 @@ from abnfc.documents.pages import Line
 from abnfc.documents.text_files import normalized
 from abnfc.infer import citations
 from abnfc.infer.citations import Citations
-from abnfc.infer.prose_references import ELSEWHERE
 from abnfc.infer.source_claims import Claim, claims
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax import tree
@@ -56,8 +55,6 @@ class DocumentText:
         for each in self.definitions:
             extended = [tree.Name(each.span, each.name)] if each.incremental else []
             for node in [*extended, *tree.nodes_in(each)]:
-                if isinstance(node, tree.Prose) and node.text.endswith(ELSEWHERE):
-                    node = tree.Name(node.span, node.text.removesuffix(ELSEWHERE))
                 if isinstance(node, tree.Name):
                     uses.setdefault(node.name.lower(), []).append(node)
         return uses

@@ -125,14 +125,14 @@ class NameBinder:
     def _defined(
         self, name: str, numbers: Iterable[int], is_cited: bool = False
     ) -> list[RfcRule]:
-        """Classic BNF has plain words for names, so it counts only where it is cited."""
+        """A rule that a patch has added counts only if its RFC is cited for the name."""
         return [
             rule
             for number in numbers
             if number not in self.text.document.obsoletes
             if self.rules.may_define(number, name)
             if (rule := self.rules.defined(number, name))
-            if rule.has_base and (is_cited or not rule.is_classic)
+            if rule.has_base and (is_cited or not rule.is_added)
         ]
 
     def _settle(self, use: tree.Name, found: dict[RfcRule, Binding]) -> Binding:

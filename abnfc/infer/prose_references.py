@@ -6,9 +6,6 @@ from typing import NamedTuple
 from abnfc.grammar.core_rules import CORE
 from abnfc.syntax import tree
 
-# How the parser marks `host` in RFC 2616's rule Host, which is not that rule itself.
-ELSEWHERE = ", defined elsewhere"
-
 _NAME = r"['\"]?(?P<name>[a-z][\w-]*)['\"]?"
 _KIND = r"(?:\s+(?:rule|production|element|definition|ABNF|syntax))?"
 _VERB = (
@@ -79,7 +76,7 @@ def _pointer(prose: str) -> re.Match[str] | None:
     opening = next(filter(None, (each.match(prose) for each in _OPENINGS)), None)
     if not opening:
         return None
-    rest = prose[opening.end() :].removesuffix("elsewhere")
+    rest = prose[opening.end() :]
     description = opening.groupdict().get("description", "")
     if " of " in description or _QUALIFIES.search(f"{description} {rest}"):
         return None

@@ -28,7 +28,7 @@ class RfcRule(NamedTuple):
     number: int | None  # of that RFC
     has_base: bool  # it is written with `=`, and not only with `=/`
     is_defined: bool  # its base is more than a pointer to another RFC
-    is_classic: bool  # it is in classic BNF, as RFC 1034's `domain` is
+    is_added: bool  # only the RFC's patch has a rule of this name
 
 
 class RfcRules(Protocol):
@@ -201,7 +201,7 @@ class Evidence:
                 for number in numbers
                 if number not in self.unfit
                 if (rule := self.rules.defined(number, name))
-                if rule.has_base and not rule.is_classic
+                if rule.has_base and not rule.is_added
                 if claimed or is_spelt_alike(name, rule.name)
             ]
         return numbers

@@ -53,16 +53,15 @@ class CitedRules:
             home.number,
             bool(entry.bases),
             entry.is_defined,
-            home.is_classic,
+            entry.head.name.lower() in home.added,
         )
         self.entries[rule] = entry
         return rule
 
     def agree(self, first: RfcRule, other: RfcRule) -> bool:
-        pairs, resolve = [
-            (self.entries[first], self.entries[other])
-        ], self.resolver.name
-        for pair in pairs:  # which grows
+        resolve = self.resolver.name
+        pairs = [(self.entries[first], self.entries[other])]
+        for pair in pairs:  # the rules that a pair uses are appended to the list
             ours, theirs = map(self.resolver.original, pair)
             if ours is theirs:
                 continue
@@ -82,7 +81,11 @@ class CitedRules:
 
 
 def _entry(cited: "GrammarFile", name: str) -> Entry | None:
-    """Older RFCs write `absoluteURI` for `absolute-URI`, and their `Host` is not `host`."""
+    """The rule of that name, allowing for `absoluteURI` in place of `absolute-URI`.
+
+    `host` never means the header field `Host`. Where an RFC has both, its patch calls
+    the first `host-2`.
+    """
     key, entries = name.lower(), cited.space.entries
     keys = key, key.replace("-", ""), key.replace("-", "_"), key.replace("_", "-")
     entry = next(filter(None, map(entries.get, keys)), None)

@@ -1,6 +1,6 @@
 """One file as it was read: its rules, and what it says about them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,6 +21,7 @@ class GrammarFile(DocumentText):
     read_whole: Callable[[], "GrammarFile"] | None = None
     applied: list[Document] = field(default_factory=list)  # errata
     patch: Patch | None = None
+    added: Set[str] = frozenset()  # the names, in lower case, that only its patch has
     is_base: bool = False  # it was read for a profile, which has its definitions
 
     @property
@@ -47,11 +48,6 @@ class GrammarFile(DocumentText):
 
     def is_patched_at(self, span: Span) -> bool:
         return bool(self.patch and span.file == self.patch.document.title)
-
-    @property
-    def is_classic(self) -> bool:
-        """Whether its rules are in classic BNF."""
-        return any(block.conventions.is_classic for block in self.source.blocks[:1])
 
     @cached_property
     def whole(self) -> "GrammarFile":

@@ -284,6 +284,7 @@ def _patch(reading: GrammarFile, patch: patches.Patch) -> None:
     }
     reading.diagnostics = [each for each in reading.diagnostics if each not in stale]
     reading.definitions, reading.patch = after, patch
+    reading.added = {d.name.lower() for d in after} - {d.name.lower() for d in before}
 
 
 def _has_head(lowered: str, name: str) -> bool:

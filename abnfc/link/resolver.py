@@ -7,7 +7,7 @@ from abnfc.diagnostics import Span, refusal
 from abnfc.grammar.core_rules import CORE
 from abnfc.infer import prose_meanings
 from abnfc.infer.name_binder import Binding, NameBinder
-from abnfc.infer.prose_references import ELSEWHERE, Reference, reference
+from abnfc.infer.prose_references import Reference, reference
 from abnfc.infer.ranked_evidence import Weight
 from abnfc.link.cited_rules import CitedRules
 from abnfc.link.grammar_file import GrammarFile
@@ -194,9 +194,7 @@ class Resolver:
             found = self._resolution(reading, binding)
             if not found.entry and wanted.name.lower() in CORE and not found.missing:
                 return Resolution(core=wanted.name.lower(), reason="it is a core rule")
-        elif (
-            reading and node.text.removesuffix(ELSEWHERE).lower() == wanted.name.lower()
-        ):
+        elif reading and node.text.lower() == wanted.name.lower():
             return self.foreign(use, home)
         if not found.entry and (imported.entry or imported.rivals):
             return imported

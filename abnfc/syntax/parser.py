@@ -80,9 +80,7 @@ class _RuleTokens(NamedTuple):
         return kinds in (["name", "defined"], ["name", "foreign"])
 
 
-def parse(source: Source, strict: bool = False, follow: bool = False) -> Parsed:
-    if follow:  # until rfcs/errata.py gives its source a dialect
-        source = source._replace(dialect=Dialect.AS_PUBLISHED)
+def parse(source: Source, strict: bool = False) -> Parsed:
     reader = _READERS[source.dialect]
     liberties, diagnostics = _Liberties(strict), list(source.warnings)
     found = list(reader.rules(source))

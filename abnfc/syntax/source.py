@@ -22,7 +22,6 @@ class Conventions(NamedTuple):
 
     basis: Notation | None = None  # what it builds on, if not on ABNF
     is_abnf_only: bool = False  # it cites ABNF, and no RFC with an older notation
-    is_classic: bool = False  # BNF with its names in angle brackets
     implies_space: bool = False  # it says that all its rules imply white space
     # The words of the sentences in this section that forbid white space somewhere.
     ban: frozenset[str] = frozenset()

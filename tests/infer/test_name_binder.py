@@ -365,22 +365,3 @@ def test_a_comment_on_prose_says_whose_name_it_is(publish, verdicts, comment, ex
     publish(103, "other = 1*DIGIT")
     publish(200, f'pair = "=" entry\nentry = <token> ; {comment}', cites=BOTH)
     assert verdicts("rfc200", "pair", "=a|", "=1") == expected
-
-
-CLASSIC = """
-    <label> ::= <letter> [ <label> ] | "-"
-
-    <letter> ::= "a" | "b"
-    """
-
-
-def test_classic_bnf_is_used_only_where_it_is_cited(origins, publish, verdicts):
-    publish(103, CLASSIC)
-    assert "rfc103" not in origins('pair = label "="', cites=[103])["label"]
-    publish(200, 'pair = label "=" ; label is defined in [RFC103]', cites=[103])
-    assert verdicts("rfc200", "pair", "ab-=", "a1=") == "yn"
-
-
-def test_classic_bnf_with_anything_else_in_it_is_not_read(run, publish):
-    publish(103, CLASSIC.replace('"-"', "-"))
-    assert run("rules", "rfc103").exit_code == 2

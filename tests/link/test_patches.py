@@ -70,6 +70,17 @@ def test_a_patch_supplies_the_only_rule(publish, bundle, verdicts):
     assert verdicts("rfc9901", "word", "x", "y") == "yn"
 
 
+def test_a_rule_that_a_patch_adds_is_borrowed_only_if_its_rfc_is_cited_for_it(
+    publish, bundle, verdicts
+):
+    publish(9901, "A label is made of the letters a and b.")
+    bundle("patches/rfc9901.abnf", '; Section 1.\nlabel = 1*("a" / "b")\n')
+    publish(9902, 'pair = label "="', cites=[9901])
+    publish(9903, 'pair = label "=" ; label is defined in [RFC9901]', cites=[9901])
+    assert verdicts("rfc9902", "pair", "ab=", "a1=") == "??"
+    assert verdicts("rfc9903", "pair", "ab=", "a1=") == "yn"
+
+
 def test_an_erratum_that_is_asked_for_wins(publish, bundle, report, verdicts):
     publish(9901, 'word = "x" "1"')
     bundle("patches/rfc9901.abnf", '; Section 1.\nword = "y"\n')
