@@ -12,23 +12,18 @@ import click
 
 from abnfc.diagnostics import GrammarError
 from abnfc.grammar.analysis import reaching_unknowns
-from abnfc.link import Options, check_files
+from abnfc.link import Options, check_files, patches
 from abnfc.link.loader import Loader
 from abnfc.link.namespace import Namespace
 from tests.benchmarks.measuring import Row, ms
 from tests.rfcs import corpus
 
 TIMED = 40  # RFCs
-# The cause of an unknown, by the first of these that its reason has.
+# The cause of an unknown, by the code of its warning.
 CAUSES = {
-    "it is prose": "prose that does not have one meaning, or white space in doubt",
-    "in two ways": "two different definitions in one RFC",
-    "not in ABNF": "a name that is defined, but not in ABNF",
-    "--bind": "a name with candidates, but no evidence that decides",
-    "no RFC": "a name from a document that is no RFC",
-    "pass --fetch": "a name from an RFC that is not in the folder",
-    "which does not define": "a citation that is false, or not of a rule",
-    "": "a name that no cited RFC defines",
+    "two-definitions": "two different definitions in one RFC",
+    "missing-rfc": "a rule from an RFC that is not in the folder",
+    "undefined": "a name that no evidence binds, or a false citation",
 }
 
 
@@ -46,24 +41,17 @@ def outcome(number, folder):
         checked = check_files([f"rfc{number}"], Options(rfc_dirs=(str(folder),)))
     except GrammarError as failure:
         errors = [each for each in failure.diagnostics if each.severity == "error"]
-        cause = "does not load: a syntax error"
-        if errors[0].code == "no-rules":
-            cause = "does not load: it has no rules"
-        elif all("pass --fetch" in each.message for each in errors):
-            cause = "does not load: it needs an RFC that is not in the folder"
+        has_rules = errors[0].code != "no-rules"
+        cause = f"does not load: it has {'an error' if has_rules else 'no rules'}"
         details = [f"{Path(e.file).name}:{e.line}: {e.message}" for e in errors]
         return Outcome(number, False, False, {cause}, details, [])
     is_complete = not reaching_unknowns(checked.grammar)
     unknown = [each for each in checked.origins if not each.target and not is_complete]
-    causes = {
-        next(cause for sign, cause in CAUSES.items() if sign in each.reason)
-        for each in unknown
-    }
-    bindings = [
-        _shown(each)
-        for each in checked.origins
-        if each.target.startswith("rfc") and each.reason != "it is imported"
-    ]
+    codes = {each.code for each in checked.warnings_with(())} if unknown else ()
+    causes = {CAUSES[code] for code in codes if code in CAUSES}
+    if unknown and not causes:
+        causes = {"only prose that does not have one meaning, or white space in doubt"}
+    bindings = [_shown(o) for o in checked.origins if o.target.startswith("rfc")]
     return Outcome(number, True, is_complete, causes, [*map(_shown, unknown)], bindings)
 
 
@@ -77,10 +65,8 @@ def _shown(origin):
 def shares(outcomes):
     loading = sum(each.loads for each in outcomes)
     complete = sum(each.is_complete for each in outcomes)
-    for count, what in (loading, "load"), (
-        complete,
-        "have no rule that reaches an unknown",
-    ):
+    counts = {"load": loading, "have no rule that reaches an unknown": complete}
+    for what, count in counts.items():
         yield f"{count} of {len(outcomes)} RFCs ({count / len(outcomes):.1%}) {what}"
 
 
@@ -140,18 +126,27 @@ def rfcs_by_number(scratch):
 @click.option("--seed", default=0, help="For the order of the bindings.")
 @click.option("--timed/--untimed", default=True, help="Also time a sample.")
 def main(numbers, rfc_dir, tsv, bindings, seed, timed):
-    """Survey these RFCs, or all of the public data that have ABNF."""
+    """Survey these RFCs, or all of the public data that have ABNF.
+
+    The figures are given without patches and with them. The files are for the latter.
+    """
     numbers = list(numbers) or corpus.with_abnf()
     with tempfile.TemporaryDirectory() as scratch:
         folder = rfc_dir or corpus.unpack(Path(scratch))
+        with patches.switched_off():
+            _report("Without patches", [outcome(each, folder) for each in numbers])
         outcomes = [outcome(number, folder) for number in numbers]
+        _report("With patches", outcomes)
         _write(outcomes, tsv, bindings, seed)
-        print(*shares(outcomes), sep="\n")
-        causes = Counter(cause for each in outcomes for cause in each.causes)
-        for cause, count in causes.most_common():
-            print(f"{count:5}  {cause}")
         if timed:
             print(resolving(folder, _drawn(numbers)))
+
+
+def _report(title, outcomes):
+    print(f"{title}:", *shares(outcomes), sep="\n")
+    causes = Counter(cause for each in outcomes for cause in each.causes)
+    for cause, count in causes.most_common():
+        print(f"{count:5}  {cause}")
 
 
 def _write(outcomes, tsv, bindings, seed):
