@@ -51,5 +51,14 @@ class Engine:
         self, rule: str, text: str, max_steps: int
     ) -> tuple[Node[str], Node[str]] | None:
         """Of a text that the rule accepts. May raise the module's `Undecided`."""
-        trees = self._private["_two_trees"](rule, text, max_steps)
-        return (trees[0], trees[1]) if trees else None
+        start, _, view, _, finder = self._private["_request"](rule, None)
+        budget = self._private["_Budget"](max_steps)
+        pair = finder.two_derivations(start, text, budget, lenient=False)
+        if not pair:
+            return None
+        tables = [finder.laid_out(start, each, view, budget) for each in pair]
+        if start.constrained and tables[0] == tables[1]:
+            return None  # they differ only in what their constraints have noted
+        node = self._private["Node"]
+        first, second = (node(*finder.finished(text, t, view), 0) for t in tables)
+        return first, second

@@ -9,14 +9,18 @@ from abnfc.grammar.model import Grammar
 FILES = {
     "match": ("verdicts",),
     "explain": ("mismatch", "matcher"),
-    "parse": ("trees",),
+    "parse": ("trees", "reader"),
     "generate": ("generator",),
 }
 Parts = tuple[str, ...]
 ALL: Parts = tuple(FILES)
 
 # What a part needs in addition if the grammar has a constraint such as <N octets of A>.
-_CONSTRAINT_FILES: dict[str, tuple[str, ...]] = {}
+_CONSTRAINT_FILES: dict[str, tuple[str, ...]] = {
+    "match": ("constrained_cursor",),
+    "parse": ("constrained_trees",),
+    "generate": ("generating_constraints",),
+}
 FILES |= {f"{part}+constraints": files for part, files in _CONSTRAINT_FILES.items()}
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from abnfc.compile import generator_functions, places, quoting, recognizer_functions
 from abnfc.compile.module_parts import Parts
-from abnfc.grammar.analysis import min_length, min_lengths, reaching_unknowns
+from abnfc.compile.stretch_sites import stretch_sites
+from abnfc.grammar.analysis import min_length, min_lengths, reaching_unknowns, recalled
 from abnfc.grammar.characters import Partition, is_surrogate
 from abnfc.grammar.model import (
     Expr,
@@ -25,6 +26,8 @@ class RulePlan:
     title: str  # a literal
     docstring: str
     reaches_unknown: bool
+    is_constrained: bool
+    lacks: list[str]  # literals
     cases: list[recognizer_functions.PlaceCase]
     lines: list[generator_functions.CodeLine]
     returns: str
@@ -37,6 +40,10 @@ class ModulePlan:
     range_starts: list[str]
     range_classes: list[str]
 
+    @property
+    def has_constraints(self) -> bool:
+        return any(rule.is_constrained for rule in self.rules)
+
 
 def plan(grammar: Grammar, parts: Parts) -> ModulePlan:
     names, matches = python_names(grammar), can_match(grammar)
@@ -46,13 +53,15 @@ def plan(grammar: Grammar, parts: Parts) -> ModulePlan:
     def is_nullable(expr: Expr) -> bool:
         return min_length(expr, certain, unknown=None) == 0
 
+    sites = stretch_sites(grammar)
+    recalled_keys = {k for rule in grammar.rules.values() for k in recalled(rule.body)}
     rules, tests = [], set[Ranges]()
     for key, rule in grammar.rules.items():
-        lowered = places.lower(rule.body, matches)
+        lowered = places.lower(sites.bodies[key], matches)
         tests.update(_tests(lowered))
         generates = "generate" in parts
         lines = (
-            generator_functions.lines(rule.body, names, is_nullable)
+            generator_functions.lines(rule.body, names, is_nullable, recalled_keys)
             if generates
             else []
         )
@@ -63,6 +72,8 @@ def plan(grammar: Grammar, parts: Parts) -> ModulePlan:
                 title=quoting.string(rule.title),
                 docstring=quoting.docstring(text),
                 reaches_unknown=key in open_ended,
+                is_constrained=key in sites.constrained,
+                lacks=[quoting.string(each) for each in sites.lacking.get(key, ())],
                 cases=recognizer_functions.cases(lowered, grammar.rules, names),
                 lines=lines,
                 returns=generator_functions.return_type(lines),

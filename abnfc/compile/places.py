@@ -3,22 +3,29 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from abnfc.compile.stretch_sites import LastUse, Remembered
 from abnfc.grammar.characters import is_surrogate
 from abnfc.grammar.model import (
+    MAX_CODE_POINT,
     Alternation,
     Call,
     Chars,
     Concatenation,
+    Counted,
     Expr,
+    Ignoring,
     Ranges,
     Repetition,
+    Same,
     Text,
     Unknown,
+    UpTo,
     merged,
     spellings,
 )
 
 END = -1
+_ANY_CHARACTER = Chars(((0, MAX_CODE_POINT),), "any character")
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,31 @@ class Count:
     then: int
 
 
-Action = Shift | Take | Skip | Count
+@dataclass(frozen=True)
+class Enter:
+    """The start of a stretch of text that is remembered, or that a constraint watches."""
+
+    stretch: Remembered | Counted | Same | UpTo
+    then: int
+    is_last_use: bool = False
+
+
+@dataclass(frozen=True)
+class EnterIgnoring:
+    ignored: int  # the first place of B, which is read from there to the rule's end
+    opens_with_gap: bool
+    then: int
+
+
+@dataclass(frozen=True)
+class Leave:
+    """The end of the innermost stretch."""
+
+    is_measured: bool  # whether its constraint fixes its length
+    then: int
+
+
+Action = Shift | Take | Skip | Count | Enter | EnterIgnoring | Leave
 Actions = tuple[Action, ...]
 
 
@@ -72,6 +103,8 @@ def lower(body: Expr, matches: Callable[[Expr], bool]) -> list[Actions]:
     def renumbered(action: Action) -> Action:
         if isinstance(action, Count):
             action = replace(action, body=number[action.body])
+        if isinstance(action, EnterIgnoring):
+            action = replace(action, ignored=number[action.ignored])
         return replace(action, then=number[action.then])
 
     return [tuple(map(renumbered, builder.places[place])) for place in order]
@@ -116,6 +149,19 @@ class _Builder:
                 return actions
             case Call() | Unknown():
                 return (Take(expr, then),)
+            case Remembered((body,)):
+                return (Enter(expr, self._stretch(body, then, is_measured=False)),)
+            case LastUse((constraint,)):
+                (enter,) = self.actions(constraint, then)
+                assert isinstance(enter, Enter)
+                return (replace(enter, is_last_use=True),)
+            case Counted(body=body) | UpTo(body):
+                return (Enter(expr, self._stretch(body, then, is_measured=True)),)
+            case Same():
+                anything = Repetition(_ANY_CHARACTER, 0, None)
+                return (Enter(expr, self._stretch(anything, then, is_measured=True)),)
+            case Ignoring():
+                return self._ignoring(expr, then)
             case Concatenation(items):
                 for item in reversed(items[1:]):
                     then = self.place(self.actions(item, then))
@@ -126,6 +172,19 @@ class _Builder:
                 return tuple(action for each in reversed(lowered) for action in each)
             case Repetition():
                 return self._repetition(expr, then)
+
+    def _stretch(self, body: Expr, then: int, *, is_measured: bool) -> int:
+        """The first place of `body`, after which the stretch is left."""
+        return self.place(self.actions(body, self.place((Leave(is_measured, then),))))
+
+    def _ignoring(self, expr: Ignoring, then: int) -> Actions:
+        """A gap is passed over after a character, so one at the start needs its own way."""
+        first = self.actions(expr.ignored, END) if self.matches(expr.ignored) else ()
+        ignored = self.reserve()
+        self.places[ignored] = first or (Skip(END),)
+        body = self._stretch(expr.body, then, is_measured=False)
+        gap = self.place(self.actions(_ANY_CHARACTER, body))
+        return EnterIgnoring(ignored, True, gap), EnterIgnoring(ignored, False, body)
 
     def _repetition(self, expr: Repetition, then: int) -> Actions:
         if expr.high == 0 or not self.matches(expr.body):

@@ -21,6 +21,10 @@ def _checked(text: _Text) -> _Text:
     raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
 
 
+def _as_str(text: _Text) -> str:
+    return text if isinstance(text, str) else str(text, "latin-1")
+
+
 class _Alphabet:
     """Unicode in ranges: where each starts, and the first character of its class.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .cache import _Cache
 from .frames import _NO_UNKNOWNS
@@ -24,9 +24,14 @@ class _SlowStep(NamedTuple):
 class _Automaton:
     """It owns all that is cached for a grammar, in `cache`."""
 
+    states_class = _States
+    # The classes that run constrained rules, in a grammar that has any.
+    constrained_cursor: Any = None
+    constrained_trees: Any = None
+
     def __init__(self, grammar: _Grammar) -> None:
         self.grammar, self.cache = grammar, _Cache()
-        self.states = _States(grammar, self.cache)
+        self.states = self.states_class(grammar, self.cache)
         self.window = 32  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
         self._members: dict[int, list[int]] = self.cache.table()
@@ -34,8 +39,10 @@ class _Automaton:
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
 
     def start_row(self, name: str) -> _Row:
-        """Where a rule starts when no unknown stands for anything."""
-        state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
+        """Where a rule starts when no unknown stands for anything, if rows can run it."""
+        rule, state = self.grammar.named(name), self.states.unlearned
+        if not rule.constrained:
+            state = self.states.start(rule, _NO_UNKNOWNS)
         return self.cache.keep(self.start_rows, name, state.row)
 
     def members(self, classes: int) -> list[int]:

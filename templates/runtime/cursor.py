@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import length_hint
+from typing import NamedTuple
 
 from .alphabet import _CHUNK, _Text
 from .automaton import _Automaton
-from .errors import _NO_LIMIT, Undecided, _Budget
+from .errors import _NO_LIMIT, _Budget, _too_deep
 from .frames import _Allowed, _Frame
 from .items import _Unknown
 from .rules import _Rule
 from .states import _Row, _State
+
+
+class _Expected(NamedTuple):
+    """What can come next: characters of these classes, and these single characters."""
+
+    classes: int
+    chars: str = ""
+    missing: int = 0  # how many more characters a count asks for; -1 is too many to say
 
 
 class _Cursor:
@@ -39,13 +48,15 @@ class _Cursor:
         self.offset = 0  # how much of that it has taken
         self.is_dead = False  # whether the character there cannot be taken
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
-        start = automaton.states.start(rule, allowed)
-        self.row = self._enter(start)
+        self._start(rule, allowed)
         # The offsets at which the text could have ended.
-        self.ends = ([0] if start.ends else []) if record_ends else None
+        self.ends = ([0] if self.can_end() else []) if record_ends else None
+
+    def _start(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.row = self._enter(self.automaton.states.start(rule, allowed))
 
     def copy(self) -> _Cursor:
-        twin = object.__new__(_Cursor)
+        twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.budget = _Budget(self.budget.limit, self.budget.spent)
         twin.spilled = self.spilled.copy()
@@ -64,18 +75,29 @@ class _Cursor:
 
     def is_complete(self) -> bool:
         self.check_steps()
-        return not self.is_dead and self.state.ends
+        return not self.is_dead and self.can_end()
+
+    def can_end(self) -> bool:
+        """Whether the text up to `offset` matches."""
+        return self.state.ends
 
     def _live_frames(self) -> list[_Frame]:
         outer = self.spilled[-1].live if self.state.returns_to_spilled else ()
         return [frame for _, frame in (*self.state.live, *outer)]
 
-    def expected(self) -> int:
-        """The classes that could come at `offset`."""
+    def expected(self) -> _Expected:
+        """What could come at `offset`."""
         classes = 0
         for frame in self._live_frames():
             classes |= frame.first
-        return classes
+        return _Expected(classes)
+
+    def can_continue(self, *, is_octets: bool) -> bool:
+        if self.is_dead:
+            return False
+        alphabet, expected = self.automaton.grammar.alphabet, self.expected()
+        possible = alphabet.octets if is_octets else alphabet.everything
+        return bool(expected.classes & possible or expected.chars)
 
     def unknowns_met(self) -> frozenset[_Unknown]:
         """One that has been met is still there, as it can take whatever came since."""
@@ -83,10 +105,14 @@ class _Cursor:
 
     def read(self, text: _Text, start: int = 0) -> None:
         """Take as much of `text[start:]` as can be taken."""
-        classify, stop = self.automaton.grammar.alphabet.classify, len(text)
+        stop = len(text)
         self.length += stop - start
         if self.length > self.budget.limit:
             stop -= self.length - self.budget.limit
+        self._read(text, start, stop)
+
+    def _read(self, text: _Text, start: int, stop: int) -> None:
+        classify = self.automaton.grammar.alphabet.classify
         while start < stop and not self.is_dead:
             end = min(start + _CHUNK, stop)
             if self.ends is None:
@@ -156,8 +182,7 @@ class _Cursor:
 
     def _enter(self, state: _State) -> _Row:
         if state.depth > self.room:
-            limit = f"max_depth = {self.max_depth:,}"
-            raise Undecided(f"the text nests deeper than {limit}", reason="limit")
+            raise _too_deep(self.max_depth)
         if self.room < self.automaton.window and state.entries:
             # Near the limit, a blank row brings every character back here.
             return [*self.automaton.states.blank, state]

@@ -13,7 +13,7 @@ from .rules import _Rule
 class _Derivation:
     """The options taken within one call, as a linked list with the newest first.
 
-    An option `reads` a character, calls `callee`, or with neither ends the rule. A call's
+    An option `reads` characters, calls `callee`, or with neither ends the rule. A call's
     own derivation is `inner`; that of a tail call may follow in the same list instead.
     """
 
@@ -22,8 +22,8 @@ class _Derivation:
     def __init__(
         self,
         before: _Derivation | None = None,
-        rank: int = 0,
-        reads: bool = False,
+        rank: float = 0,
+        reads: int = 0,
         callee: _Rule | None = None,
         inner: _Derivation | None = None,
     ) -> None:

@@ -19,6 +19,11 @@ class Undecided(Exception):
         self.reason = reason
 
 
+def _too_deep(max_depth: int) -> Undecided:
+    message = f"the text nests deeper than max_depth = {max_depth:,}"
+    return Undecided(message, reason="limit")
+
+
 class _Budget:
     """The steps that one question may take. 0 is no limit."""
 

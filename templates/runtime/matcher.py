@@ -5,12 +5,12 @@ from __future__ import annotations
 from copy import copy
 
 from .alphabet import _checked, _Text
-from .compiled import _AUTOMATON, _GRAMMAR
+from .compiled import _GRAMMAR
 from .cursor import _Cursor
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided
 from .frames import _ALL_UNKNOWNS, _NO_UNKNOWNS
 from .mismatch import Mismatch, _Excerpt
-from .verdicts import _depends_on
+from .verdicts import _cursor, _depends_on
 
 
 class Matcher:
@@ -33,14 +33,7 @@ class Matcher:
         # Unknowns stand for nothing in the first run and for anything in the last. A run
         # that meets a limit gives way to its error.
         self._runs: list[_Cursor | Undecided] = [
-            _Cursor(
-                _AUTOMATON,
-                start,
-                allowed,
-                max_steps,
-                max_depth,
-                record_ends=record_ends,
-            )
+            _cursor(start, allowed, max_steps, max_depth, record_ends=record_ends)
             for allowed in passes
         ]
         self._excerpt = _Excerpt()
@@ -83,10 +76,7 @@ class Matcher:
     @property
     def can_continue(self) -> bool:
         """Whether a longer text could match, if need be by way of an unknown."""
-        cursor = self._lenient()
-        alphabet = _GRAMMAR.alphabet
-        possible = alphabet.octets if self._is_str is False else alphabet.everything
-        return not cursor.is_dead and bool(cursor.expected() & possible)
+        return self._lenient().can_continue(is_octets=self._is_str is False)
 
     @property
     def ends(self) -> set[int]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 from typing import NamedTuple
 
-from .alphabet import _CHUNK, _Alphabet, _checked, _Text
+from .alphabet import _CHUNK, _Alphabet, _as_str, _checked, _Text
 from .compiled import _GRAMMAR
-from .cursor import _Cursor
+from .cursor import _Cursor, _Expected
 from .errors import _MAX_DEPTH, _MAX_STEPS
 from .rules import _Rule
 from .verdicts import _judged
@@ -70,9 +70,13 @@ class _Excerpt:
             self.after += _as_str(piece[taken : taken + _SHOWN_AFTER - len(self.after)])
 
     def mismatch(self, rule: _Rule, cursor: _Cursor, is_octets: bool) -> Mismatch:
-        stop = 0x100 if is_octets else 0x110000
-        expected = _set_in_words(_GRAMMAR.alphabet, cursor.expected(), stop)
-        if cursor.state.ends:
+        stop, unit = (0x100, "octet") if is_octets else (0x110000, "character")
+        wanted = cursor.expected()
+        if wanted.missing and not self.after:
+            expected = [_count_in_words(wanted.missing, unit)]
+        else:
+            expected = _set_in_words(_GRAMMAR.alphabet, wanted, stop)
+        if cursor.can_end():
             expected.append("end of input")
         before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
         return Mismatch(
@@ -92,10 +96,6 @@ def _mismatch(rule: _Rule, text: _Text, cursor: _Cursor) -> Mismatch:
     return excerpt.mismatch(rule, cursor, is_octets=not isinstance(text, str))
 
 
-def _as_str(text: _Text) -> str:
-    return text if isinstance(text, str) else str(bytes(text), "latin-1")
-
-
 def _visible(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
@@ -106,14 +106,18 @@ def _in_words(char: str) -> str:
     return names.get(char, plain)
 
 
-def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
-    """The characters of these classes that are below `stop`, with runs as ranges."""
-    starts = [ord(char) for char in alphabet.starts if ord(char) < stop]
-    ranges = map(range, starts, [*starts[1:], stop])
+def _set_in_words(alphabet: _Alphabet, expected: _Expected, stop: int) -> list[str]:
+    """The expected characters that are below `stop`, with runs as ranges."""
+    classes, chars, _ = expected
+    edges = {*map(ord, alphabet.starts), *(ord(c) + n for c in chars for n in (0, 1))}
+    starts = sorted(code for code in edges if code < stop)
+
+    def is_expected(codes: range) -> bool:
+        char = chr(codes[0])
+        return bool(classes >> alphabet.class_of(char) & 1) or char in chars
+
     words = []
-    for is_in, group in groupby(
-        ranges, lambda codes: classes >> alphabet.class_of(chr(codes[0])) & 1
-    ):
+    for is_in, group in groupby(map(range, starts, [*starts[1:], stop]), is_expected):
         if is_in:
             adjacent = list(group)
             run = range(adjacent[0].start, adjacent[-1].stop)
@@ -122,3 +126,9 @@ def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
             else:
                 words += [_in_words(chr(code)) for code in run]
     return words
+
+
+def _count_in_words(count: int, unit: str) -> str:
+    if count < 0:
+        return f"over 10^99 more {unit}s"
+    return f"{count:,} more {unit}{'s' * (count > 1)}"

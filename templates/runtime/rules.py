@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .alphabet import _Alphabet
@@ -11,7 +11,11 @@ _END = -1  # the place where a rule is complete
 
 
 class _Rule:
-    """`recognize` is the rule's _match_* function, and `produce` its _generate_*."""
+    """`recognize` is the rule's _match_* function, and `produce` its _generate_*.
+
+    It is `constrained` if it reaches a constraint, or a text that a constraint needs.
+    It `lacks` the rules that its constraints refer to and that it does not reach.
+    """
 
     def __init__(
         self,
@@ -20,11 +24,14 @@ class _Rule:
         produce: Callable[..., Any] | None = None,
         *,
         reaches_unknown: bool = False,
+        constrained: bool = False,
+        lacks: Sequence[str] = (),
     ) -> None:
         self.key = title.lower()  # "rfc3986.host" for a borrowed rule
         self.name = title.rpartition(".")[2]
         self.recognize, self.produce = recognize, produce
         self.reaches_unknown = reaches_unknown
+        self.constrained, self.lacks = constrained, lacks
 
 
 class _Grammar:

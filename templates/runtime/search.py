@@ -20,6 +20,7 @@ class _Option(NamedTuple):
     rank: int
     callee: _Rule | None
     then: _Item | None  # None ends the rule
+    classes: int = 0  # those that it reads
 
 
 class _Invocation:
@@ -57,6 +58,9 @@ class _Task:
         self.offset, self.inner = offset, inner
 
 
+_Point = tuple[_Item | None, _Invocation, int]
+
+
 class _Search:
     """One search of one text, which the rule is known to accept.
 
@@ -79,10 +83,13 @@ class _Search:
         self.lenient, self.every_way = lenient, every_way
         alphabet = automaton.grammar.alphabet
         self.classes = [*alphabet.classify(text), alphabet.size]
+        self.end = len(text)
+        self.always_viable = 0  # classes that a move may read, whatever comes next
         self.is_exhaustive = every_way
+        self.root: _Invocation | None = None
         self.tasks: list[_Task] = []
         self.invocations: dict[tuple[_Rule, int], _Invocation] = {}
-        self.reached: dict[tuple[_Item | None, _Invocation, int], _Derivation] = {}
+        self.reached: dict[_Point, _Derivation] = {}
         self.viable: dict[tuple[_Item, int], list[_Option]] = {}
 
     def preferred(self, rule: _Rule) -> _Derivation:
@@ -96,7 +103,7 @@ class _Search:
         return (found, other) if other else None
 
     def _first(self, rule: _Rule) -> _Derivation:
-        goal = None, self._invoke(rule, 0, None), len(self.classes) - 1
+        goal = None, self._invoke(rule, 0, None), self.end
         while self.tasks and (self.is_exhaustive or goal not in self.reached):
             self._take(self.tasks.pop())
         self.tasks.clear()
@@ -106,15 +113,16 @@ class _Search:
         return found
 
     def _take(self, task: _Task) -> None:
-        rank, callee, then = task.option
+        rank, callee, then, classes = task.option
         offset, inner = task.offset, task.inner
-        if inner or not callee:
-            reads = bool(then and not callee)
-            way = _Derivation(task.before, rank, reads, callee, inner)
-            self._reach(then, task.invocation, offset + reads, way)
+        if classes:
+            self._read(task)
+        elif inner or not callee:
+            way = _Derivation(task.before, rank, 0, callee, inner)
+            self._reach(then, task.invocation, offset, way)
         elif then and then.place == _END and not self.every_way:
             # A tail call is part of its caller, which keeps right recursion linear.
-            way = _Derivation(task.before, rank, False, callee)
+            way = _Derivation(task.before, rank, 0, callee)
             self._reach(_Item(callee), task.invocation, offset, way)
         elif known := self.invocations.get((callee, offset)):
             self.is_exhaustive |= known.has_options_left(self.tasks)
@@ -124,10 +132,16 @@ class _Search:
         else:
             self._invoke(callee, offset, task)
 
+    def _read(self, task: _Task) -> None:
+        way = _Derivation(task.before, task.option.rank, 1)
+        self._reach(task.option.then, task.invocation, task.offset + 1, way)
+
     def _invoke(self, rule: _Rule, offset: int, caller: _Task | None) -> _Invocation:
         invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
         if caller:
             invocation.callers.append(caller)
+        else:
+            self.root = invocation
         self._reach(_Item(rule), invocation, offset, _Derivation())
         return invocation
 
@@ -135,11 +149,9 @@ class _Search:
         self, item: _Item | None, invocation: _Invocation, offset: int, way: _Derivation
     ) -> None:
         """Come to an item, or with None to the end of the invocation's rule."""
-        first = self.reached.setdefault((item, invocation, offset), way)
-        if first is not way:
-            first.rivals = first.rivals or []
-            first.rivals.append(way)
-        elif item:
+        if not self._is_first((item, invocation, offset), way):
+            return
+        if item:
             options = self._viable(item, self.classes[offset])
             self.budget.spend(_STEPS_PER_TASK * len(options))
             for option in options:
@@ -150,10 +162,18 @@ class _Search:
             for caller in invocation.callers:
                 self._resume(caller, offset, way)
 
+    def _is_first(self, point: _Point, way: _Derivation) -> bool:
+        """Note a way to a point. A later way becomes a rival of the first."""
+        first = self.reached.setdefault(point, way)
+        if first is not way:
+            first.rivals = first.rivals or []
+            first.rivals.append(way)
+        return first is way
+
     def _resume(self, caller: _Task, end: int, inner: _Derivation) -> None:
         self.budget.spend(_STEPS_PER_TASK)
         option = caller.option
-        if end > caller.offset and option.then and option.then.idle:
+        if end != caller.offset and option.then and option.then.idle:
             option = option._replace(then=option.then.after_reading())
         self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
 
@@ -162,15 +182,16 @@ class _Search:
         if (options := self.viable.get((item, cls))) is not None:
             return options
         allowed, options = _ALL_UNKNOWNS if self.lenient else _NO_UNKNOWNS, []
+        viable = 1 << cls | self.always_viable
         for rank, move in enumerate(self.options.at(item, self.lenient)):
             if move.callee:
                 start = self.automaton.states.frames.goal(move.callee, allowed).start
-                if start.ends or start.first >> cls & 1:
+                if start.ends or start.first & viable:
                     options.append(_Option(rank, move.callee, move.then))
             elif not move.classes:
                 options.append(_Option(rank, None, None))
-            elif move.classes >> cls & 1:
-                options.append(_Option(rank, None, move.then))
+            elif move.classes & viable:
+                options.append(_Option(rank, None, move.then, move.classes))
         options.reverse()
         self.viable[item, cls] = options
         return options

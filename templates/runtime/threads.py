@@ -37,11 +37,12 @@ _TreeRow = list[Any]
 class _Threads:
     """A state: a stack for each derivation, the preferred one first."""
 
-    __slots__ = ("restored", "row", "slow_steps", "stacks", "view")
+    __slots__ = ("loops", "restored", "row", "slow_steps", "stacks", "view")
 
     def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
         self.stacks, self.view = stacks, view
         self.row: _TreeRow = [*[None] * width, self]
+        self.loops = b""  # classes that are known to change nothing and pass no mark
         self.slow_steps: dict[int, _TreeStep] = {}
         self.restored: dict[_Stack, _Threads] = {}
 
@@ -106,24 +107,40 @@ class _TreeAutomaton:
             arrivals = {
                 s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
             }
-        if not 0 < len(arrivals) <= _MAX_THREADS:
+        view = threads.view
+        stacks, step = self._settled(tuple(arrivals), list(arrivals.values()), view)
+        step = step._replace(after=self._state(stacks, view))
+        members = self.automaton.members(alike) if alike >> cls & 1 else []
+        self._store(threads, step, [cls, *members])
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    def _settled(
+        self, stacks: tuple[_Stack, ...], origins: list[list[_Origin]], view: _View
+    ) -> tuple[tuple[_Stack, ...], _TreeStep]:
+        """The stacks without what is spilled, and all of the step but its state."""
+        if not 0 < len(stacks) <= _MAX_THREADS:
             raise _NeedsSearch
-        stacks, view = tuple(arrivals), threads.view
-        origins: _Origins = list(arrivals.values())
-        if all(ways == [(n, ())] for n, ways in enumerate(arrivals.values())):
-            origins = None
+        is_quiet = all(ways == [(n, ())] for n, ways in enumerate(origins))
         charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
         if spilled := _part_to_spill(stacks):
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
         elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
             charge += _UNSPILLED_STEPS
-        step = _TreeStep(self._state(stacks, view), origins, charge, spilled)
-        if step.after and not charge and not spilled:
-            entry = threads.row[cls] = step.after.row, origins
-            for member in self.automaton.members(alike) if alike >> cls & 1 else ():
-                threads.row[member] = entry
-        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+        return stacks, _TreeStep(None, None if is_quiet else origins, charge, spilled)
+
+    def _store(self, threads: _Threads, step: _TreeStep, classes: list[int]) -> None:
+        """Put a step in the row, unless it is a slow one."""
+        if step.after and not step.charge and not step.spilled:
+            entry = step.after.row, step.origins
+            for cls in classes:
+                threads.row[cls] = entry
+            if (
+                step.after is threads
+                and not step.origins
+                and max(classes, default=0) < 256
+            ):
+                threads.loops += bytes(classes)
 
     @property
     def _spilled_bit(self) -> int:

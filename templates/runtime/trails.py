@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .alphabet import _CHUNK, _Text
 from .errors import _Budget
 from .nodes import _CELLS, _STEPS_PER_NODE, _Label, _Table
 from .paths import _NeedsSearch, _View
 from .rules import _Rule
 from .stacks import _Stack
-from .threads import _Origin, _Origins, _Threads, _TreeAutomaton, _TreeRow
+from .threads import _Origin, _Origins, _Threads, _TreeAutomaton, _TreeRow, _TreeStep
 
 # The offset and the origins of each step that passed a mark or renumbered a thread. After
 # the last there is one thread, which has matched the whole text.
@@ -41,6 +43,24 @@ def _trail(
     return trail
 
 
+def _follow_rows(
+    row: _TreeRow, classes: Sequence[int], start: int, trail: _Trail
+) -> tuple[_TreeRow, int]:
+    """Take steps for as long as the rows hold them. Returns the row and offset reached."""
+    loops = row[-1].loops
+    if loops and type(classes) is bytes and not classes.translate(None, loops):
+        return row, start + len(classes)
+    offset = start
+    try:
+        for offset, cls in enumerate(classes, start):
+            row, origins = row[cls]
+            if origins:
+                trail.append((offset, origins))
+    except TypeError:  # there is None in place of a step
+        return row, offset
+    return row, start + len(classes)
+
+
 class _SlowSteps:
     """The part of a run that a row cannot do: learning, spilling and paying."""
 
@@ -61,6 +81,10 @@ class _SlowSteps:
             threads = threads.restored.get(outer) or self.automaton.restored(
                 threads, outer
             )
+        return self.taken(step, offset)
+
+    def taken(self, step: _TreeStep, offset: int) -> tuple[_TreeRow, _Origins]:
+        assert step.after
         if step.charge:
             self.budget.spend(step.charge)
             self.charged += step.charge

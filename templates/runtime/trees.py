@@ -1,25 +1,25 @@
-"""Trees and ambiguity: by the fast way where it can, and otherwise by a search."""
+"""Trees and ambiguity: the functions that users call."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, NamedTuple, overload
 
 from .alphabet import _checked, _Text
 from .compiled import _AUTOMATON, _GRAMMAR
-from .derivations import _table_from_derivation
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
 from .mismatch import Mismatch, _mismatch
 from .nodes import _CELLS, _FINISH, _START, Node, _Label, _Table
 from .paths import _NeedsSearch, _View
 from .rules import _Rule
-from .search import _Search
-from .threads import _TreeAutomaton
-from .trails import _has_two_trees, _table_from_trail, _trail
+from .trails import _table_from_trail
+from .tree_finder import _TreeFinder
 from .verdicts import _judged
 
-_TREES = _TreeAutomaton(_AUTOMATON)
+# For a rule without constraints, and then for a rule with them if the grammar has any.
+_FINDERS: list[_TreeFinder] = [
+    kind(_AUTOMATON) for kind in (_TreeFinder, _AUTOMATON.constrained_trees) if kind
+]
 _REQUESTS: dict[tuple[str, tuple[str, ...] | None], _Request] = _AUTOMATON.cache.table()
 
 
@@ -53,9 +53,9 @@ def parse(
 
     With `keep`, only the root and those rules have nodes, which is much faster.
     """
-    source: Any = _source(text)
     request = _request(rule, None if keep is None else _names(keep))
-    return Node(source, _table(request, source, max_steps, max_depth), 0)
+    source, table = _tree(request, _source(text), max_steps, max_depth)
+    return Node(source, table, 0)
 
 
 @overload
@@ -85,8 +85,8 @@ def captures(
     max_depth: int = _MAX_DEPTH,
 ) -> dict[str, Any]:
     """For each rule that is named, the text of its first node in the tree, or None."""
-    source, names = _source(text), _names(names)
-    table = _table(_request(rule, names), source, max_steps, max_depth)
+    names = _names(names)
+    source, table = _tree(_request(rule, names), _source(text), max_steps, max_depth)
     found: dict[str, Any] = dict.fromkeys(names)
     for name in names:
         key = name.lower()
@@ -109,9 +109,10 @@ def is_ambiguous(
     cursor = _judged(start, source, max_steps, max_depth)
     if not cursor.is_complete():
         return False
-    if _is_ambiguous(start, source, cursor.budget, lenient=False):
+    finder = _FINDERS[start.constrained]
+    if finder.is_ambiguous(start, source, cursor.budget, lenient=False):
         return True
-    if start.reaches_unknown and _is_ambiguous(
+    if start.reaches_unknown and finder.is_ambiguous(
         start, source, cursor.budget, lenient=True
     ):
         raise Undecided("a second tree depends on text that the grammar leaves open")
@@ -132,6 +133,8 @@ class _Request(NamedTuple):
     rule: _Rule
     label: _Label
     view: _View
+    wide_view: _View  # what the finder works with
+    finder: _TreeFinder
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
@@ -150,29 +153,33 @@ def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
     rule, view = _GRAMMAR.named(name), _View()
     if keep is not None:
         view = _View(frozenset(r for each in keep for r in _GRAMMAR.all_named(each)))
-    request = _Request(rule, _TREES.options.label(rule), view)
+    finder = _FINDERS[rule.constrained]
+    label = finder.threads.options.label(rule)
+    request = _Request(rule, label, view, finder.widened(view), finder)
     return _AUTOMATON.cache.keep(_REQUESTS, (name, keep), request, len(keep or ()))
 
 
-def _table(
+def _tree(
     request: _Request, text: str | bytes, max_steps: int, max_depth: int
-) -> _Table:
-    rule, label, view = request
+) -> tuple[Any, _Table]:
+    """The text that the nodes take theirs from, and their table."""
+    rule, label, view, wide_view, finder = request
     budget = _Budget(max_steps)
     # A character nests one level at most, so a short text needs no verdict beforehand.
     is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
     if is_judged:
         budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
     try:
-        trail = _trail(_TREES, rule, text, view, budget)
+        trail = finder.trail(rule, text, wide_view, budget)
     except _NeedsSearch:
-        pass
+        trail = None
+    if trail is not None:
+        table = _table_from_trail(trail, label, len(text), budget)
     else:
-        return _table_from_trail(trail, label, len(text), budget)
-    if not is_judged:
-        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
-    found = _Search(_AUTOMATON, _TREES.options, text, budget).preferred(rule)
-    return _table_from_derivation(rule, found, _TREES.options.label, view.kept, budget)
+        if not is_judged:
+            budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+        table = finder.searched(rule, text, wide_view, budget)
+    return finder.finished(text, table, view)
 
 
 def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> int:
@@ -181,23 +188,3 @@ def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -
     if not cursor.is_complete():
         raise ParseError(_mismatch(rule, text, cursor))
     return cursor.budget.spent
-
-
-def _is_ambiguous(rule: _Rule, text: _Text, budget: _Budget, *, lenient: bool) -> bool:
-    with suppress(_NeedsSearch):
-        view = _View(lenient=lenient, every_way=True)
-        return _has_two_trees(_trail(_TREES, rule, text, view, budget))
-    search = _Search(
-        _AUTOMATON, _TREES.options, text, budget, lenient=lenient, every_way=True
-    )
-    return search.two(rule) is not None
-
-
-def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
-    """For `abnfc check --ambiguity`: two trees of a text that has them."""
-    rule, budget, options = _GRAMMAR.named(name), _Budget(max_steps), _TREES.options
-    pair = _Search(_AUTOMATON, options, text, budget, every_way=True).two(rule)
-    return [
-        Node(text, _table_from_derivation(rule, each, options.label, None, budget), 0)
-        for each in pair or ()
-    ]

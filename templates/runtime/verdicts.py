@@ -40,9 +40,7 @@ def end_positions(
         raise IndexError(f"start {start} is outside the text")
 
     def ends(allowed: _Allowed) -> set[int]:
-        cursor = _Cursor(
-            _AUTOMATON, goal, allowed, max_steps, max_depth, record_ends=True
-        )
+        cursor = _cursor(goal, allowed, max_steps, max_depth, record_ends=True)
         cursor.read(text, start)
         cursor.check_steps()
         return {start + length for length in cursor.ends or ()}
@@ -69,12 +67,26 @@ def _matches(name: str, text: _Text) -> bool:
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
 
+def _cursor(
+    rule: _Rule,
+    allowed: _Allowed,
+    max_steps: int,
+    max_depth: int,
+    *,
+    record_ends: bool = False,
+) -> _Cursor:
+    kind: type[_Cursor] = _AUTOMATON.constrained_cursor if rule.constrained else _Cursor
+    return kind(
+        _AUTOMATON, rule, allowed, max_steps, max_depth, record_ends=record_ends
+    )
+
+
 def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
     """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
     text = _checked(text)
 
     def run(allowed: _Allowed) -> _Cursor:
-        cursor = _Cursor(_AUTOMATON, rule, allowed, max_steps, max_depth)
+        cursor = _cursor(rule, allowed, max_steps, max_depth)
         cursor.read(text)
         return cursor
 

@@ -71,7 +71,7 @@ def test_a_cursor_stays_before_the_character_that_it_cannot_take(automaton):
         for _ in "cold", "warm":
             cursor = cursor_after(automaton, "sum", "a" * length + ")" + "a" * 20)
             assert (cursor.is_dead, cursor.offset) == (True, length)
-            assert cursor.expected() == 1 << A
+            assert cursor.expected().classes == 1 << A
 
 
 def test_an_unknown_stands_for_nothing_or_for_anything(automaton):

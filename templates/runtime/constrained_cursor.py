@@ -1,0 +1,268 @@
+"""A cursor for a rule with constraints: it keeps one state for each context."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import length_hint
+
+from .alphabet import _CHUNK, _as_str, _Text
+from .constrained_automaton import _ConstrainedAutomaton, _SpilledPart
+from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
+from .cursor import _Cursor, _Expected
+from .errors import Undecided, _too_deep
+from .events import _HUGE_COUNT
+from .frames import _Allowed
+from .items import _Unknown
+from .literals import _first_classes
+from .rules import _Rule
+from .states import _Row, _State
+from .stretches import _CountedStretch, _DelimiterAhead, _IgnoringStretch, _SameStretch
+
+_LONG_CHUNK = 16 * _CHUNK
+_SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
+_FREE_CONTEXTS = 16  # a step is charged for those beyond this
+_STEPS_PER_CONTEXT = 100
+
+# The derivations that agree about their context and about what they have spilled.
+_Branches = dict[tuple[_Context, _SpilledPart | None], _State]
+
+
+class _ConstrainedCursor(_Cursor):
+    """Its states go along their rows until an event is possible or a context has to see a
+    character. That one character is then taken with care.
+
+    Between calls, the offsets in its contexts count from the next character.
+    """
+
+    automaton: _ConstrainedAutomaton
+
+    def _start(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.rule, self.is_lenient = rule, allowed != frozenset()
+        start = self.automaton.states.start(rule, allowed)
+        self.branches: _Branches = {(_Context(), None): start}
+        self.met: frozenset[_Unknown] = frozenset()
+        self.lacking = ""  # a rule that a constraint needed, and that cannot have come
+
+    def can_end(self) -> bool:
+        return self._can_end(self.branches, "", 0)
+
+    def _can_end(self, branches: _Branches, text: str, offset: int) -> bool:
+        for (context, _), state in self._with_events(branches, text, offset).items():
+            if state.ends and not context.stretches:
+                return True
+        return False
+
+    def check_steps(self) -> None:
+        super().check_steps()
+        may_matter = self.rule.lacks and (
+            self.is_dead or not self.can_end() or self.ends
+        )
+        if may_matter and self.lacking:
+            raise Undecided(
+                f"the answer depends on the {self.lacking} that comes before the"
+                f" {self.rule.name}; match a rule that holds them both"
+            )
+
+    def unknowns_met(self) -> frozenset[_Unknown]:
+        self._with_events(self.branches, "", 0)
+        return self.met
+
+    def expected(self) -> _Expected:
+        classes, chars, missing = 0, "", set[int]()
+        alphabet = self.automaton.grammar.alphabet
+        for context, _ in self.branches:
+            for at, stretch in enumerate(context.stretches):
+                if type(stretch) is _IgnoringStretch:
+                    outer = _Context((), context.stretches[:at])
+                    more = self._allowed_by(outer, stretch.gap_classes())
+                    classes, chars = classes | more.classes, chars + more.chars
+        for (context, _), state in self._with_events(self.branches, "", 0).items():
+            more = self._allowed_by(
+                context, _first_classes(state) & alphabet.everything
+            )
+            classes, chars = classes | more.classes, chars + more.chars
+            ends = [s.end for s in context.stretches if type(s) is _CountedStretch]
+            if ends and all(ends):
+                missing.add(ends[0])
+        least = min(missing, default=0)
+        return _Expected(classes, chars, -1 if least > _HUGE_COUNT // 2 else least)
+
+    def _allowed_by(self, context: _Context, classes: int) -> _Expected:
+        """Those of the classes, or of their characters, that the context lets come next."""
+        chars: set[str] | None = None
+        for stretch in context.stretches:
+            if type(stretch) is _CountedStretch and not stretch.end:
+                classes = 0
+            elif isinstance(stretch, (_SameStretch, _DelimiterAhead)):
+                chars = set(stretch.wanted(0))
+            elif type(stretch) is _IgnoringStretch:
+                if stretch.opens_with_gap:
+                    classes &= stretch.gap_classes()
+                elif stretch.left(0) is None:
+                    classes = 0
+        if chars is None:
+            return _Expected(classes)
+        class_of = self.automaton.grammar.alphabet.class_of
+        fitting = (
+            c for c in chars if classes >> class_of(c) & 1 and context.read(c, 0)
+        )
+        return _Expected(0, "".join(fitting))
+
+    def _read(self, text: _Text, start: int, stop: int) -> None:
+        size = _CHUNK
+        while start < stop and not self.is_dead:
+            end, size = min(start + size, stop), _LONG_CHUNK
+            before = self.branches, self.offset, self.budget.spent
+            self._read_piece(text[start:end])
+            if self.is_dead and end - start > 1:
+                # Looking ahead has dropped derivations that were bound to fail, though
+                # they might have got further. So go over the last part without looking.
+                end = start + self.offset - before[1]
+                self.branches, self.offset, self.budget.spent = before
+                self.is_dead = False
+                if self.ends:
+                    self.ends = [each for each in self.ends if each <= self.offset]
+                self._read_piece(text[start:end])
+                while end < stop and not self.is_dead:
+                    self._read_piece(text[end : end + 1])
+                    end += 1
+            start = end
+
+    def _read_piece(self, piece: _Text) -> None:
+        text, classes = _as_str(piece), self.automaton.grammar.alphabet.classify(piece)
+        branches, offset = self.branches, 0
+        while offset < len(text):
+            branches, reached = self._glide(branches, text, classes, offset)
+            if reached == offset:
+                if not (after := self._take(branches, text, offset, classes[offset])):
+                    self.is_dead = True
+                    break
+                branches, reached = after, offset + 1
+            offset = reached
+            if self.ends is not None and self._can_end(branches, text, offset):
+                self.ends.append(self.offset + offset)
+        self.branches = {}
+        for (context, spilled), state in branches.items():
+            self._add(self.branches, context.moved(text, offset, 0), spilled, state)
+        self.offset += offset
+
+    def _glide(
+        self, branches: _Branches, text: str, classes: Sequence[int], offset: int
+    ) -> tuple[_Branches, int]:
+        """Go on for as long as every state has a learned step that needs no care."""
+        stop = (
+            len(text) if len(branches) == 1 else min(len(text), offset + _CHUNK // 16)
+        )
+        for context, spilled in branches:
+            if self.room - (spilled.depth if spilled else 0) < self.automaton.window:
+                return branches, offset  # near max_depth, each step is checked
+            stop = context.horizon(text, offset, stop)
+            if self.ends is not None and _CountedStretch not in map(type, context[1]):
+                stop = min(stop, offset + 1)
+        reached = []
+        for state in branches.values():
+            row, stop = self._along(state.row, classes, offset, stop)
+            if stop == offset:
+                return branches, offset
+            reached.append((row, stop))
+        after = {}
+        for (key, state), (row, end) in zip(branches.items(), reached, strict=True):
+            if end > stop:
+                row, end = self._along(state.row, classes, offset, stop)
+            if end < stop:  # another thread has just dropped the cache
+                return branches, offset
+            after[key] = row[-1]
+        if len(branches) > _FREE_CONTEXTS:
+            self.budget.spend(len(branches) * (stop - offset))
+        return after, stop
+
+    def _along(
+        self, row: _Row, classes: Sequence[int], offset: int, stop: int
+    ) -> tuple[_Row, int]:
+        """The last row and offset before `stop`, or before a step that is not plain."""
+        unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
+        while offset < stop:
+            end = min(offset + size, stop)
+            rest = iter(classes[offset:end])
+            for cls in rest:
+                onward = row[cls]
+                if onward is unlearned or onward is dead:
+                    return row, end - length_hint(rest) - 1
+                row = onward
+            offset, size = end, min(2 * size, _CHUNK)
+            if stop - offset > _SHORT_RUN and row[classes[offset]] is row:
+                offset = _after_loop(row, classes, offset, stop)
+        return row, offset
+
+    def _take(self, branches: _Branches, text: str, offset: int, cls: int) -> _Branches:
+        """Take one character in each way that the contexts allow."""
+        after: _Branches = {}
+        for (context, spilled), state in branches.items():
+            for onward in context.read_in_gap(text, offset):
+                self._add(after, onward, spilled, state)
+        for (context, spilled), state in self._with_events(
+            branches, text, offset
+        ).items():
+            state, spilled = self._stepped(state, spilled, cls)
+            if state.entries and (read := context.read(text, offset)):
+                self._add(after, read, spilled, state)
+        if len(after) > _FREE_CONTEXTS:
+            self.budget.spend(_STEPS_PER_CONTEXT * (len(after) - _FREE_CONTEXTS))
+        return after
+
+    def _with_events(self, branches: _Branches, text: str, offset: int) -> _Branches:
+        """The branches, and those that events lead to without a character being read."""
+        found: _Branches = {}
+        todo = [(*key, state) for key, state in branches.items()]
+        for context, spilled, state in todo:
+            if spilled and state.returns_to_spilled:
+                state = self.automaton.restored(state, spilled.state)
+                spilled = spilled.below
+            if not self._add(found, context, spilled, state):
+                continue
+            if len(todo) > 10 * _MAX_CONTEXTS or len(found) > _MAX_CONTEXTS:
+                raise _too_many_contexts()
+            if self.is_lenient:
+                self.met = self.met.union(*[f.unknowns() for _, f in state.live])
+            for cls, event in self.automaton.events(state):
+                if onward := event.change(context, text, offset, *event.arguments):
+                    after, below = self._stepped(state, spilled, cls)
+                    todo.append((onward, below, after))
+                elif lacking := [n for n in event.recalls if n in self.rule.lacks]:
+                    self.lacking = lacking[0]
+        return found
+
+    def _add(
+        self,
+        branches: _Branches,
+        context: _Context,
+        spilled: _SpilledPart | None,
+        state: _State,
+    ) -> bool:
+        """Whether the state brings any derivation that was not there."""
+        if other := branches.get((context, spilled)):
+            state = self.automaton.states.union(other, state)
+        branches[context, spilled] = state
+        return state is not other
+
+    def _stepped(
+        self, state: _State, spilled: _SpilledPart | None, cls: int
+    ) -> tuple[_State, _SpilledPart | None]:
+        step = self.automaton.step(state, cls)
+        if not isinstance(step, _State):
+            step, charge, outer = step
+            self.budget.spend(charge)
+            if outer:
+                spilled = self.automaton.spilled(outer, spilled)
+        if step.depth + (spilled.depth if spilled else 0) > self.room:
+            raise _too_deep(self.max_depth)
+        return step, spilled
+
+
+def _after_loop(row: _Row, classes: Sequence[int], offset: int, stop: int) -> int:
+    """Skip in bulk the characters on which a row leads to itself, as in `*OCTET`."""
+    if not isinstance(classes, bytes):
+        return offset
+    loops = bytes([cls for cls, onward in enumerate(row[:256]) if onward is row])
+    others = classes[offset:stop].translate(None, loops)
+    return classes.index(others[0], offset) if others else stop

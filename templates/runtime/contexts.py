@@ -1,0 +1,100 @@
+"""Contexts: all that one derivation knows for its constraints, and an automaton does not."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .errors import Undecided
+from .stretches import (
+    _DelimiterAhead,
+    _IgnoringStretch,
+    _RememberedStretch,
+    _Stretch,
+    _Stretches,
+)
+
+_MAX_STRETCHES = 200  # that are open inside one another
+_MAX_CONTEXTS = 1000  # at one offset
+
+
+class _Context(NamedTuple):
+    values: tuple[tuple[str, str], ...] = ()  # the latest text of each N, by its name
+    stretches: _Stretches = ()  # those that are open, outermost first
+
+    def value(self, name: str) -> str | None:
+        for known, value in self.values:
+            if known == name:
+                return value
+        return None
+
+    def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
+        """Derivations that differ only in a value become one when it is forgotten."""
+        values, stretches = self
+        if len(stretches) == _MAX_STRETCHES:
+            message = f"more than {_MAX_STRETCHES} constraints lie inside one another"
+            raise Undecided(message, reason="limit")
+        if forget:
+            values = tuple([pair for pair in values if pair[0] != forget])
+        return _Context(values, (*stretches, stretch))
+
+    def left(self, text: str, offset: int) -> _Context | None:
+        """The context after the innermost stretch, if that can end at `offset`."""
+        values, stretches = self
+        at = len(stretches) - 1
+        while type(stretches[at]) is _DelimiterAhead:
+            at -= 1
+        stretch, ahead = stretches[at], stretches[at + 1 :]
+        if type(stretch) is _RememberedStretch:
+            latest = {**dict(values), stretch.name: stretch.value(text, offset)}
+            return _Context(tuple(sorted(latest.items())), stretches[:at] + ahead)
+        # A delimiter has to come within the stretch that holds its `up to`.
+        remains = None if ahead else stretch.left(offset)
+        return None if remains is None else _Context(values, stretches[:at] + remains)
+
+    def horizon(self, text: str, offset: int, stop: int) -> int:
+        """How far the automaton can read by itself. No further than `stop`."""
+        for stretch in self.stretches:
+            stop = stretch.horizon(text, offset, stop)
+        return stop
+
+    def read(self, text: str, offset: int) -> _Context | None:
+        """The context after a character that the automaton reads, if it may come."""
+        if not self.stretches:
+            return self
+        after: _Stretches = ()
+        for stretch in self.stretches:
+            if (onward := stretch.read(text, offset)) is None:
+                return None
+            after += onward
+        return _Context(self.values, after)
+
+    def read_in_gap(self, text: str, offset: int) -> list[_Context]:
+        """The contexts after a character that is ignored, so the automaton stands still.
+
+        It counts for the stretches outside the `ignoring`, but not for those inside.
+        """
+        values, stretches = self
+        found = []
+        for at, stretch in enumerate(stretches):
+            if type(stretch) is not _IgnoringStretch:
+                continue
+            ways = stretch.read_in_gap(text[offset])
+            if ways and (outer := _Context((), stretches[:at]).read(text, offset)):
+                inner = [s.moved(text, offset, offset + 1) for s in stretches[at + 1 :]]
+                found += [_Context(values, (*outer.stretches, w, *inner)) for w in ways]
+        return found
+
+    def moved(self, text: str, offset: int, to: int) -> _Context:
+        """The same, when the character that was due at `offset` is to come at `to`."""
+        if not self.stretches:
+            return self
+        moved = tuple([each.moved(text, offset, to) for each in self.stretches])
+        return _Context(self.values, moved)
+
+
+def _too_many_contexts() -> Undecided:
+    message = (
+        f"more than {_MAX_CONTEXTS:,} derivations disagree about a count or a text"
+        " that a constraint refers to"
+    )
+    return Undecided(message, reason="limit")
