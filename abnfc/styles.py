@@ -10,8 +10,6 @@ from functools import partial
 from inspect import signature
 from typing import Any, Protocol
 
-from abnfc.protocols import Generator
-
 Calls = Iterator[object]
 
 
@@ -80,13 +78,12 @@ def generator(
     _restyle: Callable[[Style], Any] | None = None,
     _own_branches_only: bool = False,
     **options: Any,
-) -> Generator:
+) -> Any:
     """The module's `Generator` with these options, in the style that `_restyle` builds.
 
     If that style has a method `expand(entry, draw)`, it is called in place of each rule's
     function. With `_own_branches_only`, coverage of a rule leaves out the rules it calls.
     """
-    made: Generator
     if _restyle and "_restyle" in signature(module.Generator).parameters:
         made = module.Generator(seed, _restyle=_restyle, **options)  # from abnfc 0.2
     else:
@@ -95,7 +92,7 @@ def generator(
         if _restyle and hasattr(made, "_settings"):
             _set_style(made, _restyle)
     if _own_branches_only:
-        _cover_own_branches(made)
+        made._coverage._finished = _FinishedOrForeign(made._coverage)
     return made
 
 
@@ -124,8 +121,13 @@ class _ExpandedEntries(dict[object, ChoicePoint]):
         return entry
 
 
-def _cover_own_branches(made: Any) -> None:
-    coverage, is_finished = made._coverage, made._coverage.is_finished
-    coverage.is_finished = lambda point: (
-        point.rule is not coverage.start.rule or is_finished(point)
-    )
+class _FinishedOrForeign(set[ChoicePoint]):
+    """The points that coverage passes over, with those of other rules than its start."""
+
+    def __init__(self, coverage: Any) -> None:
+        self.coverage = coverage
+
+    def __contains__(self, point: Any) -> bool:
+        return point.rule is not self.coverage._start.rule or super().__contains__(
+            point
+        )

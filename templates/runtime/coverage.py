@@ -22,11 +22,11 @@ class _Coverage:
     Routes prefer branches of at most `max_length`.
     """
 
-    def __init__(self, max_length: int, own_only: bool = False) -> None:
-        self.max_length, self.own_only = max_length, own_only
+    def __init__(self, max_length: int) -> None:
+        self.max_length = max_length
         self.taken: set[_Branch] = set()
         self._finished: set[_ChoicePoint] = set()  # every branch below these is taken
-        self.start: _ChoicePoint | None = None
+        self._start: _ChoicePoint | None = None
         self._routes: Iterator[_Approach] = iter(())
         self._nearest: _Approach | None = None
         self._untaken: set[_Branch] | None = None
@@ -59,16 +59,13 @@ class _Coverage:
             route = route.before
         return choices
 
-    def is_finished(self, point: _ChoicePoint) -> bool:
-        return point in self._finished
-
     def _is_wanted(self, branch: _Branch) -> bool:
         counts = branch.point.kind in ("alternation", "option")
         return counts and branch not in self.taken
 
     def _turn_to(self, start: _ChoicePoint) -> None:
-        if start is not self.start:
-            self.start, self._nearest, self._untaken = start, None, None
+        if start is not self._start:
+            self._start, self._nearest, self._untaken = start, None, None
             self._routes = chain(
                 self._reach(start, self.max_length), self._reach(start)
             )
@@ -83,8 +80,7 @@ class _Coverage:
         todo: list[tuple[_ChoicePoint, _Approach | None]] = [(start, None)]
         seen = {start}
         for point, before in todo:
-            is_foreign = self.own_only and point.rule is not start.rule
-            if is_foreign or self.is_finished(point):
+            if point in self._finished:
                 continue
             for branch in point.usable:
                 if branch.length <= longest:

@@ -43,9 +43,8 @@ class _Settings(NamedTuple):
     target_length: int  # choices that would go beyond this are not made
     max_length: int
     max_steps: int
-    draw_whole: Callable[[_Draw], _Calls] | None = (
-        None  # if the grammar has constraints
-    )
+    # In a grammar with constraints, a draw calls this in place of the start rule.
+    draw_whole: Callable[[_Draw], _Calls] | None = None
 
 
 class _Draw:
@@ -66,7 +65,9 @@ class _Draw:
     ) -> None:
         self.settings, self.start = settings, start
         self.style, self.coverage = settings.style, settings.coverage
-        self.expand, self.shortcuts = self.style.expand, settings.shortcuts
+        self.shortcuts = settings.shortcuts
+        # A subclass may set this, to do some work around each rule's function.
+        self.expand: Callable[[_ChoicePoint], _Calls] | None = None
         self.route = dict(route) if route else {}
         self.out: list[str] = []
         self.taken: set[_Branch] = set()
@@ -79,9 +80,8 @@ class _Draw:
         self.recursion_odds = 1 - 1 / stretch
         # Without this, a rule that calls itself often would always fill all the room.
         scale = settings.size or settings.depth + settings.spread + start.length // 8
-        self.steps, self.enough_steps = 0, min(
-            1024 + 64 * scale, settings.max_steps // 4
-        )
+        self.enough_steps = min(1024 + 64 * scale, settings.max_steps // 4)
+        self.steps = 0
 
     def run(self) -> str:
         """Rules yield their callees to this loop, so deep nesting needs no recursion."""
@@ -105,7 +105,7 @@ class _Draw:
                         continue
                 self.points = entry.points
                 self.depth_left -= 1
-                if inner := expand(entry, self) if expand else entry.produce(self):
+                if inner := expand(entry) if expand else entry.produce(self):
                     callers.append((calls, points))
                     calls, points = inner, entry.points
                     if self.steps > self.enough_steps:

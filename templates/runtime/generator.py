@@ -79,9 +79,6 @@ class Generator:
         octets: bool = False,
         max_output_len: int = 1 << 20,
         max_steps: int = 1 << 24,
-        # For abnfc's own tools: a style built on the chosen one, and see `_Coverage`.
-        _restyle: Callable[[_Style], _Style] | None = None,
-        _own_branches_only: bool = False,
     ) -> None:
         if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
             raise ValueError("depth, spread, size and limits cannot be negative")
@@ -104,11 +101,11 @@ class Generator:
             chosen = (_WeightedStyle if weights else _Style)(random, top)
         max_length = max_output_len or _NO_LIMIT
         target_length = max(_USUAL_LENGTH, 4 * spread) if size is None else size
-        is_usual = style == "wild" and not (coverage or size or weights or _restyle)
-        self._coverage = _Coverage(max_length, _own_branches_only)
+        is_usual = style == "wild" and not (coverage or size or weights)
+        self._coverage = _Coverage(max_length)
         self._settings = _Settings(
             entries=plan.entries,
-            style=_restyle(chosen) if _restyle else chosen,
+            style=chosen,
             overrides={rule.produce: source for rule, source in sources.items()},
             coverage=self._coverage if coverage else None,
             taken_before=self._coverage.taken,

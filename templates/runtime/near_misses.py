@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import floor
 from typing import NamedTuple
 
-from .choices import _Calls, _ChoicePoint, _Chooser
+from .choices import _Calls, _ChoicePoint
 from .draw import _Draw, _Settings
 from .mutations import (
     _cut_short,
@@ -58,10 +58,9 @@ class _NotedDraw(_Draw):
     def site_since(self, start: int) -> _MutationSite:
         return _MutationSite("", start, len(self.out))
 
-    def _expand(self, entry: _ChoicePoint, draw: _Chooser) -> _Calls:
+    def _expand(self, entry: _ChoicePoint) -> _Calls:
         start = len(self.out)
-        expand = self.style.expand
-        yield from (expand(entry, draw) if expand else entry.produce(draw)) or ()
+        yield from entry.produce(self) or ()
         self.rule_spans.append(range(start, len(self.out)))
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterator[None]:

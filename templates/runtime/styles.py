@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import floor
 from random import Random
 from typing import TypeVar
 
-from .choices import _Branch, _Calls, _ChoicePoint, _Chooser, _Specs
+from .choices import _Branch, _ChoicePoint, _Specs
 from .survey import _scalar_ranges
 
 _T = TypeVar("_T")
@@ -36,8 +36,6 @@ class _Style:
 
     def __init__(self, random: Random, top: int) -> None:
         self.random, self.top = random.random, top
-        # For a style that has work to do around each rule's function, or in its place.
-        self.expand: Callable[[_ChoicePoint, _Chooser], _Calls | None] | None = None
 
     def pick(self, items: Sequence[_T]) -> _T:
         return items[floor(self.random() * len(items))]

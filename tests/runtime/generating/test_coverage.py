@@ -1,3 +1,4 @@
+from abnfc import styles
 from tests.counting import calls
 from tests.runtime.generating.parts import entry, load
 
@@ -14,7 +15,7 @@ def test_a_route_leads_to_the_nearest_untaken_branch():
 
 
 def test_only_a_rules_own_branches_may_count():
-    assert load(GRAMMAR)._Coverage(100, own_only=True).untaken(entry(GRAMMAR)) == 2
+    assert styles.generator(load(GRAMMAR), _own_branches_only=True).uncovered("r") == 2
 
 
 def test_covering_is_linear_in_the_branches():
