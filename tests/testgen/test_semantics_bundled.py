@@ -12,6 +12,7 @@ from tests.shared_data import read_jsonl
 
 POST = "POST / HTTP/1.1\r\nHost: a\r\n"
 CHUNKED = POST + "Transfer-Encoding: chunked\r\n\r\n"
+TO_HEAD = "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\n"
 
 # By grammar and rule: valid texts, then texts that only the words forbid.
 VERDICTS = {
@@ -73,6 +74,8 @@ VERDICTS = {
     ("rfc9051", "command"): (
         [
             "a LOGIN {4}\r\nuser {4+}\r\npass\r\n",
+            "a LOGIN {4}\r\nuser {3}\r\na b\r\n",
+            "a SEARCH BODY {1}\r\nx SEEN\r\n",
             "a SELECT {0}\r\n\r\n",
             "a FETCH 4294967295 ALL\r\n",
         ],
@@ -94,7 +97,7 @@ VERDICTS = {
             CHUNKED + "1\r\na\r\n0\r\n\r\n",
             POST + "Transfer-Encoding: gzip, Chunked\r\n\r\n0\r\n\r\n",
             "HTTP/1.1 200 OK\r\n\r\nto the end",
-            "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\n",
+            TO_HEAD,
         ],
         [
             POST + "\r\nhello",
@@ -105,6 +108,8 @@ VERDICTS = {
             POST + "Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
             POST + "Transfer-Encoding: gzip\r\n\r\n",
             CHUNKED + "2\r\na\r\n0\r\n\r\n",
+            POST + "Transfer-Encoding: chunked, chunked\r\n\r\n0\r\n\r\n",
+            "GET : HTTP/1.1\r\nHost: a\r\n\r\n",
             "HTTP/1.1 204 \r\n\r\na",
         ],
     ),
@@ -157,6 +162,7 @@ def test_generated_mail_dates_are_real():
         ("Date: 31 Sep 1997 09:55 GMT", False),
         ("DATE : Thu, 21 Nov 1997 09:55 GMT", False),
         ("Date: soon", False),
+        ("Date: 21 Nov 2010 9:55:06 -0600", False),
         ("Date: 1 Jan 2000 00:00 Z\r\nReceived: by a; 30 Feb 2000 00:00 Z", False),
         ("Date: 1 Jan 2000 00:00 Z\r\nX-Date: 30 Feb 2000 00:00 Z", True),
         ("Date: 1 Jan 2000 00:00 Z\r\n\r\nDate: 30 Feb 2000 00:00 Z", True),
@@ -176,10 +182,28 @@ def test_the_timestamps_of_a_public_suite():
         assert valid == (case["verdict"] == "accept"), case["name"]
 
 
-def test_a_literal_that_could_end_elsewhere_is_never_called_invalid():
-    specification = bundled("rfc9051")
-    with pytest.raises(specification.Undecided, match="another tree"):
-        specification.accepts("command", "a LOGIN {4}\r\nuser {3}\r\na b\r\n")
+@pytest.mark.parametrize(
+    "profile, name, rule",
+    [
+        ("http", "rfc9112", "HTTP-message"),
+        ("imap", "rfc9051", "command"),
+        ("mail", "rfc5322", "date-time"),
+    ],
+)
+def test_a_profile_takes_the_semantics_of_its_rfc(profile, name, rule):
+    specification = specify(abnfc.load(profile), name)
+    valid, invalid = VERDICTS[name, rule]
+    assert [t for t in valid if not specification.accepts(rule, t)] in ([], [TO_HEAD])
+    assert [t for t in invalid if specification.accepts(rule, t)] == []
+    generator = specification.Generator(0, octets=True)
+    assert all(specification.accepts(rule, generator.generate(rule)) for _ in range(9))
+
+
+def test_an_extension_that_the_profile_lacks_may_have_literals(tmp_path):
+    (mine := tmp_path / "mine.abnf").write_text('command-any =/ "NEW" SP literal\n')
+    specification = specify(abnfc.load("rfc9051", overrides=mine), "rfc9051")
+    assert specification.accepts("command", "a NEW {2}\r\nhi\r\n")
+    assert not specification.accepts("command", "a NEW {3}\r\nhi\r\n")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from calendar import monthrange, weekday
 from itertools import takewhile
 
 from abnfc.protocols import Node
+from abnfc.testgen.semantics.bundled_modules import bundled_module
 
 # fmt: off
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -16,21 +17,18 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _DATE = re.compile(r"(?:([a-z]{3}),)?(\d+)([a-z]{3})(\d+)")
 _TIME = re.compile(r"(\d\d):(\d\d)(?::(\d\d))?")
-_DATE_TIME = re.compile(
-    rf"(?:(?:{'|'.join(_WEEKDAYS)}),)?\d\d?(?:{'|'.join(_MONTHS)})\d{{4,}}"
-    r":\d\d(?::\d\d)?(?:[+-]\d{4}|[a-z]{1,3})"
-)
+_DATED_FIELDS = {
+    "date": "obs-orig-date",
+    "resent-date": "obs-resent-date",
+    "received": "obs-received",
+}
 _FIELD_END = re.compile(r"\r\n(?![ \t])")
 
 
 def _bare(node: Node[str]) -> str:
-    return _stripped(node.text)
-
-
-def _stripped(text: str) -> str:
     """In lower case, without comments and white space."""
     kept, depth = [], 0
-    for token in re.findall(r"\\.|\S", text.lower(), re.DOTALL):
+    for token in re.findall(r"\\.|\S", node.text.lower(), re.DOTALL):
         depth += token == "("
         if not depth:
             kept.append(token)
@@ -78,18 +76,20 @@ def _is_date_field(node: Node[str]) -> bool:
 
 
 def _has_real_dates(node: Node[str]) -> bool:
-    """To the grammar any field is an `optional-field`, which section 3.6.8 forbids."""
+    """To RFC 5322's rules any field is an `optional-field`, so the profile finds the dates."""
     for field in takewhile(bool, _FIELD_END.split(node.text)):
-        name, _, value = field.lower().partition(":")
-        match name.rstrip(" \t"):
-            case "date" | "resent-date":
-                date = _stripped(value)
-                if not (_DATE_TIME.fullmatch(date) and _is_date_time(date)):
-                    return False
-            case "received":  # its obsolete form has no date
-                _, semicolon, date = _stripped(value).rpartition(";")
-                if semicolon and _DATE_TIME.fullmatch(date) and not _is_date_time(date):
-                    return False
+        name = field.partition(":")[0].rstrip(" \t").lower()
+        if name not in _DATED_FIELDS:
+            continue
+        mail = bundled_module("mail")
+        try:
+            tree = mail.parse(_DATED_FIELDS[name], field + "\r\n", keep=["date-time"])
+        except mail.ParseError:
+            if name == "received":
+                continue  # the fault may lie outside its date
+            return False
+        if not all(_is_date_time(_bare(date)) for date in tree.children):
+            return False
     return True
 
 

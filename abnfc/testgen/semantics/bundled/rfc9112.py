@@ -1,8 +1,8 @@
 """HTTP/1.1: a body has the length that its message or its chunks declare.
 
-RFC 9112, sections 6 and 7.1, as they bind a sender. A character counts as one octet.
-A chunk's data may hold anything, so trees do not show where chunks end; the checks
-read the text. What a recipient may put right for robustness is tolerated.
+RFC 9112, sections 3.2, 6 and 7.1, as they bind a sender. A character counts as one
+octet. The `http` profile says how a message is framed, so the checks ask the profile.
+What a recipient may put right for robustness is tolerated.
 """
 
 import re
@@ -10,47 +10,27 @@ from collections.abc import Callable
 from random import Random
 
 from abnfc.protocols import Node
+from abnfc.testgen.semantics.bundled_modules import bundled_module
 
 _Generate = Callable[[str], str]
 
-_TOKEN = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
-_QUOTED = r'"(?:[\t !#-\[\]-~\x80-\xff]|\\[\t -~\x80-\xff])*"'
-_EXTENSION = rf"[ \t]*;[ \t]*{_TOKEN}(?:[ \t]*=[ \t]*(?:{_TOKEN}|{_QUOTED}))?"
-_SIZE_LINE = re.compile(rf"([0-9A-Fa-f]+)(?:{_EXTENSION})*\r\n")
-_TRAILERS = re.compile(rf"(?:{_TOKEN}:[\t -~\x80-\xff]*\r\n)*\r\n")
+_FRAMING_FIELD = re.compile("content-length:|transfer-encoding:", re.IGNORECASE)
 _NO_CONTENT = re.compile(r"HTTP/\d\.\d (1..|204|304)")
 _LINE_END = re.compile(r"\r*\n")
 _EMPTY_LINE = re.compile(r"\r*\n\r*\n")
 _WORD = re.compile(r"[^ \t\v\f\r]+")
 _CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
-# With what a parser might take for the end of a chunk or of the body.
+# Some of these hold what a parser might take for the end of a chunk or of the body.
 _CONTENTS = ["a", "hello", "a=1&b=2", "\r\n", "0\r\n\r\n", "\0", "a" * 26, "a" * 300]
 
 
-def _chunk_end(text: str, start: int) -> int | None:
-    line = _SIZE_LINE.match(text, start)
-    if not line or not (size := int(line[1], 16)):
-        return None
-    end = line.end() + size
-    return end + 2 if text[end : end + 2] == "\r\n" else None
-
-
-def _trailers_start(body: str) -> int | None:
-    offset = 0
-    while end := _chunk_end(body, offset):
-        offset = end
-    last = _SIZE_LINE.match(body, offset)
-    return last.end() if last and not int(last[1], 16) else None
-
-
-def _is_chunked(body: str) -> bool:
-    start = _trailers_start(body)
-    return bool(start and _TRAILERS.fullmatch(body, start))
+def _follows(rule: str, text: str) -> bool:
+    return bundled_module("http").accepts(rule, text)
 
 
 def _is_one_chunk(node: Node[str], root: Node[str]) -> bool:
     """Within a body, the first chunk's node takes in the chunks that follow it."""
-    return root.rule.lower() != "chunk" or _chunk_end(node.text, 0) == len(node.text)
+    return root.rule.lower() != "chunk" or _follows("chunk", node.text)
 
 
 def _field_values(lines: list[str], name: str) -> list[str]:
@@ -59,20 +39,14 @@ def _field_values(lines: list[str], name: str) -> list[str]:
 
 
 def _is_framed(node: Node[str]) -> bool:
+    """The fields that have no say in the framing are left out, and so not checked."""
     head, _, body = node.text.partition("\r\n\r\n")
     start_line, *lines = head.split("\r\n")
-    lengths = _field_values(lines, "content-length")
-    codings = _field_values(lines, "transfer-encoding")
-    if lengths and (codings or not re.fullmatch("[0-9]+", ",".join(lengths))):
-        return False
-    is_response = start_line.startswith("HTTP/")
-    if is_response and (not body or _NO_CONTENT.match(start_line)):
-        return not body  # the answer to HEAD declares a body and has none
-    if lengths:
-        return lengths[0].lstrip("0") == str(len(body)).lstrip("0")
-    if ",".join(codings).rpartition(",")[2].strip(" \t").lower() == "chunked":
-        return _is_chunked(body)
-    return is_response or not (codings or body)
+    if len(_field_values(lines, "content-length")) > 1:
+        return False  # a sender writes its length once (RFC 9110, section 5.3)
+    framing = [line for line in lines if _FRAMING_FIELD.match(line)]
+    message = "\r\n".join([start_line, *framing, "", body])
+    return _follows("HTTP-message", message) or _follows("head-response", message)
 
 
 def _mended_start_line(line: str) -> str:
@@ -102,6 +76,15 @@ def _with_one_length(lines: list[str]) -> list[str]:
     listed = ",".join(_field_values(lines, "content-length")).split(",")
     length, *differing = {each.strip(" \t") for each in listed}
     return lines if differing or not length else [*others, f"Content-Length: {length}"]
+
+
+def _trailers_start(body: str) -> int | None:
+    """Where the last chunk ends, if the chunks up to there are sound."""
+    http, offset = bundled_module("http"), 0
+    while ends := http.end_positions("chunk", body[offset:]):
+        offset += min(ends)
+    ends = http.end_positions("last-chunk", body[offset:])
+    return offset + min(ends) if ends else None
 
 
 def _mended_chunks(body: str) -> str:
@@ -138,7 +121,8 @@ def _chunk(random: Random, generate: _Generate) -> str:
 
 def _message(random: Random, generate: _Generate) -> str:
     start_line = generate("start-line")
-    lines = [generate("field-line") for _ in range(random.randrange(4))]
+    fields = [generate("field-line") for _ in range(random.randrange(4))]
+    lines = [field for field in fields if not _FRAMING_FIELD.match(field)]
     if not start_line.startswith("HTTP/"):
         lines.insert(0, "Host: example.com")
     framings = ["none", "length", *["chunks"] * ("HTTP/1.1" in start_line)]
@@ -164,7 +148,7 @@ VALUES = {
 
 CHECKS = {
     "HTTP-message": _is_framed,
-    "chunked-body": lambda node: _is_chunked(node.text),
+    "chunked-body": lambda node: _follows("chunked-body", node.text),
     "chunk": _is_one_chunk,
 }
 
