@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from .alphabet import _CHUNK, _checked, _Text
+from .alphabet import _CHUNK, _as_str, _checked, _Text
 from .compiled import _AUTOMATON, _GRAMMAR
 from .cursor import _Cursor
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided
@@ -96,7 +96,12 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
     lenient = run(_ALL_UNKNOWNS)
     if not lenient.is_complete():
         return lenient
-    raise _depends_on(_needed_unknowns(lenient.unknowns_met(), run), "and")
+    needed = _needed_unknowns(lenient.unknowns_met(), run)
+    # The place is where the text can go no further without an unknown.
+    lines = _as_str(text[: strict.offset]).split("\n")
+    raise _depends_on(
+        needed, "and", f"line {len(lines)}, column {len(lines[-1]) + 1}: "
+    )
 
 
 def _needed_unknowns(
@@ -117,10 +122,12 @@ def _needed_unknowns(
     return needed
 
 
-def _depends_on(unknowns: Iterable[_Unknown], conjunction: str) -> Undecided:
+def _depends_on(
+    unknowns: Iterable[_Unknown], conjunction: str, place: str = ""
+) -> Undecided:
     names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
     if len(names) > 8:
         names[6:] = [f"{len(names) - 6} more"]
     listed = f" {conjunction} ".join(names)
-    message = f"the answer depends on {listed}, which the grammar leaves open"
+    message = f"{place}the answer depends on {listed}, which the grammar leaves open"
     return Undecided(message, reason="unknown")
