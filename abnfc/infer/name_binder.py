@@ -49,8 +49,13 @@ class NameBinder:
 
     def bind(self, use: tree.Name, least: Weight = Weight.REFERENCE) -> Binding:
         """Evidence that weighs less than `least` is not consulted."""
-        if self._is_mere_word(use):
-            least = max(least, Weight.HINT)
+        if not self._is_mere_word(use):
+            return self._weighed(use, least)
+        # The "space" of a description is not another RFC's rule SPACE.
+        binding = self._weighed(use, max(least, Weight.HINT))
+        return binding if binding.rule and binding.rule.name == use.name else Binding()
+
+    def _weighed(self, use: tree.Name, least: Weight) -> Binding:
         tie = false = None
         for kind in RANKING:
             leads = kind.leads(self.evidence, use) if kind.weight >= least else []
