@@ -22,7 +22,7 @@ from tests.benchmarks.measuring import (
 )
 from tests.differential import peers
 
-_RUST = "python-abnf (Rust)"
+RUST = "python-abnf (Rust)"
 
 
 def _file(grammar, scratch):
@@ -53,6 +53,10 @@ def _time(peer, file, rule, texts, rounds=3):
         return sum(reply.seconds for reply in replies)
 
     return min(once() for _ in range(rounds))
+
+
+def python_abnf_time(scratch, grammar, rule, texts):
+    return _time(_rust(scratch), _file(grammar, scratch), rule, texts)
 
 
 def _oracle_time(scratch, file, rule, texts):
@@ -88,8 +92,8 @@ def _everyday():
 
 def everyday_python_abnf(scratch):
     for work, grammar, rule, texts in _everyday():
-        theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
-        yield speed_up(work, _RUST, matching(grammar, rule, texts), theirs)
+        theirs = python_abnf_time(scratch, grammar, rule, texts)
+        yield speed_up(work, RUST, matching(grammar, rule, texts), theirs)
 
 
 def everyday_go_abnf(scratch):
@@ -106,9 +110,9 @@ def everyday_abnf_oracle(scratch):
 
 def address_lists(scratch):
     (grammar, rule), texts = inputs.ADDRESS_LIST, inputs.address_lists()
-    theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
+    theirs = python_abnf_time(scratch, grammar, rule, texts)
     work = f"{len(texts)} abnfgen address lists"
-    yield speed_up(work, _RUST, matching(grammar, rule, texts), theirs)
+    yield speed_up(work, RUST, matching(grammar, rule, texts), theirs)
 
 
 def dhall(scratch):
@@ -162,12 +166,12 @@ def everyday_trees(scratch):
     """We visit every node; python-abnf only builds them."""
     six = ["scheme", "host", "port", "path-abempty", "query", "fragment"]
     for work, grammar, rule, texts in _everyday():
-        theirs = _time(_rust(scratch), _file(grammar, scratch), rule, texts)
+        theirs = python_abnf_time(scratch, grammar, rule, texts)
         ours = timing(grammar, visiting(rule, texts), 5)
-        yield speed_up(f"trees of {work}", _RUST, ours, theirs)
+        yield speed_up(f"trees of {work}", RUST, ours, theirs)
         if rule == "URI":
             ours = timing(grammar, visiting(rule, texts, keep=six), 5)
-            yield speed_up(f"trees of {work}, six rules kept", _RUST, ours, theirs)
+            yield speed_up(f"trees of {work}, six rules kept", RUST, ours, theirs)
 
 
 def whole_process(scratch):
