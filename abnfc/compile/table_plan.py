@@ -32,6 +32,7 @@ class TablePlan:
     own_names: list[str]
     left_out: list[str]  # titles
     range_starts: list[str]  # literals
+    is_ascii: bool  # whether all other characters are alike to every state
     has_stack: bool
     has_imported_rules: bool
     warnings: list[Diagnostic]  # of the rules that are left out
@@ -50,6 +51,7 @@ def table_plan(checked: CheckedGrammar, kind: ModuleKind, source: str) -> TableP
         raise GrammarError(error(Span(source), message) for message in messages)
     names, lines = python_names(checked.narrowed), _lines(table, grammar)
     kept = [rule for rule in wanted if rule.key not in refused]
+    starts = _range_starts(table)
     return TablePlan(
         grammar=grammar,
         rules=[
@@ -58,7 +60,8 @@ def table_plan(checked: CheckedGrammar, kind: ModuleKind, source: str) -> TableP
         ],
         own_names=[rule.name for rule in kept if not rule.origin],
         left_out=[grammar.rules[key].title for key in refused],
-        range_starts=quoting.wrapped_string(_range_starts(table)),
+        range_starts=quoting.wrapped_string(starts),
+        is_ascii=starts[-1] <= "\x80",
         has_stack=table.has_stack,
         has_imported_rules=any(rule.origin for rule in wanted),
         warnings=[warning(Span(source), f"left out: {m}") for m in messages],
