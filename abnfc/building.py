@@ -16,7 +16,7 @@ from abnfc.compile.module_kind import FULL, ModuleKind
 from abnfc.compile.roundtrip import Trips, imported, round_trip, table_round_trip
 from abnfc.compile.shared_runtime import runtime_path, shared_runtime
 from abnfc.compile.table_module import table_source
-from abnfc.compile.table_plan import table_plan
+from abnfc.compile.table_plan import requested_plan
 from abnfc.diagnostics import Diagnostic, Span, warning
 from abnfc.documents import bundled_grammars
 from abnfc.link import CheckedGrammar, Options, check_files
@@ -74,10 +74,11 @@ def build(
 def _tables(
     checked: CheckedGrammar, origin: Header, output: str, kind: ModuleKind
 ) -> _Emitted:
-    plan = table_plan(checked, kind, origin.source)
+    plan = requested_plan(checked, kind, origin.source)
     files = {output: table_source(plan, origin, kind)}
     trial = partial(table_round_trip, plan)
-    return _Emitted(files, len(plan.rules), trial, plan.warnings)
+    warnings = [warning(Span(origin.source), each) for each in plan.refusals()]
+    return _Emitted(files, len(plan.rules), trial, warnings)
 
 
 def _full(

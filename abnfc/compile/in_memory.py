@@ -11,7 +11,7 @@ from abnfc.compile.module_kind import ModuleKind
 from abnfc.compile.module_object import instance
 from abnfc.compile.module_parts import ALL, Parts, with_constraints
 from abnfc.compile.table_module import table_draft
-from abnfc.compile.table_plan import table_plan
+from abnfc.compile.table_plan import requested_plan
 from abnfc.grammar.model import Grammar
 from abnfc.link import CheckedGrammar
 from abnfc.protocols import LoadedModule
@@ -44,7 +44,7 @@ def load_kind(checked: CheckedGrammar, kind: ModuleKind, source: str) -> LoadedM
     """A full module or a table module. `source` names the grammar in messages."""
     if not kind.tables:
         return load(checked.narrowed)
-    plan = table_plan(checked, kind, source)
-    for each in plan.warnings:
-        warnings.warn(each.message, stacklevel=3)
+    plan = requested_plan(checked, kind, source)
+    for message in plan.refusals():
+        warnings.warn(message, stacklevel=3)
     return instance([_compiled(table_draft(plan), "tables")])

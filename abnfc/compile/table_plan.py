@@ -1,6 +1,6 @@
 """Decide everything that the template of a table module lays out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from abnfc._showing import by_value, some
@@ -8,7 +8,8 @@ from abnfc.compile import quoting
 from abnfc.compile.module_kind import ModuleKind
 from abnfc.compile.module_plan import python_names
 from abnfc.compile.table_texts import shortest_texts
-from abnfc.diagnostics import Diagnostic, GrammarError, Span, error, warning
+from abnfc.diagnostics import GrammarError, Span, error
+from abnfc.grammar.analysis import reachable
 from abnfc.grammar.avoided_rules import avoiding
 from abnfc.grammar.model import MAX_CODE_POINT, Grammar, Ranges, Rule
 from abnfc.grammar.nesting_limit import with_max_nesting
@@ -30,28 +31,41 @@ class TablePlan:
     grammar: Grammar  # as the tables read it, after --avoid and --max-nesting
     rules: list[TabledRule]
     own_names: list[str]
-    left_out: list[str]  # titles
+    refused: dict[str, str]  # for each rule that has no table, by its title, the reason
     range_starts: list[str]  # literals
     is_ascii: bool  # whether all other characters are alike to every state
     has_stack: bool
     has_imported_rules: bool
-    warnings: list[Diagnostic]  # of the rules that are left out
+
+    def refusals(self) -> list[str]:
+        """One message for each reason."""
+        return [
+            f"no table for {some(titles)}: {reason}"
+            for reason, titles in by_value(self.refused).items()
+        ]
 
 
-def table_plan(checked: CheckedGrammar, kind: ModuleKind, source: str) -> TablePlan:
-    """Raises `GrammarError`, at `source`, if a start rule or every rule has no table."""
-    keys = {rule.key for rule in checked.start} or checked.grammar.rules.keys()
-    wanted = [rule for key, rule in checked.grammar.rules.items() if key in keys]
-    grammar = avoiding(checked.grammar, kind.avoid, wanted)
+def requested_plan(checked: CheckedGrammar, kind: ModuleKind, source: str) -> TablePlan:
+    """For the start rules, or else for all.
+
+    Raises `GrammarError`, at `source`, if a start rule or every rule has no table.
+    """
+    rules = checked.narrowed.rules
+    keys = {rule.key for rule in checked.start} or rules
+    plan = table_plan(checked.grammar, [rules[k] for k in rules if k in keys], kind)
+    if plan.refused and (checked.start or not plan.rules):
+        raise GrammarError(error(Span(source), each) for each in plan.refusals())
+    return plan
+
+
+def table_plan(whole: Grammar, wanted: Sequence[Rule], kind: ModuleKind) -> TablePlan:
+    grammar = avoiding(whole, kind.avoid, wanted)
     if kind.max_nesting is not None:
-        grammar = with_max_nesting(grammar, kind.max_nesting, checked.start or wanted)
+        grammar = with_max_nesting(grammar, kind.max_nesting, wanted)
     table, refused = tables(grammar, [rule.key for rule in wanted])
-    messages = _refusals(grammar, refused)
-    if refused and (checked.start or not table.starts):
-        raise GrammarError(error(Span(source), message) for message in messages)
-    names, lines = python_names(checked.narrowed), _lines(table, grammar)
+    names = python_names(reachable(whole, [rule.key for rule in wanted]))
     kept = [rule for rule in wanted if rule.key not in refused]
-    starts = _range_starts(table)
+    lines, starts = _lines(table, grammar), _range_starts(table)
     return TablePlan(
         grammar=grammar,
         rules=[
@@ -59,22 +73,12 @@ def table_plan(checked: CheckedGrammar, kind: ModuleKind, source: str) -> TableP
             for r in kept
         ],
         own_names=[rule.name for rule in kept if not rule.origin],
-        left_out=[grammar.rules[key].title for key in refused],
+        refused={grammar.rules[key].title: why for key, why in refused.items()},
         range_starts=quoting.wrapped_string(starts),
         is_ascii=starts[-1] <= "\x80",
         has_stack=table.has_stack,
         has_imported_rules=any(rule.origin for rule in wanted),
-        warnings=[warning(Span(source), f"left out: {m}") for m in messages],
     )
-
-
-def _refusals(grammar: Grammar, refused: Mapping[str, str]) -> list[str]:
-    """One message for each reason."""
-    titles = by_value({grammar.rules[key].title: why for key, why in refused.items()})
-    return [
-        f"no table for {'each of ' * (len(each) > 1)}{some(each)}: {reason}"
-        for reason, each in titles.items()
-    ]
 
 
 def _docstring(rule: Rule) -> str:

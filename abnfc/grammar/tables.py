@@ -12,7 +12,13 @@ from typing import NamedTuple
 from abnfc._showing import printable
 from abnfc.grammar.analysis import call_graph, callees_first
 from abnfc.grammar.automata import OpaqueElement
-from abnfc.grammar.automaton_states import Masks, Row, TooLarge, equal_states
+from abnfc.grammar.automaton_states import (
+    Masks,
+    NoAutomaton,
+    Row,
+    TooLarge,
+    equal_states,
+)
 from abnfc.grammar.model import Alternation, Call, Grammar, Ranges, Rule
 from abnfc.grammar.pruning import pruned
 from abnfc.grammar.table_recursion import NestedAutomata, NoTable
@@ -20,6 +26,14 @@ from abnfc.grammar.table_stacks import INNER, RESUME, RowKind, StackAutomata
 
 POP = -1  # as a target: go on in the state that is taken off the stack
 MAX_TOTAL_STATES = 200_000  # of all the rules, before equal states are merged
+_FEW = 100  # a rule with no more states than this still fits into a full table
+
+
+class _TableIsFull(NoAutomaton):
+    def __init__(self) -> None:
+        super().__init__(
+            f"it would take the rules past {MAX_TOTAL_STATES:,} states in all"
+        )
 
 
 class TableMove(NamedTuple):
@@ -51,7 +65,8 @@ def tables(grammar: Grammar, keys: Iterable[str]) -> tuple[Table, dict[str, str]
     root = Rule("", "", Alternation(tuple(map(Call, wanted))), "")
     live = pruned(Grammar({**grammar.rules, "": root}), "")
     live = Grammar({key: rule for key, rule in live.rules.items() if key})
-    automata, graph = StackAutomata(NestedAutomata(live)), call_graph(live)
+    finite, graph = NestedAutomata(live), call_graph(live)
+    automata = StackAutomata(finite)
     # A rule that matches nothing was pruned, and starts in a state with no moves.
     rows: list[Row] = [{}]
     kinds, starts = [RowKind.PLAIN], {key: 0 for key in wanted if key not in graph}
@@ -59,11 +74,10 @@ def tables(grammar: Grammar, keys: Iterable[str]) -> tuple[Table, dict[str, str]
     for key in callees_first(graph):
         if causes := [refused[callee] for callee in graph[key] if callee in refused]:
             refused[key] = causes[0]
-        elif key in wanted and len(rows) > MAX_TOTAL_STATES:
-            need = f"states, and other rules have all {MAX_TOTAL_STATES:,} that are allowed"
-            refused[key] = NoTable(key, TooLarge(need))
         elif key in wanted:
             try:
+                if len(rows) > MAX_TOTAL_STATES and len(finite.of(key).states) > _FEW:
+                    raise NoTable(key, _TableIsFull())
                 new_rows, new_kinds = automata.rows(key)
             except NoTable as error:
                 refused[key] = error.with_traceback(None)
@@ -80,6 +94,8 @@ def tables(grammar: Grammar, keys: Iterable[str]) -> tuple[Table, dict[str, str]
 def _reason(grammar: Grammar, key: str, refusal: NoTable) -> str:
     if isinstance(refusal.cause, OpaqueElement):
         way_out = "--avoid, --override or the full module"
+    elif isinstance(refusal.cause, _TableIsFull):
+        way_out = "--start or the full module"
     elif isinstance(refusal.cause, TooLarge):
         way_out = "--avoid or the full module"
     else:

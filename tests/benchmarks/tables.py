@@ -21,7 +21,9 @@ def _cold(scratch, grammar, rule, texts):
     """The best time to match the texts with a module that has matched nothing yet."""
     path, job = scratch / "tables.py", accepting(rule, texts)
     abnfc.build(grammar, output=path, tables=True, start=rule)
-    modules = (instance([compile(path.read_text(), path, "exec")]) for _ in range(ROUNDS))
+    modules = (
+        instance([compile(path.read_text(), path, "exec")]) for _ in range(ROUNDS)
+    )
     return min(seconds(partial(job, module)) for module in modules)
 
 
