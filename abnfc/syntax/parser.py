@@ -114,11 +114,6 @@ def each_alone(source: Source, defined: Set[str]) -> list[Definition]:
     return [reader.definition(rule, defined, False)[0] for rule in reader.rules(source)]
 
 
-def as_written(source: Source, follow: bool, defined: Set[str]) -> list[Definition]:
-    dialect = Dialect.AS_PUBLISHED if follow else Dialect.ABNF
-    return each_alone(source._replace(dialect=dialect), defined)
-
-
 class _AbnfReader:
     """The steps of reading that depend on the dialect."""
 
