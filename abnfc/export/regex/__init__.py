@@ -8,7 +8,7 @@ from graphlib import CycleError
 from abnfc._showing import printable
 from abnfc.export.exactness import NoExport, context_free_rules
 from abnfc.export.regex.backtracking import hazard
-from abnfc.export.regex.dialects import DIALECTS, Dialect
+from abnfc.export.regex.dialects import DIALECTS, RegexDialect
 from abnfc.export.regex.pattern_graph import PatternPiece, Pieces
 from abnfc.grammar.model import Grammar
 from abnfc.grammar.pruning import call_order
@@ -25,7 +25,7 @@ class Regex:
 def regex(
     grammar: Grammar,
     key: str,
-    dialect: Dialect = DIALECTS["python"],
+    dialect: RegexDialect = DIALECTS["python"],
     groups: Iterable[str] = (),
 ) -> Regex:
     """A pattern that accepts what the rule does. `groups` names the rules to capture."""
@@ -52,7 +52,7 @@ def _acyclic_order(grammar: Grammar) -> list[str]:
 
 
 def _group_names(
-    grammar: Grammar, names: Iterable[str], dialect: Dialect
+    grammar: Grammar, names: Iterable[str], dialect: RegexDialect
 ) -> dict[str, str]:
     """By the key of each rule to capture, the name of its group."""
     groups = {}
@@ -68,7 +68,7 @@ def _group_names(
     return groups
 
 
-def _check_limits(whole: PatternPiece, dialect: Dialect) -> None:
+def _check_limits(whole: PatternPiece, dialect: RegexDialect) -> None:
     if whole.size > MAX_LENGTH:
         raise NoExport(f"it is too large: the limit is {MAX_LENGTH:,} characters")
     if whole.depth > dialect.max_nesting:

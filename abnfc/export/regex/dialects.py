@@ -19,7 +19,7 @@ _SET_OPERATORS = "\\[]^-"
 
 
 @dataclass(frozen=True)
-class Dialect:
+class RegexDialect:
     escape: Escape  # for every character but visible ASCII
     max_count: int  # of one quantifier
     max_nesting: int = 200  # of groups
@@ -72,14 +72,14 @@ def _i_regexp_escape(code: int) -> str:
 
 DIALECTS = {
     # `re` compiles by recursion, with two frames for each group.
-    "python": Dialect(
+    "python": RegexDialect(
         python_escape,
         max_count=2**32 - 2,
         named_group="(?P<{}>",
         names_surrogates=True,
     ),
     # The further escapes let it stand in /.../u, and under the v flag that HTML uses.
-    "javascript": Dialect(
+    "javascript": RegexDialect(
         _javascript_escape,
         max_count=2**31 - 2,
         anchors=("^", "$"),
@@ -88,7 +88,7 @@ DIALECTS = {
         set_operators=_SET_OPERATORS + "(){}/|",
     ),
     # Rust's `regex` allows 250 levels of syntax, and a group can take four of them.
-    "re2": Dialect(
+    "re2": RegexDialect(
         _perl_escape,
         max_count=1000,
         max_nesting=60,
@@ -101,7 +101,7 @@ DIALECTS = {
     ),
     # Without the UTF option a negated set would silently match octets. A set that
     # names its code points is refused instead. "[:a:]" and its like are POSIX classes.
-    "pcre": Dialect(
+    "pcre": RegexDialect(
         _perl_escape,
         max_count=65_535,
         anchors=(r"\A", r"\z"),
@@ -111,7 +111,7 @@ DIALECTS = {
     ),
     # RFC 9485. "$" is no operator there and has no escape, but it is an operator in the
     # engines that such a pattern is handed to.
-    "i-regexp": Dialect(
+    "i-regexp": RegexDialect(
         _i_regexp_escape,
         max_count=2**31 - 2,
         plain_group="(",

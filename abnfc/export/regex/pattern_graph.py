@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from abnfc.export.exactness import NoExport
-from abnfc.export.regex.dialects import Dialect
+from abnfc.export.regex.dialects import RegexDialect
 from abnfc.grammar.model import (
     Alternation,
     Call,
@@ -36,7 +36,7 @@ class PatternPiece:
     high: int | None
     group: str  # the name under which a sequence is captured, if it is
     rule: str  # the first that needed it
-    dialect: Dialect = field(repr=False)
+    dialect: RegexDialect = field(repr=False)
 
     def __post_init__(self) -> None:
         parts, count = self.parts, max(self.low, self.high or 1)
@@ -88,7 +88,7 @@ class PatternPiece:
 class Pieces:
     """Makes the pieces of rules, callees first. Equal pieces are one object."""
 
-    def __init__(self, dialect: Dialect, groups: Mapping[str, str]) -> None:
+    def __init__(self, dialect: RegexDialect, groups: Mapping[str, str]) -> None:
         """`groups` has the name of the group for each rule that is captured, by key."""
         self.dialect, self.groups = dialect, groups
         self.made: dict[object, PatternPiece] = {}
