@@ -156,7 +156,7 @@ def test_a_file_that_is_not_utf_8(tmp_path, encoding):
 
 
 def test_printing_and_parsing_again_gives_an_equal_tree():
-    files = [*(ROOT / "grammars").iterdir(), *data_path("grammars").iterdir()]
+    files = [*(ROOT / "grammars").rglob("*.abnf"), *data_path("grammars").iterdir()]
     rules = [
         d for f in files for d in parse(read_file(str(f))).definitions if not d.errors
     ]

@@ -35,7 +35,7 @@ def with_crlf(text):
 
 
 def files():
-    paths = [*(ROOT / "grammars").iterdir(), *data_path("grammars").iterdir()]
+    paths = [*(ROOT / "grammars").glob("*.abnf"), *data_path("grammars").iterdir()]
     return [with_crlf(path.read_text("utf-8-sig")) for path in sorted(paths)]
 
 
