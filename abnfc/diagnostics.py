@@ -29,6 +29,7 @@ CODES = (
     "non-standard",
     "not-included",
     "other-rfc",
+    "other-runtime",
     "redefined",
     "repaired",
     "shadows-core",
@@ -40,7 +41,10 @@ CODES = (
 )
 
 # A code that was split off another one. To ignore the older code ignores both.
-_OLDER_CODES = {"http-list": "non-standard"}
+_OLDER_CODES = {"http-list": "non-standard", "markup": "left-out"}
+
+# The warnings that rules may be missing or misread, which every command shows.
+UNREAD = frozenset({"condition", "markup", "missing-rfc", "not-included", "unmarked"})
 
 # Warnings at a rule's name that a sound grammar can have by the dozen.
 _FOLDED = {

@@ -47,6 +47,9 @@ class Options:
     sections: tuple[str, ...] = _option(
         (), "--section", "Read only this section of a document.", metavar="N"
     )
+    unmarked: bool = _option(
+        False, "--unmarked", "Also read a document's blocks that only look like ABNF."
+    )
     lists: str = _option(
         "sender",
         "--lists",
@@ -93,6 +96,7 @@ class Keywords(TypedDict, total=False):
     imports: AnyPath | Iterable[AnyPath]
     overrides: AnyPath | Iterable[AnyPath]
     sections: str | int | Iterable[str | int]
+    unmarked: bool
     lists: Literal["sender", "recipient"]
     strict: bool
     allow_undefined: bool

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from abnfc._showing import counted, masked, some
-from abnfc.diagnostics import Diagnostic, as_record, with_code
+from abnfc.diagnostics import UNREAD, Diagnostic, as_record, with_code
 
 if TYPE_CHECKING:
     from abnfc.lint.ambiguity import Ambiguity
@@ -41,7 +41,7 @@ class CheckOutcome:
 def warn_of_unread(found: Iterable[Diagnostic]) -> None:
     """Show the warnings that rules may be missing. All commands but `check` use this."""
     for each in found:
-        if each.code in ("markup", "not-included", "missing-rfc", "unmarked"):
+        if each.code in UNREAD:
             warnings.warn(f"{each.file}:{each.line}: {each.message}", stacklevel=2)
 
 
@@ -79,6 +79,16 @@ FORMATS: dict[str, Callable[[CheckOutcome], None]] = {
 }
 
 
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice([*FORMATS]),
+    default="text",
+    show_default=True,
+    help="For people, for programs, or as GitHub annotations.",
+)
+
+
 def annotation(diagnostic: Diagnostic) -> str:
     record = as_record(diagnostic)
     properties = {
@@ -94,7 +104,7 @@ def annotation(diagnostic: Diagnostic) -> str:
         if value
     )
     notes = (f"{n['file']}:{n['line'] or 1}: {n['message']}" for n in record["notes"])
-    message = "\n".join(map(masked, [diagnostic.message, *notes]))
+    message = "\n".join(map(masked, [*diagnostic.message.split("\n"), *notes]))
     return f"::{diagnostic.severity} {where}::{message.translate(_MESSAGE)}"
 
 

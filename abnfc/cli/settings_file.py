@@ -27,6 +27,7 @@ _CHECKING = [
     "pedantic",
     "start",
 ]
+_OWN = {"check": _CHECKING, "test": ["form"]}  # what a command takes besides _READING
 
 
 def default_map(context: click.Context) -> dict[str, dict[str, Any]]:
@@ -45,7 +46,7 @@ def default_map(context: click.Context) -> dict[str, dict[str, Any]]:
         if not (flag := flags.get(key.replace("_", "-"))):
             raise Failure(f"{NAME}: {_refusal(key, list(flags))}")
         checked = _checked(flag, key, value)
-        if flag.name in _READING or context.invoked_subcommand == "check":
+        if flag.name in _READING + _OWN.get(str(context.invoked_subcommand), []):
             defaults[str(flag.name)] = checked
     return {str(context.invoked_subcommand): defaults}
 

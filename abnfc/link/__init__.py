@@ -41,12 +41,14 @@ def check_files(
     return checked if may_be_faulty else _sound(checked)
 
 
-def read_files(paths: Sequence[str], options: Options) -> list[GrammarFile]:
+def read_files(
+    paths: Sequence[str], options: Options, *, allow_empty: bool = False
+) -> list[GrammarFile]:
     """Read the grammars and their overrides without linking them."""
     loader, space = Loader(options, paths), Namespace()
     named = _with_sections([loader.find(path) for path in paths], options.sections)
     named += map(loader.find, options.overrides)
-    return [loader.read(each, space) for each in named]
+    return [loader.read(each, space, may_be_empty=allow_empty) for each in named]
 
 
 def check_text(text: str, options: Options) -> CheckedGrammar:

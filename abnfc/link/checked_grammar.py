@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from abnfc._showing import some
-from abnfc.diagnostics import Diagnostic, Span, in_order, warning
+from abnfc.diagnostics import UNREAD, Diagnostic, GrammarError, Span, in_order, warning
 from abnfc.documents.grammar_text import file_text
 from abnfc.grammar.analysis import reachable, reaching_unknowns, uses
+from abnfc.grammar.core_rules import CORE
 from abnfc.grammar.model import Expr, Grammar, Rule
 from abnfc.infer.rule_caveats import Caveat, caveats
 from abnfc.link.grammar_file import GrammarFile
@@ -16,6 +17,7 @@ from abnfc.link.link_report import Origin
 from abnfc.link.linker import Linker
 from abnfc.link.namespace import Namespace
 from abnfc.link.patches import Patch
+from abnfc.link.start_rules import borrowed_start
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax.source import Source
 
@@ -23,8 +25,15 @@ if TYPE_CHECKING:
     from abnfc.rfcs.erratum_effects import Correction
 
 # The warnings about a published RFC that can change answers. Only `check` shows the rest.
-_PRESSING = {"errata", "missing-rfc", "redefined", "two-definitions", "undefined"}
-_UNREAD = {"markup", "missing-rfc", "not-included"}
+_PRESSING = {
+    "errata",
+    "markup",
+    "missing-rfc",
+    "not-included",
+    "redefined",
+    "two-definitions",
+    "undefined",
+}
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,16 @@ class CheckedGrammar:
     def exceptions(self) -> dict[str, dict[Expr, str]]:
         """For each rule, the parts of its body that were written as `<A except B>`."""
         return self._linker.constraints.exceptions
+
+    def why_no_rule(self, name: str) -> str:
+        """Say why the name could not be a start rule; "" if it could."""
+        key = name.lower()
+        if not (key in CORE or key in self.main.entries or self.grammar.find(name)):
+            try:
+                borrowed_start(name, Span(""), self._linker.extensions)
+            except GrammarError as failure:
+                return failure.diagnostics[0].message
+        return ""
 
     def definitions(self, key: str) -> list[tuple[Source, Span]]:
         """Where a rule is defined or added to."""
@@ -159,8 +178,17 @@ class CheckedGrammar:
 
     @property
     def unread(self) -> list[Diagnostic]:
-        """The warnings that an include, a block or a cited RFC could not be read."""
-        return [d for d in self._found if d.code in _UNREAD]
+        """The warnings that rules may be missing or misread.
+
+        Unmarked blocks count only if they define a name that the grammar has or uses.
+        """
+        bears_on_rules = any(
+            name in self.main.entries or name in reading.uses
+            for reading in self._given
+            for name in reading.source.unmarked
+        )
+        codes = UNREAD if bears_on_rules else UNREAD - {"unmarked"}
+        return list(self.shown(each for each in self._found if each.code in codes))
 
     @property
     def origins(self) -> list[Origin]:
@@ -202,9 +230,11 @@ class CheckedGrammar:
         return in_order(self.shown([*found, *linted, *self.errata_notes]))
 
     def shown(self, warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-        """Leave out the warnings that the user can do nothing about."""
+        """Leave out the warnings that are ignored, or that the user cannot act on."""
         for each in warnings:
             reading = self._linker.loader.reading_at(Span(each.file))
+            if reading.source.ignores(each.code, Span(each.file, each.line)):
+                continue
             is_pressing = self._every_fault or each.code in _PRESSING
             if not reading.is_base and (is_pressing or not reading.is_published):
                 yield each

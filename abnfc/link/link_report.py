@@ -47,6 +47,7 @@ class LinkReport:
         if self.options.allow_undefined or is_gap:
             message = f"undefined rule {use.name} is taken as an unknown"
             message += f": {why}" if why else ""
+            message += undefined_hints.in_unmarked_block(use, self.resolver)
             if is_gap and not found.rivals and len(self._undefined) <= _MAX_SUGGESTIONS:
                 message += undefined_hints.near(use.name, home)
             self.diagnostics.append(_unknown(use.span, message, found))
@@ -56,6 +57,8 @@ class LinkReport:
             self.fault(use.span, f"undefined rule {use.name}{cure}")
 
     def cure(self, use: tree.Name, found: Resolution, home: Namespace) -> str:
+        if unmarked := undefined_hints.in_unmarked_block(use, self.resolver):
+            return unmarked
         if len(self._undefined) > _MAX_SUGGESTIONS:
             return ""
         near = undefined_hints.near(use.name, *home.imports, home)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from abnfc.diagnostics import GrammarError, Span, error, refusal
+from abnfc.diagnostics import Span, error, refusal
 from abnfc.documents import bundled_grammars, text_files
 from abnfc.documents.grammar_text import file_text, read_text
 from abnfc.link import patches, profiles
@@ -18,7 +18,6 @@ from abnfc.rfcs.applied_errata import Corrector
 from abnfc.rfcs.library import Library, number_of
 from abnfc.rfcs.provenance import Document
 from abnfc.syntax.parser import parse
-from abnfc.syntax.source import Source
 
 
 class Named(NamedTuple):
@@ -132,14 +131,14 @@ class Loader:
         is_published = follow and not document.is_bundled
         patch = patches.for_rfc(document.number) if is_published else None
         may_be_empty |= bool(patch and patch.definitions and not sections)
-        try:
-            source = read_text(name, document.text, sections, follow)
-        except GrammarError as failure:
-            if not may_be_empty or any(
-                d.code != "no-rules" for d in failure.diagnostics
-            ):
-                raise
-            source = Source(name, [], True)
+        source = read_text(
+            name,
+            document.text,
+            sections,
+            follow,
+            unmarked=self.options.unmarked,
+            may_be_empty=may_be_empty,
+        )
         definitions, found = parse(source, strict)
         if not (
             definitions or may_be_empty or any(d.severity == "error" for d in found)

@@ -94,6 +94,16 @@ def binds(name: str, found: Resolution, resolver: Resolver) -> str:
     return " or ".join(f"--bind {name}=rfc{number}" for number in numbers)
 
 
+def in_unmarked_block(use: tree.Name, resolver: Resolver) -> str:
+    """Point at a definition that was not read as its block is not marked, if any."""
+    source = resolver.loader.reading_at(use.span).source
+    if not (span := source.unmarked.get(use.name.lower())):
+        return ""
+    place = f"line {span.line}" + f" of {span.file}" * (span.file != use.span.file)
+    flag = "" if resolver.loader.options.unmarked else ", or pass --unmarked"
+    return f"; {place} defines it in an unmarked block: mark that as ABNF{flag}"
+
+
 def where_defined(use: tree.Name, resolver: Resolver) -> str:
     """Suggest a source for a name: the RFC that the file cites, or else a bundled one."""
     reading = resolver.loader.reading_at(use.span)
@@ -104,6 +114,8 @@ def where_defined(use: tree.Name, resolver: Resolver) -> str:
         can_import = len(names) == 1 and names[0] in standards
         flags = f"--import {names[0]} or --follow" if can_import else "--follow"
         return f"; {claim.reason} (line {claim.line}): pass {flags}"
+    if any(each.code == "not-included" for each in reading.source.warnings):
+        return "; pass --follow to look for it in the files that are included"
     if binder.evidence.cited and reading.source.is_document:
         return "; pass --follow to look for it in the RFCs that are cited"
     if not standards:

@@ -21,7 +21,7 @@ _MAX_QUOTED = 60
 
 def warnings_of(checked: CheckedGrammar) -> tuple[Diagnostic, ...]:
     """Every warning that is shown without --pedantic, in the order of the files."""
-    return checked.warnings_with(_lint(checked))
+    return checked.warnings_with([*_lint(checked), *examples_without_rule(checked)])
 
 
 def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
@@ -62,6 +62,16 @@ def _lint(checked: CheckedGrammar) -> Iterator[Diagnostic]:
             yield warning(span, message, code="matches-nothing")
         elif has_dead_rules:
             yield from _dead_branches(entry, grammar, matches)
+
+
+def examples_without_rule(checked: CheckedGrammar) -> Iterator[Diagnostic]:
+    """Warn of each instruction such as `abnfc: valid date` that names no rule."""
+    marks = {e.marked_at: e.rule for source in checked.sources for e in source.examples}
+    for span, name in marks.items():
+        if why := checked.why_no_rule(name):
+            yield warning(
+                span, f"this example cannot be tested: {why}", code="instruction"
+            )
 
 
 def alternations(entry: Entry) -> Iterator[tuple[tree.Node, ...]]:

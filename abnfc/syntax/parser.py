@@ -59,8 +59,12 @@ class _Liberties:
         for kind, spans in other.places.items():
             self.places.setdefault(kind, []).extend(spans)
 
-    def diagnostics(self) -> Iterator[Diagnostic]:
-        for (what, code), (first, *rest) in self.places.items():
+    def diagnostics(self, source: Source) -> Iterator[Diagnostic]:
+        for (what, code), spans in self.places.items():
+            shown = [s for s in spans if self.strict or not source.ignores(code, s)]
+            if not shown:
+                continue
+            first, *rest = shown
             message = f"not standard ABNF: {what}"
             message += f" (here and {len(rest)} more)" if rest else ""
             if self.strict:
@@ -105,7 +109,7 @@ def parse(source: Source, strict: bool = False) -> Parsed:
             diagnostics += definition.errors
     definitions = reader.completed(headed, definitions, liberties)
     diagnostics += [each for rule in definitions for each in rule.warnings]
-    return Parsed(definitions, [*diagnostics, *liberties.diagnostics()])
+    return Parsed(definitions, [*diagnostics, *liberties.diagnostics(source)])
 
 
 def each_alone(source: Source, defined: Set[str]) -> list[Definition]:

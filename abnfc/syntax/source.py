@@ -1,11 +1,11 @@
 """Grammar text that remembers its place in a file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from abnfc.diagnostics import Diagnostic
+from abnfc.diagnostics import Diagnostic, Span, codes_that_ignore
 
 FOOTER = re.compile(r"[^;=\n]{0,150}\[Page (?:\d+|[ivx]+)\][ \t\f]*\r?$")
 RFC_TEXT = re.compile(
@@ -44,6 +44,16 @@ class Dialect(Enum):
     AS_PUBLISHED = auto()  # also the older notations, and typos with one meaning
 
 
+class MarkedExample(NamedTuple):
+    """A text that a comment such as `abnfc: valid date` declares to be an example."""
+
+    rule: str
+    text: str  # its lines are joined by LF, and the last has no line end
+    is_valid: bool
+    span: Span
+    marked_at: Span
+
+
 class Source(NamedTuple):
     file: str
     blocks: Sequence[Block]
@@ -51,6 +61,16 @@ class Source(NamedTuple):
     warnings: Sequence[Diagnostic] = ()
     included: Sequence[str] = ()  # the other files that were read for it
     dialect: Dialect = Dialect.ABNF
+    examples: Sequence[MarkedExample] = ()
+    # From `abnfc: ignore`: a warning's code, a file, and a line in that file.
+    ignored: Set[tuple[str, str, int]] = frozenset()
+    # The names, in lower case, that are defined in unmarked blocks which were not read.
+    unmarked: Mapping[str, Span] = {}
+
+    def ignores(self, code: str, span: Span) -> bool:
+        """Whether a comment asks to leave out a warning of this kind at this place."""
+        codes = codes_that_ignore(code)
+        return any((each, span.file, span.line) in self.ignored for each in codes)
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

@@ -31,7 +31,7 @@ def outcome(result):
 
 def test_comments_belong_to_the_rule_above(run):
     result = run("test", write("g.abnf", GRAMMAR))
-    assert (result.exit_code, result.output) == (0, "6 passed, 0 failed\n")
+    assert outcome(result) == (0, "6 passed, 0 failed")
 
 
 def test_each_failure_has_its_place(run):
@@ -226,3 +226,106 @@ def test_examples_as_people_type_them(run, comments, counts):
 def test_an_example_above_a_rule_is_pointed_out(run):
     result = run("test", write("g.abnf", 'a = "x"\n\n; invalid: "y"\nb = "y"\n'))
     assert "g.abnf:3: this is tested against a; if it is for b," in result.stderr
+
+
+def marked(grammar, *examples):
+    """A draft. Each example is the words of its instruction, and its text."""
+    blocks = (f"<!-- abnfc: {how} -->\n~~~\n{text}\n~~~\n" for how, text in examples)
+    return write("d.md", f"~~~ abnf\n{grammar}\n~~~\n{''.join(blocks)}")
+
+
+@pytest.mark.parametrize(
+    "rule", ['"a" LF "b"', '"a" CRLF "b" CRLF', "1*(ALPHA CRLF) CRLF"]
+)
+def test_a_marked_example_may_have_either_line_end(run, rule):
+    draft = marked(f"r = {rule}", ("valid r", "a\nb"), ("invalid r", "a\nb"))
+    result = run("test", draft)
+    assert result.stdout.startswith("d.md:11: failed: 'a")
+    assert outcome(result) == (1, "1 passed, 1 failed")
+
+
+def test_a_failure_is_shown_with_the_line_ends_that_get_furthest(run):
+    draft = marked("r = 1*(ALPHA CRLF)", ("valid r", "a\nb\n3"))
+    assert "rejected at line 3, column 1" in run("test", draft).stdout
+
+
+def test_crlf_rules_out_lf(run):
+    draft = marked("r = ALPHA LF ALPHA", ("valid r", "a\nb"))
+    assert (run("test", draft).exit_code, run("test", draft, "--crlf").exit_code) == (
+        0,
+        1,
+    )
+
+
+def test_an_invalid_example_is_undecided_if_any_of_its_forms_is(run):
+    draft = marked('r = "a" CRLF <more>', ("invalid r", "a"))
+    assert outcome(run("test", draft)) == (2, "0 passed, 0 failed, 1 undecided")
+
+
+def test_examples_may_stand_in_another_file_than_the_rules(run):
+    write("e.md", "<!-- abnfc: valid each r -->\n\n    a\n    1\n")
+    result = run("test", write("g.abnf", "r = ALPHA"), "e.md")
+    assert result.stdout.startswith("e.md:4: failed: '1'")
+
+
+def test_an_example_of_no_rule_has_its_place(run):
+    result = run("test", marked("date = DIGIT", ("valid dat", "1")))
+    assert result.exit_code == 2 and "d.md:4: this example cannot" in result.stderr
+
+
+def test_a_mistyped_instruction_is_shown(run):
+    result = run("test", marked("r = DIGIT", ("valid r", "1"), ("vaild r", "x")))
+    assert "warning: d.md:8: this instruction has no effect" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "grammar, catch_all",
+    [
+        (
+            'r = other / day\nday = "DAY:" DIGIT\nother = 1*ALPHA ":" *VCHAR',
+            "other in r",
+        ),
+        ('r = "DAY:" DIGIT / 1*ALPHA ":" *VCHAR', "in r"),
+        ('r = n ":" *VCHAR\nn = "DAY" / "YEAR" / w\nw = 1*ALPHA', None),
+        ('r = "DAY:" DIGIT / 1*ALPHA ":" ALPHA "-" / "DAY:x"', None),
+        ('r = "NIL" / q\nq = "D" 1*VCHAR', None),
+    ],
+)
+def test_an_example_that_needs_a_catch_all_is_pointed_out(run, grammar, catch_all):
+    result = run("test", marked(grammar, ("valid each r", "DAY:1\nDAY:x")))
+    notes = [row for row in result.stdout.splitlines() if ": note: " in row]
+    expected = f"note: 'DAY:x' passes only through the catch-all {catch_all}"
+    assert [row.split(": ", 1)[1] for row in notes] == [expected] * bool(catch_all)
+    assert outcome(result) == (0, "2 passed, 0 failed")
+
+
+def test_the_rules_that_no_example_uses_are_listed(run):
+    grammar = (
+        'r = A / b / <c except d>\nA = "a"\nb = "b"\nc = DIGIT\nd = "0"\ne = f\nf = "f"'
+    )
+    draft = marked(grammar, ("valid each r", "a\n1"), ("invalid e", "x"))
+    assert "no example uses 2 rules: b, f\n" in run("test", draft).stdout
+
+
+def test_formats_for_programs(run):
+    grammar = 'r = "ab" DIGIT / 1*ALPHA\nspare = r'
+    draft = marked(grammar, ("valid each r", "abc\n%"), ("vaild r", "x"))
+    result = run("test", draft, "--format", "json")
+    whole = json.loads(result.stdout)
+    found = [(d["severity"], d["code"], d["line"]) for d in whole.pop("diagnostics")]
+    assert found == [
+        ("warning", "instruction", 10),
+        ("warning", "catch-all", 7),
+        ("error", "failed", 8),
+    ]
+    counts = {"passed": 1, "failed": 1, "undecided": 0, "unused_rules": ["spare"]}
+    assert (result.exit_code, whole) == (1, counts)
+    write("abnfc.toml", 'format = "github"')
+    annotation = "::error file=d.md,line=8,title=failed::'%25' should be a valid r%0A"
+    assert annotation in run("test", draft).stdout
+
+
+def test_a_faulty_grammar_is_reported_in_the_format_too(run):
+    result = run("test", marked("r = s", ("valid r", "x")), "--format", "json")
+    (found,) = json.loads(result.stdout)["diagnostics"]
+    assert (result.exit_code, found["line"], found["column"]) == (2, 2, 5)

@@ -245,7 +245,7 @@ def test_rules_are_read_as_the_page_shows_them(name, text, line):
         ("d.md", FENCE + "{{more.md}}\n", 5),
         ("d.md", FENCE + '```abnf\n--8<-- "more.abnf"\n```\n', 6),
         ("d.md", FENCE + "```{literalinclude} more.abnf\n```\n", 5),
-        ("d.md", FENCE + "```{eval-rst}\n.. code:: abnf\n\n    b = 1*a\n```\n", 8),
+        ("d.md", FENCE + "```{eval-rst}\n.. code:: abnf\n\n   b = a\n```\n", 6),
         ("d.html", PRE + '<pre class=abnf>b = "<!--" a "-->"</pre>', 2),
         ("d.rst", '.. code:: abnf\n\n   a = "x"\n\n.. code::abnf\n\n   b = "y"\n', 5),
         ("d.adoc", LISTING + "////\n\n" + LISTING, 6),

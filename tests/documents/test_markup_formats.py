@@ -433,8 +433,8 @@ def test_markdown_in_respec():
 @pytest.mark.parametrize(
     "name, text, code",
     [
-        ("d.rst", ".. code-block: abnf\n\n   b = a\n", "left-out"),
-        ("d.rst", "+---+\n| .. code:: abnf |\n+---+\n", "left-out"),
+        ("d.rst", ".. code-block: abnf\n\n   b = a\n", "markup"),
+        ("d.rst", "+---+\n| Rules:: |\n+---+\n", "markup"),
         ("d.adoc", "ifeval::[1 > 2]\nendif::[]\n", "condition"),
         ("d.adoc", "ifdef::x[]\n----\nb = 1*DIGIT\n----\nendif::[]\n", "condition"),
     ],

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import click
 
-from abnfc.cli.check_formats import FORMATS, CheckOutcome
+from abnfc.cli.check_formats import FORMATS, CheckOutcome, format_option
 from abnfc.cli.grammar_flags import grammar_argument, grammar_options
 from abnfc.cli.progress_bar import progress
 from abnfc.diagnostics import (
@@ -44,14 +44,7 @@ from abnfc.lint.rule_warnings import warnings_of
     help="Leave out the warnings with this code.",
 )
 @click.option("--fail-on-warning", is_flag=True, help="Exit 1 if there is a warning.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice([*FORMATS]),
-    default="text",
-    show_default=True,
-    help="For people, for programs, or as GitHub annotations.",
-)
+@format_option
 @click.option("--allow-empty", is_flag=True, help="A file without rules is no error.")
 @click.option("--each", is_flag=True, help="Take each file as a grammar of its own.")
 @grammar_options
@@ -109,7 +102,7 @@ def command(
 
 
 def _excused(fault: Diagnostic) -> Diagnostic:
-    """A document whose rules, if it has any, are all in includes that were not read."""
+    """With --allow-empty, it is no error that all rules may lie in unread includes."""
     return replace(fault, severity="warning") if fault.code == "not-included" else fault
 
 

@@ -30,7 +30,7 @@ def command(paths: tuple[str, ...], start: tuple[str, ...], options: Options) ->
     the rules, the result is one grammar file that needs nothing else.
     """
     options = replace(options, start=start)
-    changes_rules = as_flags(replace(options, sections=()))
+    changes_rules = as_flags(replace(options, sections=(), unmarked=False))
     is_profile = any(g and g.rfcs for g in map(bundled_grammars.find, paths))
     if len(paths) > 1 or changes_rules or is_profile or is_following(paths, options):
         text, warnings = _pinned(paths, options)

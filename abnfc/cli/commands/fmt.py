@@ -46,6 +46,7 @@ def _shared(name: str) -> Callable[[Any], Any]:
 @click.option("--lists", help="Which form --expand-lists writes.", **settings("lists"))
 @click.option("--follow", is_flag=True, help="Read what a document includes.")
 @_shared("sections")
+@_shared("unmarked")
 @_shared("rfc_dirs")
 @_shared("fetch")
 def command(
@@ -105,7 +106,9 @@ def _read(path: str, options: Options) -> tuple[str, Source]:
     document, sections = Loader(options, [path]).find(path)
     name = path if document.is_bundled else text_files.name_of(document.path)
     sections = sections or options.sections
-    source = read_text(name, document.text, sections, options.follow)
+    source = read_text(
+        name, document.text, sections, options.follow, unmarked=options.unmarked
+    )
     if sections and not source.is_document:
         message = "--section needs a document, and this is a plain grammar"
         raise refusal(Span(name), message)

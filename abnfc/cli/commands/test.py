@@ -1,28 +1,35 @@
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 import click
 
-from abnfc.cli.check_formats import warn_of_unread
+from abnfc.cli.check_formats import format_option
+from abnfc.cli.example_report import FORMATS, ExampleReport
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.rule_runner import avoid_option, chosen, limit_options
 from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.compile import in_memory
+from abnfc.diagnostics import UNREAD, GrammarError, Span, in_order, refusal
+from abnfc.documents import bundled_grammars
 from abnfc.grammar.avoided_rules import avoiding
-from abnfc.link import check_files, read_files
+from abnfc.grammar.model import Grammar
+from abnfc.link import CheckedGrammar, check_files, read_files
+from abnfc.lint.rule_warnings import examples_without_rule
 from abnfc.options import Options
 from abnfc.testgen import vectors
+from abnfc.testgen.examples.catch_alls import CatchAlls
 from abnfc.testgen.examples.comment_examples import in_comments
-from abnfc.testgen.examples.example import Example, outcome
+from abnfc.testgen.examples.example import Example, Outcome, from_marked, outcome
 from abnfc.testgen.examples.pattern_examples import Searchable, searchable
+from abnfc.testgen.examples.unused_rules import unused_rules
 
 _NOTHING = (
-    "nothing to test: write '; valid: \"...\"' or '; invalid: \"...\"' under a rule,"
-    " or pass --examples or --vectors"
+    "nothing to test: put the comment 'abnfc: valid RULE' before an example, write"
+    " '; valid: \"...\"' under a rule, or pass --examples or --vectors"
 )
+_SHOWN = {*UNREAD, "instruction"}  # the warnings that may explain a result
 
 
 @click.command("test")
@@ -41,7 +48,10 @@ _NOTHING = (
     metavar="RULE=REGEX",
     help="Each match in the document, or its first group, must match the rule.",
 )
-@click.option("--crlf", is_flag=True, help="End the lines of --examples with CRLF.")
+@click.option(
+    "--crlf", is_flag=True, help="End the lines of a document's examples with CRLF."
+)
+@format_option
 @avoid_option
 @semantics_option
 @limit_options
@@ -51,6 +61,7 @@ def command(
     vector_files: tuple[str, ...],
     patterns: tuple[str, ...],
     crlf: bool,
+    form: str,
     avoid: tuple[str, ...],
     semantics: tuple[str, ...],
     max_steps: int | None,
@@ -59,38 +70,80 @@ def command(
 ) -> None:
     """Run a grammar's examples.
 
-    These are its comments `; valid: "..."` and `; invalid: "..."`, and what --examples
-    and --vectors give. Exit status: 0 all pass, 1 some fail, 2 some are undecided or
-    there are none.
+    These are the blocks after a comment `abnfc: valid RULE` or `abnfc: invalid RULE`,
+    the comments `; valid: "..."` and `; invalid: "..."`, and what --examples and
+    --vectors give.
     """
-    examples = list(_in_documents(paths, patterns, crlf, options))
-    examples += [each for path in vector_files for each in _in_vectors(path)]
-    if not examples:
-        raise Failure(_NOTHING)
+    report = ExampleReport()
+    try:
+        examples = list(_in_documents(paths, patterns, crlf, options, report))
+        examples += [each for path in vector_files for each in _in_vectors(path)]
+        if not examples:
+            raise refusal(Span(paths[0]), _NOTHING)
+        checked = _with_rules_of(examples, paths, options)
+    except GrammarError as failure:
+        report.about_files = [*in_order([*report.about_files, *failure.diagnostics])]
+    else:
+        report.about_files = [*in_order([*report.about_files, *checked.unread])]
+        grammar = avoiding(checked.grammar, avoid, checked.start)
+        module = in_memory.load(grammar)
+        oracle = with_semantics(module, semantics, paths, examples[0].rule, options)
+        limits = chosen(max_steps=max_steps, max_depth=max_depth)
+        rules = dict(zip(checked.start_as_typed, checked.start, strict=True))
+        outcomes = [outcome(e, oracle, rules[e.rule].key, **limits) for e in examples]
+        _add_outcomes(report, outcomes, grammar, limits)
+        if not all(map(bundled_grammars.find, paths)):
+            report.unused_rules = unused_rules(checked, module, outcomes, **limits)
+    FORMATS[form](report)
+    sys.exit(report.status)
+
+
+def _add_outcomes(
+    report: ExampleReport,
+    outcomes: list[Outcome],
+    grammar: Grammar,
+    limits: dict[str, int],
+) -> None:
+    catch_alls = CatchAlls(grammar)
+    for each in outcomes:
+        report.add(each)
+        example = each.example
+        # A vector that says why it is valid was made to take that very branch.
+        if each.result != "passed" or not example.is_valid or example.why:
+            continue
+        if needed := catch_alls.needed_by(each.key, example.text, **limits):
+            report.add_catch_all(example, needed)
+
+
+def _with_rules_of(
+    examples: list[Example], paths: tuple[str, ...], options: Options
+) -> CheckedGrammar:
     names = tuple(dict.fromkeys(each.rule for each in examples))
-    checked = check_files(paths, replace(options, start=names))
-    keys = {name: rule.key for name, rule in zip(names, checked.start, strict=True)}
-    plain = in_memory.load(avoiding(checked.grammar, avoid, checked.start))
-    oracle = with_semantics(plain, semantics, paths, names[0], options)
-    limits = chosen(max_steps=max_steps, max_depth=max_depth)
-    counts = Counter({"passed": 0, "failed": 0})
-    for example in examples:
-        found = outcome(example, oracle, keys[example.rule], **limits)
-        counts[found.result] += 1
-        if found.result != "passed":
-            click.echo(found)
-    click.echo(", ".join(f"{count} {result}" for result, count in counts.items()))
-    sys.exit(2 if counts["undecided"] else 1 if counts["failed"] else 0)
+    checked = check_files(
+        paths, replace(options, start=names), allow_empty=True, may_be_faulty=True
+    )
+    if checked.faults:
+        raise GrammarError([*checked.faults, *examples_without_rule(checked)])
+    return checked
 
 
 def _in_documents(
-    paths: tuple[str, ...], patterns: tuple[str, ...], crlf: bool, options: Options
+    paths: tuple[str, ...],
+    patterns: tuple[str, ...],
+    crlf: bool,
+    options: Options,
+    report: ExampleReport,
 ) -> Iterator[Example]:
     texts: list[Searchable] = []
-    for reading in read_files(paths, options):
+    for reading in read_files(paths, options, allow_empty=True):
         source = reading.source
-        warn_of_unread(source.warnings)
-        yield from in_comments(source)
+        report.about_files += [each for each in source.warnings if each.code in _SHOWN]
+        for stated in in_comments(source):
+            if isinstance(stated, Example):
+                yield stated
+            else:
+                report.about_files.append(stated)
+        yield from (from_marked(each, crlf) for each in source.examples)
         if patterns:
             texts += searchable(source.file, reading.document.text, reading.follow)
     for given in patterns:

@@ -12,8 +12,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from abnfc.documents import line_shapes, text_files
+from abnfc.documents.markup import block_languages, table_columns
 from abnfc.documents.markup.document_parts import (
     Code,
+    Comment,
     File,
     Heading,
     Include,
@@ -22,7 +24,7 @@ from abnfc.documents.markup.document_parts import (
 )
 from abnfc.documents.markup.includes import line_ranges
 from abnfc.documents.pages import Line
-from abnfc.documents.sections import Doubt
+from abnfc.documents.sections import MARKUP, Doubt
 
 _ATTRIBUTE = re.compile(r":(!?)(\w[\w-]*)(!?):(?:\s+(.*))?")
 _CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\s\[]*)\[(.*)\]")
@@ -38,6 +40,9 @@ _BLOCK_TITLE = re.compile(r"\.[^\s.].*|\[\[.*\]\]")
 _CALLOUTS = re.compile(r"(?:(?://|#|;;|--) ?)?(?:<(?:\d{1,3}|\.)> ?){1,9}$")
 _TAG = re.compile(r"\b(tag|end)::([^\s\[]{1,100})\[\]")
 _SUBSTITUTES = re.compile(r"(?<![\w-])(?:attributes|a|normal)\b")
+# Substitutions that take `*`, `_` or `<<` in code for markup.
+_REWRITES = re.compile(r"(?<![\w-])(?:quotes|q|macros|m|replacements|r|normal)\b")
+_REFERENCE = re.compile(r"(?<!\\)\{([\w-]+)\}")
 _CODE_STYLES = ("source", "listing", "literal")
 _UNNUMBERED = ("preface", "abstract", "colophon", "dedication", "bibliography", "index")
 
@@ -69,7 +74,9 @@ class _BlockStyle(NamedTuple):
     name: str = ""
     language: str = ""
     is_numbered: bool = True
-    substitutes: bool = False  # attributes, as in {name}
+    substitutions: str = ""  # the value of `subs`
+    columns: int = 0  # of a table, if they are given
+    has_header: bool = False
 
 
 def parts(file: File) -> Iterator[Part]:
@@ -79,19 +86,22 @@ def parts(file: File) -> Iterator[Part]:
 @dataclass
 class _AsciiDocReader:
     attributes: dict[str, str] = field(default_factory=dict)
-    doubts: list[Doubt] = field(default_factory=list)
+    # What `shown` and `code_line` come across, until `parts` passes it on.
+    remarks: list[Comment | Doubt] = field(default_factory=list)
     level_offset: int = 0  # added to the level of each heading
     expansion: int = 0  # characters that attributes have stood for
+    in_table: bool = False
 
     def parts(self, file: File) -> Iterator[Part]:
         rows, style = _Rows(self.shown(file)), _BlockStyle()
         for row in chain(rows, [_Row(0, "")]):
-            yield from self.doubts
-            self.doubts.clear()
+            yield from self.remarks
+            self.remarks.clear()
             if _is_aside(row.text):
+                yield from _comments([row])
                 continue
             if setting := _ATTRIBUTE.fullmatch(row.text):
-                self.set(setting)
+                self.set(file, setting)
             elif given := _STYLE.fullmatch(row.text):
                 style = _restyled(style, given[1])
             else:
@@ -107,7 +117,12 @@ class _AsciiDocReader:
         if _VERBATIM.fullmatch(text) or is_opaque and text == "--":
             yield from self.delimited(file, first, rows, style)
         elif _COMPOUND.fullmatch(text):
-            return
+            if text.startswith("|==="):
+                self.in_table = not self.in_table
+                if self.in_table:
+                    yield table_columns.of_asciidoc(
+                        file, first.number, style.columns, style.has_header
+                    )
         elif not is_opaque and (include := self.include(file, first)):
             outer = self.level_offset
             self.shift(_settings(text[:-1]).get("leveloffset", ""))
@@ -121,7 +136,7 @@ class _AsciiDocReader:
             level = _UNDERLINES.index(next(rows).text[0])
             yield from _heading(level + self.level_offset, text, style)
         elif text[0].isspace() and not style.name:
-            yield self.code(file, _indented(first, rows), style)
+            yield from self.code(file, _indented(first, rows), style)
         else:
             yield from self.paragraph(file, first, rows, style)
 
@@ -137,11 +152,13 @@ class _AsciiDocReader:
             content.append(row)
         else:
             message = "this block is never closed, so it takes the rest of the file"
-            yield Doubt(file.row_span(first.number), message)
+            yield Doubt(file.row_span(first.number), message, MARKUP)
         if is_fence:
             style = _BlockStyle("source", first.text[3:].strip() or style.language)
-        if closer[0] not in "/+" and style.name not in ("comment", "pass"):
-            yield self.code(file, content, style)
+        if closer[0] == "/" or style.name == "comment":
+            yield from (Comment(row.text, row.number) for row in content)
+        elif closer[0] != "+" and style.name != "pass":
+            yield from self.code(file, content, style)
 
     def paragraph(
         self, file: File, first: _Row, rows: _Rows, style: _BlockStyle
@@ -152,40 +169,52 @@ class _AsciiDocReader:
             is_code or not _starts_block(rows.peek())
         ):
             content.append(next(rows))
-        if style.name in ("comment", "pass"):
-            return
-        if is_code:
-            yield self.code(file, content, style)
-        else:
+        if style.name == "comment":
+            yield from (Comment(row.text, row.number) for row in content)
+        elif is_code:
+            yield from self.code(file, content, style)
+        elif style.name != "pass":
             shown = [row for row in content if not row.text.startswith("//")]
             text = " ".join(row.text for row in shown)
             yield Paragraph(text, [file.row(r.number) for r in shown if "=" in text])
+            yield from _comments(content)
 
-    def code(self, file: File, content: list[_Row], style: _BlockStyle) -> Code:
+    def code(
+        self, file: File, content: list[_Row], style: _BlockStyle
+    ) -> Iterator[Part]:
         lines = [
             self.include(file, row) or self.code_line(file, row, style)
             for row in content
         ]
-        default = self.attributes.get("source-language", "")
-        if style.name not in ("", *_CODE_STYLES):  # a diagram, or [abnf]
-            return Code(lines, style.language or style.name)
-        return Code(lines, style.language or default * (style.name == "source"))
+        default = ""
+        if style.name == "source":
+            default = self.attributes.get("source-language", "")
+        elif style.name not in _CODE_STYLES:  # a diagram, or [abnf]
+            default = style.name
+        code = Code(lines, style.language or default)
+        if block_languages.is_abnf(code.language):
+            yield from _unhandled(file, code, style)
+        yield code
 
     def code_line(self, file: File, row: _Row, style: _BlockStyle) -> Line:
         """Without callouts, which would be read as prose values."""
         callouts = _CALLOUTS.search(row.text)
         text = row.text[: callouts.start() if callouts else None]
-        text = self.substituted(file, text) if style.substitutes else text
+        text = (
+            self.substituted(file, text)
+            if _SUBSTITUTES.search(style.substitutions)
+            else text
+        )
         return file.within_row(row.number, text)
 
     def substituted(self, file: File, text: str) -> str:
         def value(reference: re.Match[str]) -> str:
-            found = self.attributes.get(reference[1], reference[0])
+            found = self.attributes.get(reference[1].lower(), reference[0])
             self.expansion += len(found)
             text_files.check_size(file.name, self.expansion)
             return found
 
-        return re.sub(r"(?<!\\)\{([\w-]+)\}", value, text)
+        return _REFERENCE.sub(value, text)
 
     def include(self, file: File, row: _Row) -> Include | None:
         if not (found := _INCLUDE.fullmatch(row.text)):
@@ -198,13 +227,14 @@ class _AsciiDocReader:
             return include._replace(selection=partial(_tagged, re.split("[,;]", tags)))
         return include
 
-    def set(self, setting: re.Match[str]) -> None:
+    def set(self, file: File, setting: re.Match[str]) -> None:
+        name, value = setting[2].lower(), setting[4] or ""
         if setting[1] or setting[3]:
-            self.attributes.pop(setting[2], None)
-        elif setting[2] == "leveloffset":
-            self.shift(setting[4] or "")
+            self.attributes.pop(name, None)
+        elif name == "leveloffset":
+            self.shift(value)
         else:
-            self.attributes[setting[2]] = (setting[4] or "")[:1000]
+            self.attributes[name] = self.substituted(file, value)[:1000]
 
     def shift(self, offset: str) -> None:
         if re.fullmatch(r"[+-]\d", offset):
@@ -224,6 +254,8 @@ class _AsciiDocReader:
                 ):
                     message = "left out, as the condition around it does not hold"
                     self.doubt(file, number, message)
+                else:
+                    self.remarks.append(Comment("", number))
             elif found[1] == "endif":
                 holds[max(len(holds) - 1, 1) :] = []
             elif found[1] == "ifeval":
@@ -236,12 +268,33 @@ class _AsciiDocReader:
                 yield _Row(number, found[3])
 
     def doubt(self, file: File, number: int, message: str) -> None:
-        self.doubts.append(Doubt(file.row_span(number), message, "condition"))
+        self.remarks.append(Doubt(file.row_span(number), message, "condition"))
 
     def holds(self, condition: re.Match[str]) -> bool:
-        are_set = [name in self.attributes for name in re.split("[,+]", condition[2])]
+        names = re.split("[,+]", condition[2].lower())
+        are_set = [name in self.attributes for name in names]
         is_defined = all(are_set) if "+" in condition[2] else any(are_set)
         return is_defined == (condition[1] == "ifdef")
+
+
+def _comments(rows: list[_Row]) -> Iterator[Comment]:
+    return (Comment(r.text[2:], r.number) for r in rows if r.text.startswith("//"))
+
+
+def _unhandled(file: File, code: Code, style: _BlockStyle) -> Iterator[Doubt]:
+    """Warn of the first line that the block's `subs` may publish as another text."""
+    patterns = []
+    if _REWRITES.search(style.substitutions):
+        patterns.append(r"([*_#`]).*\1|<<|\w:\S*\[|\((?:C|R|TM)\)|\.\.\.|--")
+    if _SUBSTITUTES.search(style.substitutions):
+        patterns.append(_REFERENCE.pattern)  # to an attribute that is set elsewhere
+    for line in code.lines if patterns else ():
+        if isinstance(line, Line) and re.search("|".join(patterns), line.text):
+            message = (
+                "this line was read as it stands, but the block's subs may change it"
+            )
+            yield Doubt(line.span(file.name), message, MARKUP)
+            return
 
 
 def _is_aside(text: str) -> bool:
@@ -277,13 +330,24 @@ def _restyled(style: _BlockStyle, text: str) -> _BlockStyle:
     """With what a line such as `[source#id%linenums,abnf]` adds."""
     first, second, *_ = (each.strip(" \"'") for each in f"{text},".split(","))
     name = "" if "=" in first else re.split("[#.%]", first)[0]
-    language = _settings(text).get("language") or ("" if "=" in second else second)
+    settings = _settings(text)
+    language = settings.get("language") or ("" if "=" in second else second)
     return _BlockStyle(
         name or style.name or "source" * bool(language),
         language or style.language,
         style.is_numbered and "unnumbered" not in text,
-        style.substitutes or bool(_SUBSTITUTES.search(_settings(text).get("subs", ""))),
+        settings.get("subs", style.substitutions),
+        _column_count(settings["cols"]) if "cols" in settings else style.columns,
+        style.has_header or bool(re.search(r"\bheader\b", text)),
     )
+
+
+def _column_count(columns: str) -> int:
+    """Three for each of "3", "3*" and "1,2*m"."""
+    if re.fullmatch(r"\d{1,3}", columns):
+        return int(columns)
+    repeats = (re.match(r"\s*(\d{1,3})\*", each) for each in re.split("[,;]", columns))
+    return sum(int(found[1]) if found else 1 for found in repeats)
 
 
 def _heading(level: int, title: str, style: _BlockStyle) -> Iterator[Heading]:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from abnfc.diagnostics import Span
+from abnfc.documents.instructions import Instruction
 from abnfc.documents.pages import Line
 from abnfc.documents.sections import Doubt
 from abnfc.syntax.excerpts import Excerpt, Run
@@ -74,11 +75,35 @@ class Include(NamedTuple):
     selection: Selection | None = None
     from_root: bool = False  # relative to the document, not to the file that has it
     obstacle: str = ""  # why it cannot be followed
+    matches: slice | None = None  # if the target is a pattern: which files to take
 
 
 class Code(NamedTuple):
     lines: Sequence[Line | Include]
     language: str
+    is_whole: bool = True  # false if one of its includes could not be read
+
+
+class Comment(NamedTuple):
+    """Text that is not published. Each of its lines may be an instruction."""
+
+    text: str  # without the comment's delimiters
+    first_row: int
+
+    @property
+    def rows(self) -> range:
+        return range(self.first_row, self.first_row + self.text.count("\n") + 1)
+
+
+class Cell(NamedTuple):
+    span: Span
+    codes: list[str]  # the texts in it that are set as code
+
+
+class FirstColumn(NamedTuple):
+    """A table, as the first cell of each row below its header."""
+
+    cells: list[Cell]
 
 
 class Paragraph(NamedTuple):
@@ -100,7 +125,17 @@ class SectionEnd(NamedTuple):
     level: int
 
 
-Part = Code | Doubt | Heading | Include | Paragraph | SectionEnd
+Part = (
+    Code
+    | Comment
+    | Doubt
+    | FirstColumn
+    | Heading
+    | Include
+    | Instruction
+    | Paragraph
+    | SectionEnd
+)
 
 
 class Listing:

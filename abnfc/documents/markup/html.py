@@ -1,7 +1,7 @@
 """The parts of HTML, as ReSpec and Bikeshed take it and as they publish it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from html import unescape
 
@@ -12,10 +12,13 @@ from abnfc.documents.markup import (
     html_code,
     html_tags,
     markdown_in_html,
+    table_columns,
 )
 from abnfc.documents.markup.document_parts import (
     Code,
+    Comment,
     File,
+    FirstColumn,
     Heading,
     Include,
     Paragraph,
@@ -29,10 +32,12 @@ from abnfc.documents.sections import Doubt
 _USES_MARKDOWN = re.compile(r"""format["']?\s*[:=]\s*["']?markdown""")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSHOWN = ("script", "style", "template", "textarea", "del")
+_CONDITIONS = {"include-if", "exclude-if", "hidden"}  # attributes; two are Bikeshed's
 _UNNUMBERED = {"no-num", "introductory", "notoc", "no-toc"}
 _FRONT = ("abstract", "sotd", "toc", "status")
 _EXAMPLE = Paragraph("For example:")  # what the class of that name says
 _EXAMPLES = ("div", "aside", "figure", "pre", "xmp")
+_CONTAINERS = (*_EXAMPLES, "section", "details", "span", "code")  # have end tags
 _INCLUDES = {"include", "include-code", "include-raw"}
 _SETTING = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 
@@ -50,7 +55,9 @@ def embedded(file: File, start: int, end: int) -> Iterator[Part]:
     """The code in a stretch of HTML or RFC XML, within another kind of document."""
     events = html_tags.events(file, file.text[start:end], start)
     found = _HtmlReader().walk(file, events, [])
-    return (part for part in found if isinstance(part, (Code, Doubt)))
+    return (
+        part for part in found if isinstance(part, (Code, Comment, Doubt, FirstColumn))
+    )
 
 
 @dataclass
@@ -74,7 +81,9 @@ class _HtmlReader:
         waiting, stream = markdown[::-1], iter(events)
         words: list[str] = []
         in_abnf = False  # right inside an element that is marked, such as a <div>
-        examples = _in_examples(events)
+        examples = _within(events, _is_example)
+        conditional = _within(events, lambda e: bool(_CONDITIONS & e.attributes.keys()))
+        tables = {e.start: i for i, e in enumerate(events) if e.name == "table"}
         for event in stream:
             start = event.start
             while waiting and waiting[-1][0] < event.end:
@@ -88,12 +97,21 @@ class _HtmlReader:
             elif event.kind == "end":
                 in_abnf = False
                 yield from self.end(event)
+            elif event.kind == "other":
+                yield from _comments(file, [event])
+            elif event.name == "table":
+                yield table_columns.of_html(file, events, tables[event.start])
             elif event.name in html_code.ELEMENTS:
                 yield from [_EXAMPLE] if event.start in examples else _paragraph(words)
                 element = [event, *_content(file, event, stream)]
-                yield (code := self.code(file, element, in_abnf))
+                yield from _comments(file, element)
+                code = self.code(file, element, in_abnf)
                 if isinstance(code, Code) and block_languages.is_abnf(code.language):
-                    yield from html_code.hidden_strings(file, element)
+                    yield from html_code.unhandled(file, element)
+                    if not conditional.isdisjoint(each.start for each in element):
+                        message = "this may not be shown on the page, but was read"
+                        yield Doubt(file.span_at(event.start), message, "condition")
+                yield code
                 words, in_abnf = [], False
             elif event.name == "code" and html_code.is_marked(event):
                 yield from self.inline(file, [event, *_content(file, event, stream)])
@@ -121,7 +139,10 @@ class _HtmlReader:
         self, file: File, event: Event, rest: Iterator[Event]
     ) -> Iterator[Part]:
         if event.name in _UNSHOWN:
-            _content(file, event, rest)
+            content = _content(file, event, rest)
+            if content and event.name in ("del", "script"):
+                rows = file.text.count("\n", event.start, content[-1].end)
+                yield Comment("\n" * rows, file.span_at(event.start).line)
         elif event.name in _HEADINGS:
             title = _title(file, rest)
             is_numbered = _UNNUMBERED.isdisjoint(event.classes)
@@ -176,11 +197,22 @@ class _HtmlReader:
         return Code([include], settings.get("highlight", ""))
 
 
-def _in_examples(events: list[Event]) -> set[int]:
-    """The offsets of the tags from each `class="example"` to its end."""
+def _comments(file: File, events: list[Event]) -> Iterator[Comment]:
+    for event in events:
+        if event.kind == "other" and file.text.startswith("<!--", event.start):
+            text = file.text[event.start + len("<!--") : event.end].removesuffix("-->")
+            yield Comment(text, file.span_at(event.start).line)
+
+
+def _is_example(event: Event) -> bool:
+    return event.name in _EXAMPLES and "example" in event.classes
+
+
+def _within(events: list[Event], is_wanted: Callable[[Event], bool]) -> set[int]:
+    """The offsets of the events in the elements whose start tags are wanted."""
     inside, name, depth = set(), "", 0
     for event in events:
-        if not depth and event.name in _EXAMPLES and "example" in event.classes:
+        if not depth and event.name in _CONTAINERS and is_wanted(event):
             name = event.name
         if name and event.name == name:
             depth += (event.kind == "start") - (event.kind == "end")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from abnfc.documents.markup import block_languages, html_tags
 from abnfc.documents.markup.document_parts import Code, File, Include, Listing
 from abnfc.documents.markup.html_tags import Event
-from abnfc.documents.sections import Doubt
+from abnfc.documents.sections import MARKUP, Doubt
 from abnfc.syntax.excerpts import Run
 
 ELEMENTS = ("pre", "xmp", "sourcecode", "artwork")
@@ -51,14 +51,24 @@ def code(file: File, events: Sequence[Event], shorthands: bool) -> Code:
     return Code(listing.lines(), language)
 
 
-def hidden_strings(file: File, events: Sequence[Event]) -> Iterator[Doubt]:
-    """Quoted strings that are lost as markup, as in `"<b>" x "</b>"`."""
+def unhandled(file: File, events: Sequence[Event]) -> Iterator[Doubt]:
+    """Warn of the markup in a block of ABNF that may make its text another one."""
+    for index, event in enumerate(events):
+        names = ["data-transform"]
+        if index and not (event.name == "code" and index < 3):  # `code` reads those
+            names += ["data-include", "src"]
+        for name in filter(event.attributes.get, names):
+            message = (
+                f"abnfc does not handle {name} here, and read the block without it"
+            )
+            yield Doubt(file.span_at(event.start), message, MARKUP)
+    # Quoted strings are lost as markup in `"<b>" x "</b>"`.
     paired = _paired(events[1:])
     for event in events[1:]:
         is_hidden = event.kind == "other" or event.start in paired
         if is_hidden and _QUOTED_MARKUP.match(file.text, event.start - 1):
             message = "this was read as markup, as a browser would: write &lt; for <"
-            yield Doubt(file.span_at(event.start), message)
+            yield Doubt(file.span_at(event.start), message, MARKUP)
 
 
 def _has_bare_words(event: Event) -> bool:

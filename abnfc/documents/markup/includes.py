@@ -1,8 +1,9 @@
 """Put a document together from its own parts and those of the files that it includes."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,17 @@ from pathlib import Path
 from abnfc._resources import MAX_FILE_SIZE
 from abnfc.diagnostics import GrammarError, refusal
 from abnfc.documents import line_folding, text_files
-from abnfc.documents.markup import block_languages
-from abnfc.documents.markup.document_parts import Code, File, Include, Part, Selection
+from abnfc.documents.instructions import ExampleMark, instruction
+from abnfc.documents.markup import block_languages, missed_markup
+from abnfc.documents.markup.document_parts import (
+    Code,
+    Comment,
+    File,
+    Include,
+    Part,
+    Reader,
+    Selection,
+)
 from abnfc.documents.pages import Line
 from abnfc.documents.sections import NOT_INCLUDED, Doubt
 
@@ -33,18 +43,34 @@ class Assembly:
         self.open = [self.document]  # each includes the next
         self.read: dict[str, File] = {}  # the included files, by path
         self.all_code = False  # whether to keep code in other languages too
+        self.is_example_next = False  # so the next code is kept, in any language
+        self.comment_form = ""  # how this markup writes an instruction, for messages
 
-    def parts(self, parts: Iterable[Part]) -> Iterator[Part]:
-        """These parts, with their includes resolved and their code unfolded."""
-        for part in parts:
+    def parts(self, reader: Reader) -> Iterator[Part]:
+        """The parts of the open file.
+
+        Includes are resolved, code is unfolded, and comments become instructions.
+        """
+        file, found = self.open[-1], []
+        for part in reader(file):
+            found.append(part)
             if isinstance(part, Code):
                 yield from self._code(part)
+            elif isinstance(part, Comment):
+                yield from self._instructions(file, part)
             elif not isinstance(part, Include):
                 yield part
             elif not part.reader or block_languages.of_file(part.target):
                 yield from self._code(Code([part], ""))
             else:
                 yield from self._included_markup(part)
+        yield from missed_markup.missed(file, found, self.comment_form)
+
+    def _instructions(self, file: File, comment: Comment) -> Iterator[Part]:
+        for number, text in zip(comment.rows, comment.text.split("\n"), strict=True):
+            if given := instruction(text, file.row_span(min(number, len(file.rows)))):
+                self.is_example_next |= isinstance(given, ExampleMark)
+                yield given
 
     def _included_markup(self, include: Include) -> Iterator[Part]:
         yield Doubt(include.span, _NOT_READ, NOT_INCLUDED)
@@ -55,17 +81,21 @@ class Assembly:
     def _code(self, code: Code) -> Iterator[Part]:
         language = _language(code)
         is_abnf = block_languages.is_abnf(language)
-        if not (is_abnf or block_languages.is_unmarked(language) or self.all_code):
+        is_wanted, self.is_example_next = self.all_code or self.is_example_next, False
+        if not (is_abnf or is_wanted or block_languages.is_unmarked(language)):
+            yield Code([], language)
             return
+        is_whole = True
         lines: list[Line] = []
         for item in self._unfolded(code.lines):
             if isinstance(item, Line):
                 lines.append(item)
             elif isinstance(found := self._included_code(item, is_abnf), Doubt):
+                is_whole = False
                 yield found
             else:
                 lines += found
-        yield Code(lines, language)
+        yield Code(lines, language, is_whole)
 
     def _unfolded(self, items: Sequence[Line | Include]) -> Iterator[Line | Include]:
         numbered = [item[:2] if isinstance(item, Line) else (0, "-") for item in items]
@@ -85,8 +115,9 @@ class OpeningAssembly(Assembly):
 
     def _included_markup(self, include: Include) -> Iterator[Part]:
         assert include.reader
-        with self._opened(include) as (file, _):
-            yield from self.parts(include.reader(file))
+        for each in self._expanded(include):
+            with self._opened(each):
+                yield from self.parts(include.reader)
 
     def _included_code(self, include: Include, is_abnf: bool) -> list[Line] | Doubt:
         try:
@@ -98,6 +129,8 @@ class OpeningAssembly(Assembly):
 
     def _lines(self, include: Include) -> list[Line]:
         """The lines of an included file of code. Its reader finds only its includes."""
+        if include.matches:
+            return [row for e in self._expanded(include) for row in self._lines(e)]
         lines: list[Line] = []
         with self._opened(include) as (file, numbers):
             found = include.reader(file) if include.reader else ()
@@ -105,6 +138,16 @@ class OpeningAssembly(Assembly):
             for item in self._unfolded([inner.get(n) or file.row(n) for n in numbers]):
                 lines += [item] if isinstance(item, Line) else self._lines(item)
         return lines
+
+    def _expanded(self, include: Include) -> list[Include]:
+        """One include for each file that a pattern names, in the order of their names."""
+        if not include.matches:
+            return [include]
+        self._path(include)  # which refuses a pattern outside the document's folder
+        names = sorted(glob.glob(include.target, root_dir=self.root))[include.matches]
+        if not names:
+            raise _unavailable(include, "no file matches this pattern")
+        return [include._replace(target=name, matches=None) for name in names]
 
     @contextmanager
     def _opened(self, include: Include) -> Iterator[tuple[File, list[int]]]:

@@ -11,9 +11,15 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from abnfc.diagnostics import refusal
-from abnfc.documents.markup import block_languages, html, sphinx_directives
+from abnfc.documents.markup import (
+    block_languages,
+    html,
+    sphinx_directives,
+    table_columns,
+)
 from abnfc.documents.markup.document_parts import (
     Code,
+    Comment,
     File,
     Heading,
     Include,
@@ -23,12 +29,13 @@ from abnfc.documents.markup.document_parts import (
 )
 from abnfc.documents.markup.includes import line_ranges
 from abnfc.documents.pages import Line
-from abnfc.documents.sections import Doubt
+from abnfc.documents.sections import MARKUP, Doubt
 
 MAX_DEPTH = 200  # a list and its item count as two
 MAX_CONTAINERS = 16  # directives and admonitions inside one another
 _FRONT_MATTER = re.compile(
-    r"---[ \t]*\n[\w-]+:.*?\n(?=---|\.\.\.)|(%%%|\+\+\+)[ \t]*\n.*?\n\1", re.DOTALL
+    r"---[ \t]*\n(?:(?:#[^\n]*|[ \t]*)\n)*[\w-]+:.*?\n(?=---|\.\.\.)|(%%%|\+\+\+)[ \t]*\n.*?\n\1",
+    re.DOTALL,
 )
 _MATTER = re.compile(
     r"(?:--- (abstract|middle|back|note\w*)|\{(front|main|back)matter\})[ \t]*$"
@@ -42,17 +49,25 @@ _CONTAINER = re.compile(r"""!!! |\?\?\?\+? |===\+? "|\[\^[^\]]+\]:|:(?: {3}|\t)"
 _DIRECTIVE = re.compile(r"\{([A-Za-z][\w:-]*)\}\s*(.*)")
 _ABNF_FENCE = re.compile(r"^ *(`{3,}|~{3,}) *abnf", re.IGNORECASE | re.MULTILINE)
 _INCLUDE = re.compile(r"\s*\{::include((?:-[\w.]+)*)\s([^}]*)\}")
+# The flags that say which files and lines to include, or change only their layout.
+_INCLUDE_FLAGS = re.compile(r"(?:-(?:all|last|nested|dedent|fold\w*|lines[\d.]*))*")
 _LINES = re.compile(r"-lines(\d{0,9})\.\.(\.?)(\d{0,9})")
 _ATTRIBUTES = re.compile(r"\{:(?![:/]).*\}\s*$")
 _UNNUMBERED = re.compile(r"""numbered=["']?(?:no|false)|unnumbered|\{-\}""")
 _LANGUAGE = re.compile(r"""(?:\.language-|\b(?:type|lang)=["']?|\.(?=abnf))([\w/-]+)""")
 _COMMENT = re.compile(r"\{::comment[^/}]*\}")
 _COMMENT_END = re.compile(r"\{:/(?:comment)?\}")
+# MyST's and MDX's comments of one line, and the link definition that serves as one.
+_LINE_COMMENT = re.compile(
+    r"(?:%|\{/\*|\[(?://|comment)\]: (?:#|<>) [(\"'])\s*(abnfc\b.*?)(?:\*/\}|[)\"'])?$"
+)
+_INLINE_COMMENT = re.compile(r"(`{1,9})[^`]{1,2000}\1|<!--(.{0,2000}?)-->", re.DOTALL)
+_ASIDE = re.compile(r"^[ \t]*A> ?", re.MULTILINE)  # mmark's
 _OPAQUE = re.compile(
     r"(?<!`)<(?:!--|(sourcecode|artwork|pre|xmp|script|style)(?=[\s>]|$)(?![^<>]*/>))",
     re.IGNORECASE,
 )
-_MAY_HOLD_CODE = re.compile(r"<(?:!--|pre|xmp|code|sourcecode|artwork)", re.IGNORECASE)
+_MAY_HOLD_CODE = re.compile(r"<(?:!--|pre|xmp|code|sourcecode|artwork|table)", re.I)
 _OPEN_TAG = re.compile(r"<[a-z][^<>]*$")
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*(?:[\s/>].*)?(?<=>)\s*$")
 _LINE_KINDS = [
@@ -60,6 +75,7 @@ _LINE_KINDS = [
     ("include", _INCLUDE),
     ("include", _OTHER_INCLUDE),
     ("attributes", _ATTRIBUTES),
+    ("line_comment", _LINE_COMMENT),
 ]
 
 
@@ -81,7 +97,7 @@ class _MarkdownReader:
         """Of `text`, which follows `offset` rows of the file, in `depth` containers."""
         if depth > MAX_CONTAINERS:
             message = f"blocks nest too deep: the limit is {MAX_CONTAINERS}"
-            raise refusal(file.row_span(offset), message)
+            raise refusal(file.row_span(max(offset, 1)), message)
         tokens = _parser().parse(text)
         for token in tokens:
             token.map = token.map and [row + offset for row in token.map]
@@ -104,6 +120,14 @@ class _MarkdownReader:
                 case "container":
                     yield Paragraph(token.content)
                     yield from self.blocks(file, token.meta["body"], first, depth + 1)
+                case "aside":
+                    body = token.meta["body"]
+                    yield from self.blocks(file, body, first - 1, depth + 1)
+                case "comment":
+                    rows = "\n".join(file.rows[first - 1 : last])
+                    yield Comment(_COMMENT_END.sub("", _COMMENT.sub("", rows)), first)
+                case "line_comment":
+                    yield Comment(_LINE_COMMENT.sub(r"\1", token.content), first)
                 case "fence" if directive := _DIRECTIVE.match(token.info.strip()):
                     yield from self.directive(file, token, directive, depth)
                 case "fence" | "code_block":
@@ -116,12 +140,7 @@ class _MarkdownReader:
                     if _MAY_HOLD_CODE.search(file.text, start, end):
                         yield from html.embedded(file, start, end - 1)
                 case "inline" if tokens[index - 1].type == "paragraph_open":
-                    lines = (
-                        _lines(file, first, token.content)
-                        if "=" in token.content
-                        else []
-                    )
-                    yield Paragraph(" ".join(token.content.split()), lines)
+                    yield from _paragraph(file, first, token.content)
 
     def directive(
         self, file: File, token: Token, head: re.Match[str], depth: int
@@ -151,6 +170,16 @@ class _MarkdownReader:
         )
 
 
+def _paragraph(file: File, first: int, text: str) -> Iterator[Part]:
+    if "|" in text and (table := table_columns.of_markdown(file, first, text)):
+        yield table
+    lines = _lines(file, first, text) if "=" in text else []
+    yield Paragraph(" ".join(text.split()), lines)
+    for found in _INLINE_COMMENT.finditer(text) if "<!--" in text else ():
+        if found[2]:
+            yield Comment(found[2], first + text.count("\n", 0, found.start()))
+
+
 def _code(file: File, token: Token, attributes: str) -> Code:
     assert token.map
     language = token.info.strip().lstrip("{. ")  # Pandoc writes {.abnf}
@@ -176,7 +205,7 @@ def _swallowed(file: File, token: Token) -> Iterator[Doubt]:
         if found[1].startswith(token.markup):
             number = token.map[0] + 2 + token.content.count("\n", 0, found.start())
             message = f"left out, as the fence on line {token.map[0] + 1} is still open"
-            yield Doubt(file.row_span(number), message)
+            yield Doubt(file.row_span(number), message, MARKUP)
             return
 
 
@@ -195,6 +224,11 @@ def _include(file: File, number: int, text: str) -> Include | None:
     include = Include(
         found[2].strip(), file.row_span(number), _includes, from_root=True
     )
+    flags = found[1].split("-")
+    if not _INCLUDE_FLAGS.fullmatch(found[1]):
+        include = include._replace(obstacle=f"include{found[1]} is not supported")
+    if "all" in flags or "last" in flags:
+        include = include._replace(matches=slice(-1 if "last" in flags else 0, None))
     if lines := _LINES.search(found[1]):
         low, is_exclusive, high = lines.groups()
         high = high and str(int(high) - bool(is_exclusive))
@@ -203,7 +237,7 @@ def _include(file: File, number: int, text: str) -> Include | None:
 
 
 def _includes(file: File) -> Iterator[Include]:
-    """Those in a file of code."""
+    """The includes in a file of code."""
     for number, row in enumerate(file.rows, 1):
         if include := _include(file, number, row):
             yield include
@@ -243,7 +277,7 @@ def _attributes(tokens: list[Token], first: int, last: int) -> str:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
     parser.disable(["inline", "html_block"])
-    for rule in _kramdown_line, _kramdown_comment, _raw_markup, _container:
+    for rule in _kramdown_line, _kramdown_comment, _raw_markup, _container, _aside:
         interrupts = ["paragraph", "reference", "blockquote"]
         parser.block.ruler.before("fence", rule.__name__, rule, {"alt": interrupts})
     return parser
@@ -281,18 +315,30 @@ def _kramdown_comment(state: StateBlock, start: int, end: int, silent: bool) -> 
 
 
 def _container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Only one that holds a fence of ABNF; CommonMark reads the others well enough."""
+    """An admonition, a footnote or a definition, if it holds ABNF or an instruction."""
     if not _CONTAINER.match(_row(state, start)):
         return False
     inner, last = state.sCount[start] + 4, start + 1
     while last < end and (state.isEmpty(last) or state.sCount[last] >= inner):
         last += 1
     body = state.getLines(start + 1, last, inner, True)
-    if not _ABNF_FENCE.search(body):
+    if not (_ABNF_FENCE.search(body) or "abnfc:" in body):
         return False
     if not silent:
         _push(state, "container", start, last)
         state.tokens[-1].meta["body"] = body
+    return True
+
+
+def _aside(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Lines that start with `A>` hold Markdown, as those of a quote do."""
+    if not _ASIDE.match(_row(state, start)):
+        return False
+    if not silent:
+        rows = (_row(state, index) for index in range(start, end))
+        aside = list(takewhile(_ASIDE.match, rows))
+        _push(state, "aside", start, start + len(aside))
+        state.tokens[-1].meta["body"] = _ASIDE.sub("", "\n".join(aside))
     return True
 
 

@@ -13,9 +13,13 @@ from defusedxml.expatreader import DefusedExpatParser
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.documents import sections
+from abnfc.documents.markup import block_languages
 from abnfc.documents.markup.document_parts import (
+    Cell,
     Code,
+    Comment,
     File,
+    FirstColumn,
     Heading,
     Include,
     Listing,
@@ -23,7 +27,8 @@ from abnfc.documents.markup.document_parts import (
     Part,
     SectionEnd,
 )
-from abnfc.documents.sections import Doubt
+from abnfc.documents.markup.table_columns import CODE_ELEMENTS
+from abnfc.documents.sections import MARKUP, Doubt
 from abnfc.syntax.excerpts import Run
 
 MAX_EXPANSION = 1 << 20  # characters that a file's entities may add
@@ -31,8 +36,10 @@ MAX_DEPTH = 200
 _REFERENCE = re.compile(r"&([^\s&;#]+);")
 _DECLARATION = re.compile(r"<\?xml\s[^>]*>")
 _INSTRUCTION = re.compile(r"""\binclude\s*=\s*["']([^"']*)""")
+_FILE_SCHEME = re.compile(r"\Afile:(?://)?")  # xml2rfc takes the rest as a path
 _LABEL = re.compile(r"(\d+|[A-Z]{1,2})(\.\d+)*")
 _CODE = ("sourcecode", "artwork")
+_UNSHOWN = ("iref", "anchor-alias", "include", "fallback")  # empty, within code
 _SECTIONS = ("section", "appendix")
 # An included file may have several elements, and entities that it does not declare.
 _WRAPPER = '<!DOCTYPE included SYSTEM "none"><included>', "</included>"
@@ -90,6 +97,8 @@ class _XmlParser(DefusedExpatParser):
         super().reset()
         # A DTD's default for an attribute would be copied to every element.
         vars(self)["_parser"].specified_attributes = True
+        if isinstance(handler := self.getContentHandler(), _XmlReader):
+            vars(self)["_parser"].CommentHandler = handler.comment
 
     @property
     def span(self) -> Span:
@@ -135,6 +144,37 @@ class _XmlParser(DefusedExpatParser):
         return 1
 
 
+class _XmlTable:
+    """Gathers the first column of a `<table>`, or of version 2's `<texttable>`."""
+
+    def __init__(self) -> None:
+        self.first_column = FirstColumn([])
+        self.width = 0  # of a <texttable>, whose cells follow one another without rows
+        self.column = 0  # from 1
+        self.in_header = self.in_code = False
+
+    def start(self, name: str, span: Span) -> None:
+        self.width += name == "ttcol"
+        self.in_header |= name == "thead"
+        if name == "tr" or name == "c" and self.column == self.width:
+            self.column = 0
+        if name in ("td", "th", "c") and not self.in_header:
+            self.column += 1
+            if self.column == 1:
+                self.first_column.cells.append(Cell(span, []))
+        elif name in CODE_ELEMENTS and self.column == 1:
+            self.first_column.cells[-1].codes.append("")
+            self.in_code = True
+
+    def end(self, name: str) -> None:
+        self.in_header &= name != "thead"
+        self.in_code &= name not in CODE_ELEMENTS
+
+    def characters(self, content: str) -> None:
+        if self.in_code:
+            self.first_column.cells[-1].codes[-1] += content
+
+
 class _XmlReader(ContentHandler):
     parser: _XmlParser
 
@@ -147,6 +187,9 @@ class _XmlReader(ContentHandler):
         self.listing: Listing | None = None
         self.language = ""
         self.source: Include | None = None  # for code that has no text of its own
+        self.table: _XmlTable | None = None
+        # Where the last start tag stands, and its target, until any text follows it.
+        self.empty: tuple[Span, str] | None = None
 
     def setDocumentLocator(self, locator: Locator) -> None:
         assert isinstance(locator, _XmlParser)
@@ -157,6 +200,14 @@ class _XmlReader(ContentHandler):
             message = f"elements nest too deep: the limit is {MAX_DEPTH}"
             raise refusal(self.parser.span, message)
         context = self.open[-1]
+        self.empty = (
+            (self.parser.span, attrs.get("target", "")) if self.listing else None
+        )
+        if name in ("table", "texttable"):
+            self.table = _XmlTable()
+            self.parts.append(self.table.first_column)
+        elif self.table:
+            self.table.start(name, self.parser.span)
         if name in ("front", "back"):
             context = context._replace(in_front=name == "front", in_back=name == "back")
         elif name == "references":
@@ -168,7 +219,8 @@ class _XmlReader(ContentHandler):
             self.start_code(attrs)
         elif name.rpartition(":")[2] == "include":
             is_text = attrs.get("parse") == "text"
-            self.include(unquote(attrs.get("href", "")), is_text, "xpointer" in attrs)
+            path = unquote(_FILE_SCHEME.sub("", attrs.get("href", "")))
+            self.include(path, is_text, "xpointer" in attrs)
             context = context._replace(is_skipped=True)  # its fallback
         if name in ("t", "preamble", *_SECTIONS):
             self.words = []
@@ -176,15 +228,37 @@ class _XmlReader(ContentHandler):
 
     def endElement(self, name: str) -> None:
         context = self.open.pop()
+        if name in ("table", "texttable"):
+            self.table = None
+        elif self.table:
+            self.table.end(name)
+        if self.empty and name not in _CODE:
+            self.empty_in_code(name, *self.empty)
+        self.empty = None
         if name in _SECTIONS:
             self.parts.append(SectionEnd(context.depth))
         elif name in _CODE and self.listing:
             lines = self.listing.lines()
             if self.source and not lines:
                 lines = [self.source]
+            elif self.source and self.source.target.endswith(".abnf"):
+                message = "this block has text of its own, so its src was not read"
+                self.parts.append(Doubt(self.source.span, message, MARKUP))
             if not context.is_skipped:
                 self.parts.append(Code(lines, self.language))
             self.listing = None
+
+    def empty_in_code(self, name: str, span: Span, target: str) -> None:
+        """An element without text may still be published as some."""
+        is_abnf = block_languages.is_abnf(self.language)
+        if self.listing and name in ("xref", "relref"):
+            self.listing.add(Run(f"[{target}]", span))
+        elif is_abnf and name.rpartition(":")[2] not in _UNSHOWN:
+            message = f"abnfc does not handle <{name}> in ABNF, and left it out"
+            self.parts.append(Doubt(span, message, MARKUP))
+
+    def comment(self, text: str) -> None:
+        self.parts.append(Comment(text, self.parser.span.line))
 
     def start_code(self, attrs: AttributesImpl) -> None:
         if text := " ".join("".join(self.words).split()):
@@ -192,7 +266,8 @@ class _XmlReader(ContentHandler):
         self.listing, self.words = Listing(self.file), []
         self.language, self.source = attrs.get("type", ""), None
         if target := attrs.get("src"):
-            self.source = Include(unquote(target), self.parser.span)
+            path = unquote(_FILE_SCHEME.sub("", target))
+            self.source = Include(path, self.parser.span)
 
     def processingInstruction(self, target: str, data: str) -> None:
         if target == "rfc" and (found := _INSTRUCTION.search(data)):
@@ -216,6 +291,9 @@ class _XmlReader(ContentHandler):
             self.parts.append(include._replace(reader=reader))
 
     def characters(self, content: str) -> None:
+        self.empty = None
+        if self.table:
+            self.table.characters(content)
         if not self.listing:
             self.words.append(content)
         elif not self.open[-1].is_skipped:

@@ -15,22 +15,28 @@ from docutils.statemachine import StringList
 
 from abnfc.diagnostics import Span, refusal
 from abnfc.documents import line_shapes
-from abnfc.documents.markup import sphinx_directives
+from abnfc.documents.markup import block_languages, sphinx_directives, table_columns
 from abnfc.documents.markup.document_parts import (
+    Cell,
     Code,
+    Comment,
     File,
+    FirstColumn,
     Heading,
     Include,
     Paragraph,
     Part,
 )
 from abnfc.documents.pages import Line
-from abnfc.documents.sections import Doubt
+from abnfc.documents.sections import MARKUP, Doubt
 
 MAX_DEPTH = 40
 MAX_LINES = 100_000  # docutils copies the rest of the file at each list and directive
 _DIRECTIVE = re.compile(r"\.\. +(\S+?) ?::(.*)")
 _OPAQUE = ("raw", "math", "csv-table", "productionlist", "toctree", "graphviz")
+_CONDITIONS = ("only", "ifconfig")
+_INLINE_MARKUP = re.compile(r"(?<!\w)([*`|])\S.*\1|\\")
+_LIST_ROW = re.compile(r"[*+-] +[*+-](?: |$)")
 _MISTYPED = re.compile(r"\s*\.\. *(?:code|code-block|sourcecode)[ :]*abnf", re.I)
 
 
@@ -53,7 +59,7 @@ class _Directive(NamedTuple):
     lines: list[Line | Include]
 
 
-_Found = _Title | _Literal | _Directive | Paragraph | Doubt
+_Found = _Title | _Literal | _Directive | Comment | Doubt | FirstColumn | Paragraph
 
 
 def parts(file: File) -> Iterator[Part]:
@@ -92,9 +98,21 @@ class _RstReader:
                 case _Directive():
                     classes = found.options.get("class", "").split()
                     default = "abnf" if "abnf" in classes else self.language
-                    yield Code(found.lines, found.argument or default)
+                    code = Code(found.lines, found.argument or default)
+                    if found.name == "parsed-literal":
+                        yield from _inline_markup(file, code)
+                    yield code
                 case _:
                     yield found
+
+
+def _inline_markup(file: File, code: Code) -> Iterator[Doubt]:
+    """In a `parsed-literal`, `*a*` is published as an a in italics."""
+    for line in code.lines if block_languages.is_abnf(code.language) else ():
+        if isinstance(line, Line) and _INLINE_MARKUP.search(line.text):
+            message = "this line was read as it stands, but a parsed-literal has markup"
+            yield Doubt(line.span(file.name), message, MARKUP)
+            return
 
 
 def _is_deeper(row: str, than: str) -> bool:
@@ -167,14 +185,39 @@ class _Noting:
     def malformed_table(self, block: StringList, *more: Any, **keywords: Any) -> Any:
         if any("::" in row for row in block):
             message = "this table is malformed, so the code in it was left out"
-            self.findings.found.append(Doubt(self.span, message))
+            self.findings.found.append(Doubt(self.span, message, MARKUP))
         return self.base.malformed_table(block, *more, **keywords)
 
     def comment(self, match: re.Match[str]) -> Any:
         if _MISTYPED.match(match.string):
             message = "this is a comment, and was left out: a directive has ':: '"
-            self.findings.found.append(Doubt(self.span, message))
-        return self.base.comment(match)
+            self.findings.found.append(Doubt(self.span, message, MARKUP))
+        first = self.span.line
+        found, is_finished = self.base.comment(match)
+        # A comment's text may start in the row after its dots.
+        first += not match.string[match.end() :].strip()
+        if text := found[0].astext():
+            self.findings.found.append(Comment(text, first))
+        return found, is_finished
+
+    def build_table(self, table: Any, first: int, *more: Any, **keywords: Any) -> Any:
+        """A cell is None if it is merged, or else ends with its offset and its rows."""
+        _widths, _header, body = table
+        cells = [self.cell(first + row[0][2], row[0][3]) for row in body if row[0]]
+        self.findings.found.append(FirstColumn(cells))
+        return self.base.build_table(table, first, *more, **keywords)
+
+    def list_table(self, first: int, rows: Any, header_rows: str) -> FirstColumn:
+        numbered = (
+            (n, row) for n, row in enumerate(rows, first) if _LIST_ROW.match(row)
+        )
+        cells = [self.cell(number, [row]) for number, row in numbered]
+        return FirstColumn(cells[int(header_rows) if header_rows.isdecimal() else 0 :])
+
+    def cell(self, number: int, rows: Any) -> Cell:
+        file: File = self.findings.file
+        codes = table_columns.code_spans("\n".join(rows))
+        return Cell(file.row_span(min(number, len(file.rows))), codes)
 
     def run_directive(self, *_: object) -> tuple[list[object], bool]:
         return self.unknown_directive()
@@ -193,6 +236,14 @@ class _Noting:
             start += 1
             while start < len(rows) and _is_deeper(rows[start], than=option[0]):
                 start += 1  # the rest of a long caption
+        if name in ("list-table", "csv-table"):
+            body = rows[start:] if name == "list-table" else []
+            header_rows = options.get("header-rows", "")[:9]
+            table = self.list_table(offset + start + 1, body, header_rows)
+            self.findings.found.append(table)
+        elif name in _CONDITIONS and any("abnf" in row.lower() for row in rows[1:]):
+            message = "this condition is not worked out, and was taken to hold"
+            self.findings.found.append(Doubt(span, message, "condition"))
         if name in (*sphinx_directives.CODE, "highlight", "include", "literalinclude"):
             lines = self.lines(offset + start + 1, rows[start:])
             self.findings.found.append(

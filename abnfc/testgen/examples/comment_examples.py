@@ -2,15 +2,13 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abnfc.diagnostics import Span, refusal
-from abnfc.documents import line_shapes
+from abnfc.diagnostics import Diagnostic, Span, refusal, warning
+from abnfc.documents import abnf_comments, line_shapes
 from abnfc.syntax.excerpts import located
-from abnfc.syntax.source import Block, Dialect, Source
-from abnfc.syntax.tokens import rules, tokens
+from abnfc.syntax.source import Block, Source
 from abnfc.testgen.examples.example import Example
 
 # The colon may be missing before a string that ends the line.
@@ -28,28 +26,25 @@ class _StatedVerdict(NamedTuple):
     text: str | None  # None if no string follows the colon
 
 
-def in_comments(source: Source) -> Iterator[Example]:
-    """Each belongs to the rule that it stands in or under."""
+def in_comments(source: Source) -> Iterator[Example | Diagnostic]:
+    """The examples, and warnings about them. Each is for the rule it stands in or under."""
     rule = ""
     for block in source.blocks:
-        heads = _heads(block, source.dialect)
+        heads = abnf_comments.heads(block, source.dialect)
         above = _above_rules(block, heads)
         for row, claims in enumerate(_by_line(source.file, block)):
             rule = heads.get(row, rule)
             for span, is_valid, text in claims:
                 if text is None:
-                    _warn(span, "not tested: an example is a string in double quotes")
+                    message = "not tested: an example is a string in double quotes"
+                    yield warning(span, message, code="instruction")
                 elif not rule:
                     raise refusal(span, "put this example in or under its rule")
                 else:
                     yield Example(rule, text, is_valid, span.file, span.line)
             if claims and row in above:
                 message = f"this is tested against {rule}; if it is for {above[row]}, put it under that rule"
-                _warn(claims[0].span, message)
-
-
-def _warn(span: Span, message: str) -> None:
-    warnings.warn(f"{span.file}:{span.line}: {message}", stacklevel=2)
+                yield warning(claims[0].span, message, code="instruction")
 
 
 def _above_rules(block: Block, heads: dict[int, str]) -> dict[int, str]:
@@ -74,17 +69,6 @@ def _by_line(file: str, block: Block) -> list[list[_StatedVerdict]]:
             earlier.pop()
         found.append(list(_claims(file, number, line, is_valid)))
     return found
-
-
-def _heads(block: Block, dialect: Dialect) -> dict[int, str]:
-    """The name of each rule, by the index of its first line."""
-    rows = [(row, str(line)) for row, (_, line) in enumerate(block.lines)]
-    found = rules(tokens("", block._replace(lines=rows), dialect))
-    return {
-        rule[0].span.line: rule[0].text.strip("<>")
-        for rule in found
-        if rule[1:] and rule[1].kind in ("defined", "foreign")
-    }
 
 
 def _claims(

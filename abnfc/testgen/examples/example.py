@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from abnfc._showing import printable
 from abnfc.protocols import Module
+from abnfc.syntax.source import MarkedExample
 
 _SHOWN = 60  # characters of an example, in a message
 
@@ -15,29 +16,69 @@ class Example(NamedTuple):
     file: str
     line: int
     why: str = ""
+    other_forms: tuple[
+        str, ...
+    ] = ()  # the text with the other line ends that it may have
+
+    @property
+    def shown(self) -> str:
+        return repr(self.text[:_SHOWN]) + "..." * (len(self.text) > _SHOWN)
 
 
 class Outcome(NamedTuple):
-    example: Example
+    example: Example  # with the form of its text that decided
+    key: str  # of its rule
     result: Literal["passed", "failed", "undecided"]
     detail: str = ""
 
-    def __str__(self) -> str:
-        rule, text, is_valid, file, line, why = self.example
-        shown = repr(text[:_SHOWN]) + "..." * (len(text) > _SHOWN)
-        claim = f"{shown} should be {'a valid' if is_valid else 'an invalid'} {rule}"
-        heading = f"{file}:{line}: {self.result}: {claim}{f' ({why})' * bool(why)}"
-        details = [f"  {row}" for row in self.detail.split("\n") if row]
-        return "\n".join(map(printable, [heading, *details]))
+    @property
+    def message(self) -> str:
+        example = self.example
+        claim = f"{'a valid' if example.is_valid else 'an invalid'} {example.rule}"
+        why = f" ({example.why})" * bool(example.why)
+        return f"{printable(f'{example.shown} should be {claim}{why}')}\n{self.detail}"
+
+
+def from_marked(marked: MarkedExample, crlf: bool) -> Example:
+    """A page does not show whether lines end in CRLF, or how many line ends come last.
+
+    Two may come last, as after the fields of an HTTP message that has no body.
+    """
+    text, *others = dict.fromkeys(
+        (marked.text + "\n" * count).replace("\n", line_end)
+        for count in range(3)
+        for line_end in (["\r\n"] if crlf else ["\n", "\r\n"])
+    )
+    file, line = marked.span.file, marked.span.line
+    return Example(marked.rule, text, marked.is_valid, file, line, "", tuple(others))
 
 
 def outcome(example: Example, oracle: Module, rule: str, **limits: int) -> Outcome:
-    """`oracle` may be a `Specification` too, and `rule` is its name for the example's."""
+    """Try an example, which is valid if any of its forms is.
+
+    `oracle` may also be a `Specification`, and `rule` is what it calls the example's rule.
+    """
+    forms = [example._replace(text=t) for t in (example.text, *example.other_forms)]
+    undecided = []
+    for form in forms:
+        try:
+            if oracle.accepts(rule, form.text, **limits):
+                if form.is_valid:
+                    return Outcome(form, rule, "passed")
+                return Outcome(form, rule, "failed", "accepted")
+        except oracle.Undecided as reason:
+            undecided.append(Outcome(form, rule, "undecided", str(reason)))
+    if undecided or not example.is_valid:
+        return undecided[0] if undecided else Outcome(example, rule, "passed")
     try:
-        if oracle.accepts(rule, example.text, **limits) == example.is_valid:
-            return Outcome(example, "passed")
-        mismatch = oracle.explain(rule, example.text, **limits)
+        return _furthest_rejection(forms, oracle, rule, **limits)
     except oracle.Undecided as reason:
-        return Outcome(example, "undecided", str(reason))
-    detail = f"rejected at {mismatch}" if mismatch else "accepted"
-    return Outcome(example, "failed", detail)
+        return Outcome(example, rule, "undecided", str(reason))
+
+
+def _furthest_rejection(
+    forms: list[Example], oracle: Module, rule: str, **limits: int
+) -> Outcome:
+    found = [(e, m) for e in forms if (m := oracle.explain(rule, e.text, **limits))]
+    form, mismatch = max(found, key=lambda pair: (pair[1].line, pair[1].column))
+    return Outcome(form, rule, "failed", f"rejected at {mismatch}")
