@@ -107,7 +107,7 @@ class Wording:
         return after or cited[-1], False
 
     def leads_to_citation(self, gap: str) -> bool:
-        """As in `, port and path are defined in Section 3 of the URI specification `."""
+        """Whether the words between a name and a citation say that it is defined there."""
         gap = _PLACES.sub("", gap.lstrip("\">'"))
         cue = _CUE.search(_ASIDE.sub(lambda aside: " " * len(aside[0]), gap))
         if not cue and re.fullmatch(r":\s+(?:of\s+)?", gap):  # a list of definitions
@@ -134,7 +134,7 @@ class Wording:
         )
 
     def stands_alone(self, word: re.Match[str]) -> bool:
-        """As against "the Via parameter", where the word is only English."""
+        """Whether the word is used as a name, unlike "parameter" in "the Via parameter"."""
         last = re.search(r"([\w-]+)[\">']?\s+$", word.string[: word.start()])
         if last and last[1].lower() in _TAKES:
             return True
@@ -144,7 +144,7 @@ class Wording:
 
 
 def _governed(text: str, citation: Citation) -> int:
-    """Where the names start, if the citation comes before those that it is for; else 0."""
+    """Where the names start in "[RFC3986] defines host and port"; 0 for other wordings."""
     if governs := _GOVERNS_WHAT_FOLLOWS.match(text, citation.end):
         return governs.end()
     if _FRONTED.search(text, 0, citation.start) and text.startswith(",", citation.end):

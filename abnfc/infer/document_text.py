@@ -60,7 +60,7 @@ class DocumentText:
         return uses
 
     def rule_line(self, span: Span) -> int:
-        """Where the rule starts that `span` lies in; 0 if it lies in another file."""
+        """The first line of the rule that contains `span`; 0 if that is in another file."""
         index = bisect_right(self._rule_lines, span.line)
         is_here = index and span.file == self.source.file
         return self._rule_lines[index - 1] if is_here else 0

@@ -32,7 +32,7 @@ class Binding(NamedTuple):
     line: int = 0  # of the evidence
     rivals: tuple[RfcRule, ...] = ()  # rules that could be meant
     missing: tuple[int, ...] = ()  # RFCs that it may come from, and are not at hand
-    needs_missing: bool = False  # there is no doubt that one of those has it
+    needs_missing: bool = False  # one of the missing RFCs surely defines it
     is_modified: bool = False  # the text means the rule "as modified by" another RFC
 
 
@@ -56,7 +56,8 @@ class NameBinder:
         return binding if binding.rule and binding.rule.name == use.name else Binding()
 
     def _weighed(self, use: tree.Name, least: Weight) -> Binding:
-        tie = false = None
+        tie = None  # the rivals that the best evidence so far supports equally
+        false = None  # a citation of an RFC that does not define the name
         for kind in RANKING:
             leads = kind.leads(self.evidence, use) if kind.weight >= least else []
             found = self._supported(use, kind, leads)
@@ -97,7 +98,7 @@ class NameBinder:
         return None
 
     def _is_mere_word(self, use: tree.Name) -> bool:
-        """One of the words of some prose, which need not be the name of any rule."""
+        """Whether it is only a word of a prose value, and so may not be a rule's name."""
         key = use.name.lower()
         if key in self.text.uses or use.span.marked.strip("<> ").lower() == key:
             return False
@@ -155,12 +156,10 @@ class NameBinder:
         return Binding(None, reason, found[first].line, (first, *others))
 
     def _blocked(self, kind: EvidenceKind, leads: list[Lead]) -> Binding | None:
-        """Why weaker evidence must not be consulted, if a lead's RFC is not at hand."""
+        """If firm evidence points to an RFC that is not at hand, the name stays unbound."""
         for lead in leads if kind.weight >= Weight.FIRM else ():
-            missing, is_stated = (
-                self._missing(lead.numbers),
-                kind.weight is Weight.STATED,
-            )
+            missing = self._missing(lead.numbers)
+            is_stated = kind.weight is Weight.STATED
             if missing and (is_stated or len(missing) == len(lead.numbers)):
                 unbound = _binding(kind, lead)
                 return unbound._replace(missing=missing, needs_missing=is_stated)

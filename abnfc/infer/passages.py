@@ -20,7 +20,7 @@ class Passage(NamedTuple):
 
     lines: list[Line]
     is_comment: bool = False
-    rule_line: int = 0  # where the rule starts that the comment stands in
+    rule_line: int = 0  # the first line of the rule that the comment belongs to
     introduction: str = ""  # the sentence, ending in a colon, that opens its list
 
 

@@ -91,6 +91,8 @@ def meaning(prose: tree.Prose, scope: Scope, rule: str) -> Meaning | None:
         return None
     if re.fullmatch(r"[A-Za-z][\w-]*", text) and scope(text):
         return Meaning(tree.Name(prose.span, text), "it is the name of a rule")
+    if text in ("empty", "nothing"):
+        return Meaning(_parsed('""', prose), "it stands for no text")
     if core := CORE.get(_bare(text).lower()):
         # It is written out, since the grammar may give the name another meaning.
         abnf = core.text.partition(" = ")[2]
@@ -125,7 +127,9 @@ class _Term(NamedTuple):
 
     ranges: Ranges = ()
     name: str = ""
-    is_literal: bool = False  # it may say what the noun before it means
+    is_literal: bool = (
+        False  # a number or a string, which may explain the noun before it
+    )
 
     def __str__(self) -> str:
         return self.name or " / ".join(

@@ -167,9 +167,10 @@ class Evidence:
 
     def _certain_sources(self) -> Iterator[tuple[int, tree.Name]]:
         """The uses of names whose RFC is plain without weighing, each with that RFC."""
+        file = self.text.source.file  # what a patch or an erratum says is no evidence
         for definition in self.text.definitions:
             match definition.branches:
-                case [tree.Prose(text=prose)]:
+                case [tree.Prose(text=prose)] if definition.span.file == file:
                     key = definition.name.lower()
                     for number in self.text.citations.numbers(prose):
                         if number in self.cited and self.rules.may_define(number, key):

@@ -31,7 +31,7 @@ class Caveat(NamedTuple):
 
 
 def caveats(text: DocumentText, names: Set[str]) -> Iterator[Caveat]:
-    """Those in the rules that have these names, which are in lower case."""
+    """The caveats in the rules with these names, which are in lower case."""
     file = text.source.file
     rules = {
         each.span.line: each.name

@@ -34,7 +34,7 @@ class Claim(NamedTuple):
     line: int
     section: str
     is_comment: bool
-    rule_line: int  # where the rule starts that it is a comment on, or 0
+    rule_line: int  # if it is a comment on a rule, that rule's first line; else 0
     name: str = ""  # in lower case
     is_modified: bool = False  # the text goes on, "as modified by" some other RFC
 
@@ -134,7 +134,7 @@ class _ClaimReader:
     def of_whole(
         self, text: str, passage: Passage, has_named: bool
     ) -> ClaimKind | None:
-        """What a sentence says about the names that it does not give."""
+        """The claim that a sentence makes about names which it does not mention."""
         is_of_the_rest = _THE_REST.search(text) or _UNDEFINED.search(text)
         if (is_of_the_rest or not has_named) and self.is_blanket(text, passage):
             return ClaimKind.BLANKET

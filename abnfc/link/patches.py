@@ -43,8 +43,8 @@ class Patch:
     ) -> list[tree.Definition]:
         """The RFC's definitions as the patch changes them.
 
-        The rules in `keep` are left alone. Unless the definitions are those of the
-        whole RFC, no new name is added to them.
+        The rules in `keep` are left alone. If only some sections were read, so that
+        `is_whole` is false, the patch changes their rules and adds no others.
         """
         changes: dict[str, list[tree.Definition]] = {}
         for each in self.definitions:

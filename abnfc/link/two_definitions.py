@@ -232,7 +232,7 @@ def is_later(reading: GrammarFile, base: GrammarFile) -> bool:
 def _points_among(
     definition: tree.Definition, reading: GrammarFile, given: list[GrammarFile]
 ) -> bool:
-    """Whether it is a placeholder, and not one for a rule of an RFC that is not given."""
+    """Whether it is a placeholder that cites one of the given RFCs, or none at all."""
     if not (pointer := placeholder(definition)):
         return False
     numbers = reading.citations.numbers(pointer.text)

@@ -32,7 +32,7 @@ class Erratum(NamedTuple):
 
     @property
     def title(self) -> str:
-        """What messages call its text."""
+        """Its name in messages, where a file's name would stand."""
         return f"erratum {self.id}"
 
 
@@ -115,12 +115,14 @@ def _replaced(
     offered: list[tree.Definition],
     quoted: list[tree.Definition],
 ) -> list[tree.Definition]:
-    """The erratum's rules of one name take the place of those that it quotes."""
+    """Replace the quoted definitions of one name with the erratum's new ones."""
     name = offered[0].name
     namesakes = _named(definitions, name)
     changed = _changes(offered, quoted, namesakes)
     bases = sum(not new.incremental for new in changed)
-    if not namesakes or not changed or bases > 1:  # several offers leave it open
+    if (
+        not namesakes or not changed or bases > 1
+    ):  # with several, which is meant is unclear
         return definitions
     gone = [old for old in namesakes if _among(old, quoted)]
     for new in changed:
@@ -191,7 +193,7 @@ def _add_what_is_used(
 ) -> None:
     defined = {each.name.lower() for each in definitions}
     new = {each.name.lower(): each for each in offered}
-    for each in definitions:  # which grows
+    for each in definitions:  # the list grows during the loop
         for node in (node for branch in each.branches for node in tree.walk(branch)):
             key = node.name.lower() if isinstance(node, tree.Name) else ""
             if key in new and key not in defined:
@@ -202,7 +204,7 @@ def _add_what_is_used(
 def _with_part_replaced(
     definitions: list[tree.Definition], erratum: Erratum
 ) -> list[tree.Definition] | None:
-    """For an erratum that quotes a part of one rule: that part, replaced."""
+    """If the erratum quotes a part of exactly one rule, replace that part."""
     old, new = _tokens(erratum.original), _tokens(erratum.corrected)
     if len(old) < 3 or not new or len({"=", "=/"}.intersection(new[2:])):
         return None

@@ -1,8 +1,7 @@
 """Read older spellings, and published typos that have one possible meaning, as ABNF.
 
-A repair changes only tokens that could not stand so in ABNF. What could mean two things
-is left for the parser to refuse. A typo that fewer than three documents have is mended
-by a patch in `grammars/patches`, not here.
+What could mean two things is left for the parser to refuse. A typo that fewer than
+three documents have is mended by a patch in `grammars/patches`, not here.
 """
 
 import re
@@ -17,6 +16,8 @@ _ENGLISH = re.compile(r"a|an|and|any|as|by|from|in|is|of|see|that|the|to|which")
 _CITATION = re.compile(r"\b(?:from|in|by|see) (?:[Ss]ection \d|RFC ?\d|\[)")
 _COMMENT = re.compile(r";.*")
 _DECIMAL_RANGE = re.compile(r"\d+\.\.\d+")
+# A long list of strings (s), in which one pair has a line break (n) and no "/".
+_GAPPED_LIST = re.compile(r"((?:s/n?){3,}s)ns(?:/n?s){2,}")
 
 
 class Repair(NamedTuple):
@@ -51,7 +52,19 @@ def repaired(
 
     `after` is the white space and comments that follow the rule.
     """
-    return _as_prose(rule, after, defined) or (_mended(rule) if is_faulty else None)
+    comment = _comment_in(after)
+    return (
+        _as_prose(rule, comment, defined)
+        or _trailing_slash(rule, comment)
+        or _missing_slash(rule)
+        or (_mended(rule) if is_faulty else None)
+    )
+
+
+def _comment_in(after: str) -> str:
+    """The words of the comments, up to the first blank line."""
+    comments = _COMMENT.findall(re.split(r"\n\s*\n", after)[0])
+    return " ".join(each.lstrip("; ") for each in comments).strip()
 
 
 def _mended(rule: list[Token]) -> Mended:
@@ -67,13 +80,11 @@ def _mended(rule: list[Token]) -> Mended:
     return Mended(rule, repairs)
 
 
-def _as_prose(rule: list[Token], after: str, defined: Set[str]) -> Mended | None:
+def _as_prose(rule: list[Token], comment: str, defined: Set[str]) -> Mended | None:
     """The rule with a prose value, if it is defined in words that have no `< >`."""
     head, body = rule[:2], rule[2:]
     if not body:
-        comments = _COMMENT.findall(re.split(r"\n\s*\n", after)[0])
-        text = " ".join(each.lstrip("; ") for each in comments)
-        what = "a rule with nothing but a comment is read as that prose"
+        text, what = comment, "a rule with nothing but a comment is read as that prose"
     elif _is_words(body, defined):
         text, what = _text(body).strip("/{}. "), "these words are read as a prose value"
     else:
@@ -81,8 +92,38 @@ def _as_prose(rule: list[Token], after: str, defined: Set[str]) -> Mended | None
     if not text.strip():
         return None
     place = (body or head)[0]
-    prose = Token("prose", f"<{re.sub('[<>]', '', text)}>", place.span, " ", None)
-    return Mended([*head, prose], [Repair(place.span, what)])
+    return Mended([*head, _prose(text, place.span)], [Repair(place.span, what)])
+
+
+def _prose(text: str, span: Span) -> Token:
+    return Token("prose", f"<{re.sub('[<>]', '', text)}>", span, " ", None)
+
+
+def _trailing_slash(rule: list[Token], comment: str) -> Mended | None:
+    """`a = "x" / ; empty`. Without a comment, the last alternative is an unknown."""
+    if not rule[3:] or rule[-1].kind != "/":
+        return None
+    last = _prose(comment or "an alternative that may be missing", rule[-1].span)
+    what = f"the '/' at the end is taken to be followed by {last.text}"
+    return Mended([*rule, last], [Repair(last.span, what)])
+
+
+def _missing_slash(rule: list[Token]) -> Mended | None:
+    """A long list of strings that lacks its `/` at one line break, though that is ABNF."""
+    shape = "".join(map(_shape, rule[2:])).removeprefix("n")
+    if not (found := _GAPPED_LIST.fullmatch(shape)):
+        return None
+    at = 2 + len(found[1].replace("n", ""))
+    slash = Token("/", "/", rule[at].span, " ", None)
+    repair = Repair(slash.span, "a '/' is taken to be missing before this line")
+    return Mended([*rule[:at], slash, *rule[at:]], [repair])
+
+
+def _shape(token: Token) -> str:
+    """The token as `_GAPPED_LIST` sees it."""
+    if token.kind == "string" or token.text == '<">':
+        return "s" if token.indent is None else "ns"
+    return "/" if token.kind == "/" else "?"
 
 
 def _is_words(body: list[Token], defined: Set[str]) -> bool:

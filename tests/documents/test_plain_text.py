@@ -127,7 +127,6 @@ def test_layouts(body, expected):
         ("M = More Fragments", True),
         ("size = 12", True),
         ("size = $1", True),
-        ('result = ""', True),
         ('For example:\n\nsize = "large"', True),
         ('Type = 5\nValue = "1"', True),
         ("o  item = 1*DIGIT", True),

@@ -365,3 +365,10 @@ def test_a_comment_on_prose_says_whose_name_it_is(publish, verdicts, comment, ex
     publish(103, "other = 1*DIGIT")
     publish(200, f'pair = "=" entry\nentry = <token> ; {comment}', cites=BOTH)
     assert verdicts("rfc200", "pair", "=a|", "=1") == expected
+
+
+def test_a_word_of_a_description_is_not_another_rfcs_rule(publish, verdicts):
+    publish(103, 'SPACE = "_"\nother-name = "x"')
+    rules = "pair = other-name gap\ngap = <US-ASCII space (32)>"
+    publish(200, f"Rules not defined here are in [RFC103].\n\n{rules}", cites=[103])
+    assert verdicts("rfc200", "pair", "x ", "x_") == "yn"

@@ -37,6 +37,7 @@ def meaning(text, rule="rule"):
     [
         ("token", "token"),
         ("CRLF", "%x0D.0A"),
+        ("empty", '""'),
         ("DIGIT definition from RFC 5234", "%x30-39"),
         ("any 8-bit sequence of data", "%x00-FF"),
         ("any 0-255 octet value", "%x00-FF"),

@@ -42,7 +42,12 @@ SIEVE = (
 )
 YANG = 'prefix p; /* a */ namespace "urn:a"; yang-version 1.1; // b\n'
 AUTHRES = "Authentication-Results: mx.example; spf=pass smtp.mailfrom={}@a.example\r\n"
+DATE, FROM, TO = "Date: 1 Jan 99 10:00 -0500\r\n", "From: a@b.c\r\n", "To: d@e.f\r\n"
 PATCHED = [
+    ("rfc822", "fields", {DATE + FROM + TO: "y", TO + DATE + FROM: "y", "To": "n"}),
+    ("rfc2616", "token", {"a-b": "y", "a b": "n"}),
+    ("rfc6455", "Sec-WebSocket-Key", {"AAAAAA==": "y", "AAAAAA ==": "n"}),
+    ("rfc9271", "command", {"LIST UPS": "y", "PASSWORD a": "y", "sekret": "n"}),
     ("rfc3081", "ackno", {"0": "y", "4294967295": "y", "4294967296": "n", "": "n"}),
     ("rfc3081", "window", {"2147483647": "y", "999999999": "y", "2147483650": "n"}),
     ("rfc5228", "start", {SIEVE: "y", 'fileinto "x";': "y", 'fileinto "x"': "n"}),
@@ -51,6 +56,8 @@ PATCHED = [
     ("rfc6265", "domain-value", {"1st.example": "y", "a-.example": "n"}),
     ("rfc6350", "mediatype", {'a/b;c="d e"': "y", "a/b;c=d e": "n"}),
     ("rfc6455", "ws-frame", {"\x81\x02hi": "?", "\x81": "n"}),
+    ("rfc6797", "Host", {"Host: a.example": "y", "Host: Host: a": "n"}),
+    ("rfc3464", "arrival-date-field", {"Arrival-Date: 7 Jul 1994 17:15 -0400": "y"}),
     ("rfc7208", "ip6", {"ip6:2001:db8::/32": "y", "ip6:2001:::/32": "n"}),
     ("rfc8089", "file-URI", {"file://[fe80::1%25en0]/a": "y", "file://a b/": "n"}),
     (
@@ -65,17 +72,3 @@ PATCHED = [
 def test_patched_verdicts(verdicts, mirror, rfc, rule, expected):
     arguments = f"{rfc} --rfc-dir {mirror} --rfc-dir {data_path('rfcs-more')}"
     assert verdicts(arguments, rule, *expected) == "".join(expected.values())
-
-
-@pytest.mark.parametrize(
-    "rfc, rule, text",
-    [
-        # `host` is not the header field `Host` of the RFC that is cited.
-        ("rfc6797", "Host", "Host: a.example"),
-        # The date is RFC 822's as RFC 1123 amends it, with four digits for the year.
-        ("rfc3464", "arrival-date-field", "Arrival-Date: 7 Jul 1994 17:15:49 -0400"),
-    ],
-)
-def test_a_valid_text_is_not_rejected_for_a_wrong_binding(run, mirror, rfc, rule, text):
-    result = run("match", rfc, "--rfc-dir", mirror, "--rule", rule, "--input", text)
-    assert result.exit_code == 0 or "depends on <white space" in result.stderr

@@ -236,6 +236,12 @@ def followed(text):
         ("a = b from Section 5 of RFC 2608", "a = <b from Section 5 of RFC 2608>"),
         ("a = name of the mechanism", "a = <name of the mechanism>"),
         ("a = 0..255", "a = <0..255>"),
+        ('a = "x" / ; empty', 'a = "x" / <empty>'),
+        ('a = "x" /', 'a = "x" / <an alternative that may be missing>'),
+        (
+            'a = "1" / "2" / "3" / <">\n "5" / "6" / "7"',
+            'a = "1" / "2" / "3" / %x22 / "5" / "6" / "7"',
+        ),
     ],
 )
 def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
@@ -247,7 +253,6 @@ def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
     "text",
     [
         "a = 0 b",
-        'a = "x" /',
         "a = [-] b",
         "a = b 2 c",
         "a = 2 * (b)",
@@ -267,6 +272,13 @@ def test_a_slip_with_one_meaning_is_repaired_with_a_warning(text, meant):
 def test_a_slip_with_two_meanings_or_few_cases_stays_an_error(text):
     [definition] = parse(plain("", text, Dialect.AS_PUBLISHED)).definitions
     assert definition.errors and not definition.branches
+
+
+@pytest.mark.parametrize(
+    "body", ['"1" / "2"\n "3" / "4"', '"1" / "2" / "3" / "4" "5" / "6" / "7"']
+)
+def test_two_strings_in_a_short_list_or_on_one_line_stay_a_sequence(body):
+    assert followed(f"a = {body}") == (" ".join(f"a = {body}".split()), [])
 
 
 def test_prose_may_hold_marks_and_comments():

@@ -1,4 +1,4 @@
-"""What is known of a candidate: from its own text, the text before it and the others."""
+"""Facts about a line that may be a rule, from its own text and its surroundings."""
 
 import re
 from collections import Counter
@@ -26,7 +26,7 @@ _POINTS_AHEAD = re.compile(
 _SENTENCE_END = re.compile(r"(?<!e\.g)\.\s+(?=[A-Z])")
 _BRANCH = re.compile(r"(?:\belse|\b(?:if|while) ?\(.*\)|\{)$")
 _STRING_CHOICE = re.compile('"" ?[/|]|[/|] ?""')
-# RELAX NG's and CDDL's rules start like ABNF's, and the simplest are good ABNF.
+# Rules in RELAX NG and CDDL start like ABNF, and the simplest ones are valid ABNF.
 _SCHEMA = re.compile(
     r"\b(?:element|attribute) \S+ \{|\bxsd:\w"
     r"|(?:: ?|=> ?|^|/ |\[ ?[+*] )(?:[tb]str|[un]int)\b(?!-)|\s\.(?:size|cbor|bits) "
@@ -44,11 +44,11 @@ _MIN_USES = {":=": 1, "::=": 3}
 
 @dataclass
 class Surroundings:
-    """What the candidates of a document show together."""
+    """Facts that come from all the candidates of a document."""
 
     known: Set[str]  # the names that may be rules
     dialect: Dialect
-    sound: set[str] = field(default_factory=set)  # those that have a good definition
+    sound: set[str] = field(default_factory=set)  # names whose definition parses
     operators: set[str] = field(default_factory=lambda: {"=", "=/", "/="})
     schema_sections: set[str] = field(default_factory=set)
     schema_runs: set[Candidate] = field(default_factory=set)
@@ -59,7 +59,7 @@ class CandidateFacts:
         self.candidate, self.context = candidate, context
         self.name, self.code = candidate.name, candidate.code
         self.names = set(line_shapes.names(self.code)) - {self.name}
-        # What only a rule has, whatever else is wrong with it.
+        # `=/`, `%x30` or `1*DIGIT` shows a rule, even if it has a syntax error.
         self.has_abnf_mark = bool(
             candidate.operator == "=/" or line_shapes.ONLY_ABNF.search(self.code)
         )
@@ -78,7 +78,7 @@ class CandidateFacts:
 
     @property
     def prose_value(self) -> str:
-        """Its text, if it is all of the rule."""
+        """The text of the prose value, if the rule has nothing else."""
         match self.definition:
             case Definition(branches=[Prose(text=text)]):
                 return text
@@ -86,7 +86,7 @@ class CandidateFacts:
 
     @cached_property
     def is_prose(self) -> bool:
-        """Words without `< >`, or only a comment, which `--follow` reads as prose."""
+        """Whether it has only a comment or bare words, which `--follow` reads as prose."""
         return bool(self.prose_value and self.definition and self.definition.warnings)
 
     @cached_property
@@ -95,7 +95,7 @@ class CandidateFacts:
 
     @property
     def is_foreign(self) -> bool:
-        """With `:=` or `::=`, where that is not how rules are written."""
+        """Whether it has `:=` or `::=` in a document whose rules do not."""
         operator = self.candidate.operator
         if operator in self.context.operators:
             return operator == "::=" and bool(_ASN1.search(self.code))
@@ -114,7 +114,7 @@ class CandidateFacts:
 
     @property
     def is_value(self) -> bool:
-        """A lone string, word or media type, such as a field or a variable has."""
+        """Whether it is a lone string, word or media type, like the value of a field."""
         is_lone = self.code == '""' or re.fullmatch(r"[\w-]+(?:/[\w-]+)?", self.code)
         return bool(is_lone) and not self.has_abnf_mark and not self.uses_rule
 
@@ -136,7 +136,7 @@ class CandidateFacts:
 
     @cached_property
     def sentence(self) -> str:
-        """The last before it."""
+        """The last sentence before the candidate."""
         return _SENTENCE_END.split(self.candidate.introduction)[-1].strip()
 
     @cached_property
@@ -152,7 +152,7 @@ class CandidateFacts:
 
     @property
     def is_shown(self) -> bool:
-        """The sentence about an example leads right into it, with no full stop."""
+        """Whether a sentence about an example leads into it without a full stop."""
         return self.is_example and not self.sentence.endswith(".")
 
     @property
@@ -198,7 +198,7 @@ def gathered(
 def _find_schemas(
     found: dict[Candidate, CandidateFacts], context: Surroundings
 ) -> None:
-    """The runs of candidates, and the sections, that are in another schema language."""
+    """Note which runs of candidates, and which sections, are in CDDL or RELAX NG."""
     starts: dict[Candidate, Candidate] = {}
     for each in found:
         starts[each] = starts.get(each.previous, each) if each.previous else each

@@ -1,4 +1,4 @@
-"""Rules that a document shows without meaning them: an example, or what it replaces."""
+"""Rules that a document only shows: an example, or an old rule that it replaces."""
 
 import re
 from collections import defaultdict

@@ -22,7 +22,7 @@ _MISSPELT = re.compile(r"\s*(?=[\d.]?[A-Za-z])\S+(?<!\))\s+(?:\S\s*)?=/?(?:\s|$)
 
 
 def is_document(text: str) -> bool:
-    """As against a grammar, which may have syntax errors or a stray sentence."""
+    """Whether it is a document. A grammar file may have errors or one stray sentence."""
     if RFC_TEXT.search(text):
         return True
     lines = pages.lines(text)
@@ -134,7 +134,7 @@ def _aside(file: str, shown: Shown, blocks: dict[Candidate, Block]) -> Aside:
 
 
 def _hides_rule(line: str, known: set[str]) -> bool:
-    """A rule behind a label or a bullet, or with a name that is none."""
+    """Whether the line has a rule after a label or a bullet, or with an invalid name."""
     if misspelt := _MISSPELT.match(line):
         body = line_shapes.code(line[misspelt.end() :])
         uses_rule = not known.isdisjoint(line_shapes.names(body))

@@ -1,4 +1,4 @@
-"""Where each thing that starts like a rule ends, in text that does not mark its rules."""
+"""Cut plain text into candidates: lines that start like a rule, with their further lines."""
 
 import re
 from collections.abc import Iterator, Set
@@ -20,8 +20,8 @@ _BREAKS_OFF = re.compile(
 _BREAKS_OFF_CITING = re.compile(r" (?:by|from|in|of|per|see)$")
 _CITATION = re.compile(r"\s*\[(?:RFC ?)?\d+\]\.?")
 _EXAMPLES = re.compile(r"\b(?:Examples?|Test Vectors?)\b", re.IGNORECASE)
-_MAX_INTRODUCTION = 1000  # each candidate of a run searches it
-_PAGE_WIDTH = 68  # RFCs fill from there to 72 columns
+_MAX_INTRODUCTION = 1000  # characters; it is searched once for each candidate
+_PAGE_WIDTH = 68  # a full line of an RFC has between this many and 72 columns
 
 
 @dataclass(eq=False)
@@ -31,14 +31,14 @@ class Candidate:
     operator: str
     is_tight: bool  # `a=b`, as in a protocol's messages
     introduction: str  # the paragraph that leads up to its run of candidates
-    is_under_examples: bool  # the title of its section, or of one around it, says so
-    previous: "Candidate | None"  # if no other text is between them
+    is_under_examples: bool  # a heading above it announces examples
+    previous: "Candidate | None"  # the one before it, if no text is between
     lines: list[Line]  # from the comments before it to those after it
-    body: list[str] = field(default_factory=list)  # `looks.code` of each line
-    columns: set[int] = field(default_factory=set)  # where those start
+    body: list[str] = field(default_factory=list)  # `line_shapes.code` of each line
+    columns: set[int] = field(default_factory=set)  # where those lines start
     depth: int = 0
     doubts: list[tuple[Line, str]] = field(default_factory=list)
-    left_out: Line | None = None  # the next line, if it may be its own
+    left_out: Line | None = None  # the next line, if it may belong to this rule
 
     @property
     def block(self) -> Block:
@@ -81,7 +81,7 @@ def defined(lines: list[Line]) -> set[str]:
 def scan(
     file: str, lines: list[Line], known: Set[str], introduction: str = ""
 ) -> Iterator[Candidate | Line]:
-    """The candidates, and the lines of other text."""
+    """Yield the candidates and the lines of other text, in order."""
     current: Candidate | None = None
     pending: list[Line] = []  # blank lines and comments
     before, skip = _Preamble([introduction]), -1
@@ -127,7 +127,7 @@ class _Preamble:
 
     paragraph: list[str]
     introduction: str = ""
-    examples: str | None = None  # the section that they stand in, if its title says so
+    examples: str | None = None  # the current section, if its title announces examples
 
     def add(self, line: Line, opens_paragraph: bool) -> None:
         # In a listing that a colon introduces, a lone word such as `[admin]` may come first.
@@ -141,7 +141,7 @@ class _Preamble:
             self.examples = line.section if _EXAMPLES.search(line.text) else None
 
     def introduce(self) -> None:
-        """A mere "and" or "or" carries on the introduction before it."""
+        """Take the paragraph as the introduction, unless it is only "and" or "or"."""
         text = " ".join(each.strip() for each in self.paragraph[-8:])
         if text.rstrip(":,") not in ("and", "or"):
             self.introduction = text[-_MAX_INTRODUCTION:]
@@ -253,7 +253,7 @@ def _is_grammar(code: str, known: Set[str]) -> bool:
 
 
 def _is_title(code: str, known: Set[str]) -> bool:
-    """Such as an unnumbered caption."""
+    """Whether it is a few plain words, as an unnumbered caption is."""
     words = code.split()
     is_plain = all(word.replace("-", "").isalnum() for word in words)
     return (
@@ -267,7 +267,7 @@ def _is_title(code: str, known: Set[str]) -> bool:
 def _as_continuation(
     file: str, rule: Candidate, line: Line, pending: list[Line], known: Set[str]
 ) -> Line:
-    """The line as the parser is to see it: with the ';' or the indentation that it lost."""
+    """Restore the ';' or the indentation that a further line of a rule has lost."""
     above = (pending or rule.lines)[-1]
     code = line_shapes.code(line.text)
     may_be_words = (
@@ -299,7 +299,7 @@ def _as_continuation(
 def _is_wrapped_comment(
     rule: Candidate, line: Line, above: Line, known: Set[str]
 ) -> bool:
-    """Words that are hardly ABNF, right below a comment that ran out of room."""
+    """Whether the line is the rest of the comment above it, which ran out of room."""
     comment, code = line_shapes.comment(above.text), line_shapes.code(line.text)
     if not comment:
         return False
@@ -314,13 +314,7 @@ def _is_wrapped_comment(
     if _BREAKS_OFF.search(comment) and (is_phrase or not _ONLY_TOKENS.fullmatch(code)):
         return True
     is_full = len(above.text) + len(code.split()[0]) >= _PAGE_WIDTH
-    is_under_comment = line_shapes.is_comment(
-        above.text
-    ) and line.indent - above.indent in (
-        0,
-        1,
-        2,
-        3,
-    )
+    is_aligned = 0 <= line.indent - above.indent <= 3
+    is_under_comment = line_shapes.is_comment(above.text) and is_aligned
     is_misplaced = line.indent <= rule.head.indent or line.indent not in rule.columns
     return is_words and is_full and is_under_comment and is_misplaced

@@ -1,7 +1,7 @@
 """Tell rules from the equations, examples and program text that start like them.
 
-Each candidate is first judged alone, by the first of `TESTS` that applies to it. One
-that is left unsure is a rule if a rule uses it or stands next to it.
+Each candidate is first judged alone, by the first of `TESTS` that applies to it. An
+unsure candidate counts as a rule if a rule uses its name or stands next to it.
 """
 
 import re
@@ -26,7 +26,7 @@ class Test(NamedTuple):
     name: str
     verdict: Verdict
     applies: Callable[[CandidateFacts], object]
-    # A text whose last candidate it decides, in a document that has `size = 1*DIGIT`.
+    # The test decides the last candidate of this text, given the rule `size = 1*DIGIT`.
     example: str
 
 
@@ -71,6 +71,17 @@ def _has_rule_and_string(e: CandidateFacts) -> bool:
     return '""' in e.code and e.uses_rule and "," not in e.code
 
 
+def _has_abnf_notation(e: CandidateFacts) -> bool:
+    """`%x30` or `1*DIGIT`. Also `=/`, `"a" / "b"`, `*a` or `[ a ]`, except in `path=/a`."""
+    if line_shapes.ONLY_ABNF.search(e.code):
+        return True
+    has_operator = e.has_string_choice or bool(_REPEAT_OR_OPTION.search(e.code))
+    return not e.candidate.is_tight and (
+        e.has_abnf_mark or has_operator and not e.is_wordy
+    )
+
+
+_REPEAT_OR_OPTION = re.compile(r" \*\w|\[ [\w-]+ (?:/ [\w-]+ )*\]")
 _DEFINING_PROSE = re.compile(r"RFC|\[|[Ss]ection|[Dd]efined|<any \S+ exc")
 # Names that only ABNF has.
 _WELL_KNOWN = {
@@ -101,7 +112,7 @@ TESTS = (
         'point = { x: uint }\nlabel = "a" / "b"',
     ),
     Test("foreign operator", UNSURE, lambda e: e.is_foreign, "count := size"),
-    # Those with a syntax error. If one is meant as a rule, the parser has to report it.
+    # Candidates with a syntax error. A real rule is kept, so that the parser reports it.
     Test(
         "faulty, in an example",
         UNSURE,
@@ -129,29 +140,9 @@ TESTS = (
         'count = "n" size )',
     ),
     Test("faulty", UNSURE, lambda e: not e.parses, "count = size + 1"),
-    # Those that are good ABNF.
-    Test(
-        "ABNF's own notation",
-        RULE,
-        lambda e: line_shapes.ONLY_ABNF.search(e.code),
-        "count = %x30-39",
-    ),
+    # Candidates that are valid ABNF.
+    Test("ABNF's own notation", RULE, _has_abnf_notation, "count = %x30-39"),
     Test("line of a message", UNSURE, lambda e: e.candidate.is_tight, "s=Session"),
-    Test("increment", RULE, lambda e: e.has_abnf_mark, "method =/ other"),
-    Test(
-        "built from rules",
-        RULE,
-        lambda e: e.names
-        and e.names <= e.context.sound
-        and re.search('["*/[]', e.code),
-        'For example:\n\narea = size "x" size',
-    ),
-    Test(
-        "choice of strings",
-        RULE,
-        lambda e: e.has_string_choice and not e.is_wordy,
-        'kind = "a" / "b"',
-    ),
     Test("example", UNSURE, lambda e: e.is_example, 'For example:\n\nkind = "large"'),
     Test(
         "value among examples",
@@ -163,12 +154,6 @@ TESTS = (
     Test("legend of a table", UNSURE, _is_legend, "BPP = bits-per-pixel"),
     Test("uses a rule", RULE, lambda e: e.uses_rule, "count = size"),
     Test("announced", RULE, lambda e: e.is_announced, "Its ABNF is:\n\nLabel = token"),
-    Test(
-        "repetition or option",
-        RULE,
-        lambda e: re.search(r" \*\w|\[ [\w-]+ (?:/ [\w-]+ )*\]", e.code),
-        "digest = LDQUOT *LHEX RDQUOT",
-    ),
     Test(
         "prose that cites, or leaves characters out",
         RULE,
@@ -187,58 +172,52 @@ TESTS = (
         lambda e: e.names and e.names <= _WELL_KNOWN and re.search("[-_]", e.name),
         "auth-request = URI",
     ),
-    Test(
-        "empty string",
-        UNSURE,
-        lambda e: e.code == '""' and e.candidate.head.text.endswith('""'),
-        'result = ""',
-    ),
     Test("string", RULE, lambda e: '""' in e.code, 'flag = "on"'),
     Test("anything else", UNSURE, lambda e: True, "a = b"),
 )
 
 
-def deciding_test(evidence: CandidateFacts) -> Test:
-    return next(test for test in TESTS if test.applies(evidence))
+def deciding_test(facts: CandidateFacts) -> Test:
+    return next(test for test in TESTS if test.applies(facts))
 
 
 def rules_among(
     candidates: list[Candidate], known: Set[str], dialect: Dialect
 ) -> dict[Candidate, CandidateFacts]:
-    """Those that are plainly rules, and those that these use or stand next to."""
-    evidence = gathered(candidates, known, dialect)
-    verdicts = {each: deciding_test(e).verdict for each, e in evidence.items()}
-    evidence = {c: e for c, e in evidence.items() if verdicts[c] is not NEVER}
-    neighbours = _neighbours(evidence)
+    """The candidates that are plainly rules, and the unsure ones that join them."""
+    facts = gathered(candidates, known, dialect)
+    verdicts = {each: deciding_test(e).verdict for each, e in facts.items()}
+    facts = {c: e for c, e in facts.items() if verdicts[c] is not NEVER}
+    neighbours = _neighbours(facts)
     by_name = defaultdict(list)
-    for each, e in evidence.items():
+    for each, e in facts.items():
         if _can_be_used(e):
             by_name[each.name].append(each)
     queue = [
         each
-        for each, e in evidence.items()
+        for each, e in facts.items()
         if verdicts[each] is RULE
         # A lone string among numbers is a field's value.
-        and (e.code != '""' or all(_fits_in(evidence[c]) for c in neighbours[each]))
+        and (e.code != '""' or all(_fits_in(facts[c]) for c in neighbours[each]))
     ]
     rules = set(queue)
     for rule in queue:
-        beside = [each for each in neighbours[rule] if _fits_in(evidence[each])]
+        beside = [each for each in neighbours[rule] if _fits_in(facts[each])]
         used = [
             each
-            for name in sorted(evidence[rule].names)
+            for name in sorted(facts[rule].names)
             for each in by_name.pop(name, ())
-            if not evidence[each].is_shown
+            if not facts[each].is_shown
         ]
         for each in beside + used:
             if each not in rules:
                 rules.add(each)
                 queue.append(each)
-    return {each: e for each, e in evidence.items() if each in rules}
+    return {each: e for each, e in facts.items() if each in rules}
 
 
 def resembles_rule(candidate: Candidate) -> bool:
-    """Whether leaving it out deserves a warning. `q=0.5`, a message's lines and ASN.1 do not."""
+    """Whether to warn that it is left out. ASN.1 and lines such as `q=0.5` get no warning."""
     code = candidate.code
     if candidate.operator.endswith(":="):
         return '""' in code or line_shapes.has_abnf(code)
@@ -251,21 +230,21 @@ def resembles_rule(candidate: Candidate) -> bool:
 
 
 def _neighbours(
-    evidence: dict[Candidate, CandidateFacts],
+    facts: dict[Candidate, CandidateFacts],
 ) -> dict[Candidate, list[Candidate]]:
     found = defaultdict(list)
-    for one, other in _adjacent(evidence):
+    for one, other in _adjacent(facts):
         found[one].append(other)
         found[other].append(one)
     return found
 
 
 def _adjacent(
-    evidence: dict[Candidate, CandidateFacts],
+    facts: dict[Candidate, CandidateFacts],
 ) -> Iterator[tuple[Candidate, Candidate]]:
-    for one in evidence:
+    for one in facts:
         other = one.previous
-        if other and other in evidence and one.is_tight == other.is_tight:
+        if other and other in facts and one.is_tight == other.is_tight:
             touches = one.head.number == other.lines[-1].number + 1
             if touches or one.head.indent == other.head.indent:
                 yield one, other

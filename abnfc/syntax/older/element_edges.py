@@ -27,7 +27,7 @@ class EdgeKind(Enum):
     """What an element starts or ends with, if not with a punctuation mark."""
 
     TOKEN = auto()  # a word that would run into the next one
-    WORD = auto()  # one that need not
+    WORD = auto()  # a word that needs no space beside it, such as a quoted string
     BORROWED = auto()  # what another document defines, or prose: most often a word
     CHARACTER = auto()  # such as a digit, of which words are made
     NUMERAL = auto()  # a character at the edge of several words, as in `1 May 20`

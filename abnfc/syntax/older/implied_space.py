@@ -51,7 +51,7 @@ class _SpaceWriter:
     def __init__(self, rule: Definition, edges: Edges, policy: Policy) -> None:
         self.span, self.edges, self.policy = rule.span, edges, policy
         self.space = Name(rule.span, SPACE_RULES[policy.notation].split()[0])
-        # Beside "To", "cc" is a field's name too.
+        # If one alternative is a header field, then "cc" in lower case is a field too.
         self.has_fields = any(map(field_name, rule.branches))
         self.unrolling = 0
 
@@ -109,7 +109,7 @@ class _SpaceWriter:
         return node
 
     def sequence(self, items: list[Node]) -> list[Node]:
-        """An element that may be absent takes its gap with it."""
+        """Add the gaps. The gap beside an optional element goes inside the option."""
         ends = [self.edges.of(item) for item in items]
         pivot = next((i for i, each in enumerate(ends) if not each.is_nullable), 0)
         result: list[Node] = []

@@ -30,7 +30,7 @@ _URL = re.compile(r".*(?:URL|URI|[a-z]url)")
 
 class Written(NamedTuple):
     definition: Definition
-    operators: Set[str]  # those that its text has, of "/", "|", ":=" and "::="
+    operators: Set[str]  # which of "/", "|", ":=" and "::=" its text has
     conventions: Conventions
 
 
@@ -79,7 +79,7 @@ def _notations(
     for definition, _, conventions in rules:
         used = by_section[definition.span.section]
         if conventions.is_abnf_only and not conventions.implies_space:
-            yield None  # there, a bar is a slip
+            yield None  # in such a document, a bar is a typo for "/"
         elif ":=" in used:
             yield "RFC 822"
         elif conventions.implies_space and "/" not in used:
@@ -101,7 +101,7 @@ def _has_list(definition: Definition) -> bool:
 
 
 def _has_words(definition: Definition) -> bool:
-    """A `#` list, or a header field whose name and colon are two words."""
+    """Whether it has a `#` list, or is a header field with a separate `":"`."""
     return _has_list(definition) or 2 in map(field_name, definition.branches)
 
 
@@ -122,7 +122,7 @@ def _reach(starts: Iterable[Definition], definitions: list[Definition]) -> set[s
 
 
 def _respelt(rule: Written, defined: Set[str]) -> Definition:
-    """With the double quote for `<">`, and with the lists of BNF left in doubt."""
+    """Write `<">` and TAB as values, and turn the `#` lists of BNF into unknowns."""
 
     def spelt(node: Node) -> Node:
         match node:

@@ -27,9 +27,7 @@ class Policy(NamedTuple):
     notation: Notation
     is_certain: bool  # the rule is known to be made of words
     is_banned: bool = False  # the document forbids white space in it
-    may_be_banned: bool = (
-        False  # its section forbids some white space, perhaps in this rule
-    )
+    may_be_banned: bool = False  # its section forbids white space somewhere
 
     def gap(self, before: Iterable[Edge], after: Iterable[Edge]) -> Gap:
         """The widest gap that any pair of edges allows. It is required only if all agree."""
@@ -63,7 +61,7 @@ class Policy(NamedTuple):
         return Gap.DOUBTFUL if is_vague else Gap.OPTIONAL
 
     def _is_closed(self, pair: set[Edge], marks: set[str]) -> bool:
-        """Within a word, or where the rule spells its own white space."""
+        """Whether the gap is within a word, or beside white space that the rule has."""
         if pair & {EdgeKind.SPACE, EdgeKind.LINE_END}:
             return True
         if marks:
