@@ -1,12 +1,14 @@
 """The engine of a module that abnfc has just compiled, for the tools that explore it.
 
-This is the only file that uses a module's private names. They differ from release to
-release, so a vendored module must never be given to it.
+Only this file and styles.py use a module's private names. They differ from release to
+release, so a vendored module must never be given to an `Engine`.
 """
 
 from typing import Any, NamedTuple, Protocol
 
 from abnfc.protocols import Module, Node
+
+_MAX_STARTS = 100  # how many of a rule's latest starts a `Reference` has
 
 
 class State(Protocol):
@@ -62,3 +64,51 @@ class Engine:
         node = self._private["Node"]
         first, second = (node(*finder.finished(text, t, view), 0) for t in tables)
         return first, second
+
+
+class Reference(NamedTuple):
+    """The recognizer came to `<N octets of A>` or `<same N>` in some derivation."""
+
+    offset: int
+    key: str  # of N
+    value: str  # the latest text of N
+    starts: tuple[int, ...]  # the offsets at which an N may have begun
+    base: int | None
+
+
+def references(module: Any, rule: str, text: str) -> list[Reference]:
+    """The references to earlier texts, if the rule accepts the text. May raise `Undecided`.
+
+    A tree does not show where a constraint begins, so this watches the recognizer. It may
+    be given a vendored module: one without the code for constraints has no references.
+    """
+    if not hasattr(module, "_ConstrainedCursor"):
+        return []
+    if not (start := module._GRAMMAR.named(rule)).constrained:
+        return []
+    limits = module._MAX_STEPS, module._MAX_DEPTH
+    cursor = module._cursor(start, module._NO_UNKNOWNS, *limits)
+    with_events = cursor._with_events
+    starts: dict[str, list[int]] = {}
+    found: dict[tuple[int, str, str], Reference] = {}
+
+    def note(context: Any, event: Any, offset: int) -> None:
+        if event.change is module._begin_remembered:
+            starts.setdefault(event.arguments[0], []).append(offset)
+        elif event.change in (module._begin_counted, module._begin_same):
+            key, base = event.arguments[:2]
+            base = base if event.change is module._begin_counted else None
+            if (value := context.value(key)) is not None:
+                latest = tuple(starts[key][-_MAX_STARTS:])
+                found[offset, key, value] = Reference(offset, key, value, latest, base)
+
+    def watched(branches: Any, piece: str, offset: int) -> Any:
+        branches = with_events(branches, piece, offset)
+        for (context, _), state in branches.items():
+            for _, event in cursor.automaton.events(state):
+                note(context, event, cursor.offset + offset)
+        return branches
+
+    cursor._with_events = watched
+    cursor.read(text)
+    return list(found.values()) if cursor.is_complete() else []

@@ -4,7 +4,7 @@
 one that the options chose. The protocols describe templates/runtime/styles.py and choices.py.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 from inspect import signature
@@ -77,12 +77,14 @@ def generator(
     *,
     _restyle: Callable[[Style], Any] | None = None,
     _own_branches_only: bool = False,
+    _uncounted: Collection[str] = (),
     **options: Any,
 ) -> Any:
     """The module's `Generator` with these options, in the style that `_restyle` builds.
 
     If that style has a method `expand(entry, draw)`, it is called in place of each rule's
     function. With `_own_branches_only`, coverage of a rule leaves out the rules it calls.
+    Coverage also leaves out the rules whose keys are `_uncounted`.
     """
     if _restyle and "_restyle" in signature(module.Generator).parameters:
         made = module.Generator(seed, _restyle=_restyle, **options)  # from abnfc 0.2
@@ -93,6 +95,9 @@ def generator(
             _set_style(made, _restyle)
     if _own_branches_only:
         made._coverage._finished = _FinishedOrForeign(made._coverage)
+    if _uncounted:
+        entries = (made._entry(key) for key in _uncounted)
+        made._coverage._finished.update(p for e in entries for p in e.points.values())
     return made
 
 
@@ -128,6 +133,5 @@ class _FinishedOrForeign(set[ChoicePoint]):
         self.coverage = coverage
 
     def __contains__(self, point: Any) -> bool:
-        return point.rule is not self.coverage._start.rule or super().__contains__(
-            point
-        )
+        is_foreign = point.rule is not self.coverage._start.rule
+        return is_foreign or super().__contains__(point)

@@ -1,4 +1,4 @@
-"""A module that release 0.1.0 emitted keeps working with the library."""
+"""Modules that releases 0.1.0 and 0.2.0 emitted keep working with the library."""
 
 import sys
 from types import ModuleType
@@ -11,12 +11,12 @@ from abnfc.testing import fuzz
 from tests.shared_data import ROOT
 
 
-@pytest.fixture
-def vendored(monkeypatch):
+@pytest.fixture(params=["vendored_rfc3339", "vendored_rfc3339_0_2"])
+def vendored(request, monkeypatch):
     module = ModuleType("vendored_rfc3339")
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec((ROOT / "tests/cases/vendored_rfc3339.py.txt").read_text(), vars(module))
-    assert not hasattr(module, "Matcher")
+    exec((ROOT / f"tests/cases/{request.param}.py.txt").read_text(), vars(module))
+    assert not hasattr(module, "Reader")
     return module
 
 

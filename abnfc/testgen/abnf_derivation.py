@@ -6,6 +6,7 @@ alternation and repetition, found by laying each rule's body over its node.
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from abnfc.grammar.avoided_rules import rules_like
@@ -33,6 +34,8 @@ Path = tuple[int, ...]
 Tree = Node[str]
 
 OBSOLETE = "obs-*", "obsolete-*"  # the rules that the plain style keeps out of
+
+_spellings = lru_cache(maxsize=4096)(spellings)
 
 
 @dataclass(eq=False, slots=True)
@@ -155,9 +158,8 @@ class _Overlay:
                 return self.rounds(expr, path, start)
             case Counted(body=body) | UpTo(body=body) | Ignoring(body=body):
                 return self.extend(rows, body, (*path, 0))
-            case (
-                Same()
-            ):  # the tree has no node for it, so it may be any text up to a node
+            case Same():
+                # The tree has no node for it, so it may be any text up to the next node.
                 ends = range(start.offset, self.next_node_start(start) + 1)
                 return {_Position(end, start.child): None for end in ends}
             case _:
@@ -194,7 +196,7 @@ class _Overlay:
             return None
         if isinstance(leaf, Unknown):
             return None
-        wanted = [leaf.ranges] if isinstance(leaf, Chars) else spellings(leaf)
+        wanted = [leaf.ranges] if isinstance(leaf, Chars) else _spellings(leaf)
         end = at.offset + len(wanted)
         fits = end <= self.next_node_start(at) and all(
             any(low <= ord(char) <= high for low, high in ranges)

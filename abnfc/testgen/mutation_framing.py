@@ -50,13 +50,18 @@ class _CountedText(NamedTuple):
         )
 
     def words(self) -> dict[str, re.Match[str]]:
-        """Those before the counted stretch, in lower case; of equal words, the last."""
+        """The last occurrence of each word before the counted stretch, by its lower case."""
         found = _WORD.finditer(self.text, 0, self.count.start)
         return {word[0].lower(): word for word in found}
 
-    def part_with(self, keyword: str) -> slice:
-        """The innermost node that holds the keyword, and the separator that follows."""
-        start, end = self.words()[keyword].span()
+    def opening(self) -> tuple[str, ...]:
+        """The first rules of the tree, which tell a request from a response, say."""
+        first = self.count.root.children[:1]
+        return tuple(n.rule for top in first for n in (top, *top.children[:1]))
+
+    def part_with(self, keywords: list[str]) -> slice:
+        """The innermost node that holds the first keyword, with the separator after it."""
+        start, end = min(self.words()[keyword].span() for keyword in keywords)
         parent = node = self.count.root
         while inner := [c for c in node.children if c.start <= start and end <= c.end]:
             parent, node = node, inner[0]
@@ -69,33 +74,37 @@ class _CountedText(NamedTuple):
 def framing_cases(
     module: Module, rule: str, texts: Iterable[str], random: Random
 ) -> Iterator[FramingCase]:
-    """From these valid texts, the shortest first. Most of the results are invalid."""
+    """Cases made from these valid texts, the shortest first. Most of them are invalid."""
     texts = sorted(texts, key=len)
     kinds = _by_kind_of_count(module, rule, texts)
     if not kinds:
         return iter(())
     frequency = Counter(w for text in texts for w in set(_WORD.findall(text.lower())))
-    keywords = {kind: _keywords(found, frequency) for kind, found in kinds.items()}
+    keywords = {
+        kind: _keywords(found, frequency, len(texts)) for kind, found in kinds.items()
+    }
     parts = {
-        kind: first.text[first.part_with(keyword)]
+        kind: first.text[first.part_with(keywords[kind])]
         for kind, (first, *_) in kinds.items()
-        for keyword in keywords[kind][:1]
+        if keywords[kind]
     }
     streams: list[Iterator[FramingCase]] = []
     for kind, found in kinds.items():
         foreign = [part for other, part in parts.items() if other != kind]
-        streams += [
-            _with_wrong_counts(found),
-            _with_repeated_parts(found, keywords[kind], foreign),
-            _with_mutated_keywords(found, keywords[kind], random),
-        ]
+        for opening in dict.fromkeys(each.opening() for each in found):
+            alike = [each for each in found if each.opening() == opening]
+            streams += [
+                _with_wrong_counts(alike),
+                _with_repeated_parts(alike, keywords[kind], foreign),
+                _with_mutated_keywords(alike, keywords[kind], random),
+            ]
     return filter(None, chain.from_iterable(zip_longest(*streams)))
 
 
 def _by_kind_of_count(
     module: Module, rule: str, texts: list[str]
 ) -> dict[str, list[_CountedText]]:
-    """By the rule that gives the count: each text with its last such count."""
+    """For each rule that gives counts, the texts that have one, each with its last."""
     kinds: dict[str, list[_CountedText]] = {}
     room = _MAX_SEARCHED
     for text in texts:
@@ -111,11 +120,18 @@ def _by_kind_of_count(
     return kinds
 
 
-def _keywords(found: list[_CountedText], frequency: Counter[str]) -> list[str]:
-    """The words that come before every one of these counts; the rarest, then the first."""
+def _keywords(
+    found: list[_CountedText], frequency: Counter[str], total: int
+) -> list[str]:
+    """The rarest of the words that come before every one of these counts.
+
+    `frequency` says how many of the `total` texts have a word.
+    """
     first, *others = (each.words() for each in found)
     common = [word for word in first if all(word in words for words in others)]
-    return sorted(common, key=frequency.__getitem__)[:_MAX_KEYWORDS]
+    common.sort(key=lambda word: (frequency[word], -first[word].start()))
+    telling = [word for word in common if frequency[word] < total]
+    return telling[:_MAX_KEYWORDS] or common[:1]
 
 
 def _with_wrong_counts(found: list[_CountedText]) -> Iterator[FramingCase]:
@@ -134,22 +150,21 @@ def _with_wrong_counts(found: list[_CountedText]) -> Iterator[FramingCase]:
 def _with_repeated_parts(
     found: list[_CountedText], keywords: list[str], foreign: list[str]
 ) -> Iterator[FramingCase]:
-    for each, keyword in ((each, word) for each in found for word in keywords[:1]):
-        span, source = each.part_with(keyword), each.count.source
+    for each in found if keywords else ():
+        span, source = each.part_with(keywords), each.count.source
+        name = f"the part with {' and '.join(keywords)}"
         copies = {"the same again": each.text[span]}
         if span.start <= source.start and source.end <= span.stop:
-            before, after = (
-                each.text[span.start : source.start],
-                each.text[source.end : span.stop],
-            )
+            before = each.text[span.start : source.start]
+            after = each.text[source.end : span.stop]
             for other in "0", "1" + source.text:
                 copies[f"one that says {other}"] = before + other + after
         copies |= {
             f"another kind of count ({n})": part for n, part in enumerate(foreign, 1)
         }
         for what, copy in copies.items():
-            yield each.case(f"{keyword}, then {what}", (span.stop, span.stop, copy))
-            yield each.case(f"{keyword}, after {what}", (span.start, span.start, copy))
+            yield each.case(f"{name}, then {what}", (span.stop, span.stop, copy))
+            yield each.case(f"{name}, after {what}", (span.start, span.start, copy))
 
 
 def _with_mutated_keywords(

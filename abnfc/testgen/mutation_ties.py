@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from abnfc.engine import Reference, references
 from abnfc.protocols import Module, Node
 
 Edit = tuple[int, int, str]  # put the string in place of text[start:end]
 
 _COUNTS = {10: re.compile("[0-9]{1,100}"), 16: re.compile("[0-9A-Fa-f]{1,100}")}
-_MAX_STARTS = 100  # how many of a rule's latest starts are tried for a reference
 
 
 class Tie(NamedTuple):
@@ -24,22 +24,10 @@ class Tie(NamedTuple):
     width: int = 1  # the fewest digits that a count may have
 
 
-class _Reference(NamedTuple):
-    """The recognizer came to `<N octets of A>` or `<same N>` in some derivation."""
-
-    offset: int
-    key: str  # of N
-    value: str  # the latest text of N
-    starts: tuple[int, ...]  # the offsets at which an N may have begun
-    base: int | None
-
-
 def ties_of(module: Module, rule: str, text: str) -> list[Tie]:
     """The ties of a text in reading order. It has none unless it is certainly valid."""
-    if not hasattr(module, "_ConstrainedCursor"):
-        return []
     try:
-        if not (references := _references(module, rule, text)):
+        if not (found := references(module, rule, text)):
             return []
         root = module.parse(rule, text)
     except (module.Undecided, module.ParseError):
@@ -48,41 +36,8 @@ def ties_of(module: Module, rule: str, text: str) -> list[Tie]:
     for node in (nodes := [root]):
         by_start.setdefault(node.start, []).append(node)
         nodes += node.children
-    ties = (_tie(module, text, root, by_start, each) for each in references)
+    ties = (_tie(module, text, root, by_start, each) for each in found)
     return list(filter(None, ties))
-
-
-def _references(module: Any, rule: str, text: str) -> list[_Reference]:
-    """A tree does not show where a constraint begins, so watch the recognizer at work."""
-    start = module._GRAMMAR.named(rule)
-    if not start.constrained:
-        return []
-    limits = module._MAX_STEPS, module._MAX_DEPTH
-    cursor = module._cursor(start, module._NO_UNKNOWNS, *limits)
-    with_events = cursor._with_events
-    starts: dict[str, list[int]] = {}
-    found: dict[tuple[int, str, str], _Reference] = {}
-
-    def note(context: Any, event: Any, offset: int) -> None:
-        if event.change is module._begin_remembered:
-            starts.setdefault(event.arguments[0], []).append(offset)
-        elif event.change in (module._begin_counted, module._begin_same):
-            key, base = event.arguments[:2]
-            base = base if event.change is module._begin_counted else None
-            if (value := context.value(key)) is not None:
-                latest = tuple(starts[key][-_MAX_STARTS:])
-                found[offset, key, value] = _Reference(offset, key, value, latest, base)
-
-    def watched(branches: Any, piece: str, offset: int) -> Any:
-        branches = with_events(branches, piece, offset)
-        for (context, _), state in branches.items():
-            for _, event in cursor.automaton.events(state):
-                note(context, event, cursor.offset + offset)
-        return branches
-
-    cursor._with_events = watched
-    cursor.read(text)
-    return list(found.values()) if cursor.is_complete() else []
 
 
 def _tie(
@@ -90,7 +45,7 @@ def _tie(
     text: str,
     root: Node[str],
     by_start: dict[int, list[Node[str]]],
-    reference: _Reference,
+    reference: Reference,
 ) -> Tie | None:
     """None if the text or its tree shows that the reference's derivation came to nothing."""
     start, key, value, starts, base = reference

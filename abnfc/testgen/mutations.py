@@ -41,9 +41,9 @@ def _catalogue_file() -> dict[str, Any]:
 
 
 if TYPE_CHECKING:
-    from templates.runtime.mutations import _CATALOGUE
-    from templates.runtime.mutations import _Mutation as Mutation
-    from templates.runtime.mutations import _MutationSite as MutationSite
+    from runtime.mutations import _CATALOGUE
+    from runtime.mutations import _Mutation as Mutation
+    from runtime.mutations import _MutationSite as MutationSite
 else:
     _CATALOGUE, Mutation, MutationSite = map(
         _catalogue_file().get, ["_CATALOGUE", "_Mutation", "_MutationSite"]

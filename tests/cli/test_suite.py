@@ -206,3 +206,25 @@ def test_the_output_may_not_be_an_input(run):
     Path("g.abnf").write_text(PAIRS)
     result = run("suite", "g.abnf", "--rule", "key", "-o", "g.abnf", "--count", 5)
     assert result.exit_code == 2 and Path("g.abnf").read_text() == PAIRS
+
+
+def test_the_branches_of_an_exception_do_not_fill_the_suite(suite):
+    known = " / ".join(f'"{letter}{letter}keyword"' for letter in "abcdefghijklmnop")
+    grammar = f'r = name "=" 1*3DIGIT [";" r]\nname = <1*ALPHA except ({known})>\n'
+    vectors = suite(grammar=grammar, rule="r", count=100)
+    assert sum(each["why"].startswith("name:") for each in vectors) < 35
+    assert "raise --count" not in suite.summary
+
+
+@pytest.mark.parametrize("flags", [[], ["--bytes"], ["--style", "plain"]], ids=str)
+def test_valid_vectors_have_right_counts_and_invalid_ones_wrong_counts(suite, flags):
+    grammar = 'r = n ":" <n octets of *ALPHA> ","\nn = 1*DIGIT\n'
+    vectors = suite(*flags, grammar=grammar, rule="r", count=150)
+    counts = set()
+    for each in vectors:
+        text = each.get("input") or base64.b64decode(each.get("input_base64", ""))
+        text = text if isinstance(text, str) else text.decode("latin-1")
+        form = re.fullmatch("([0-9]+):([A-Za-z]*),", text)
+        assert each["valid"] == bool(form and int(form[1]) == len(form[2]))
+        counts.add(each["why"].partition(": n ")[2])
+    assert counts >= {"one too great", "2^64 too great", "with a minus sign"}

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import islice
 from random import Random
 
 import pytest
@@ -102,3 +103,35 @@ def test_framing_comes_from_the_counts(pattern):
     ]
     cases = framing_cases(load(MESSAGE), "r", texts, Random(0))
     assert any(re.search(pattern, case.text) for case in cases)
+
+
+WITH_BODIES = {"chunk": 30, "Content-Length": 30}
+
+
+@cache
+def http_framing():
+    module = abnfc.load("http", start=["HTTP-message"])
+    generator = module.Generator(style="plain", weights=WITH_BODIES, depth=8, spread=1)
+    texts = [generator.generate("HTTP-message") for _ in range(100)]
+    cases = framing_cases(module, "HTTP-message", texts, Random(0))
+    return [case.text for case in islice(cases, 300) if case.text[:5] != "HTTP/"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"(Content-Length:.*\n)\1",
+        r"Content-Length: *0 *\r\nContent-Length: *[1-9]",
+        r"Content-Length: *\+",
+        r"chunked *\r\nContent-Length:",
+        r"\nContent-Length:.*\nTransfer-Encoding:",
+        r"\nTransfer-Encoding\s:",
+        r"\r\nzz\r\n",
+    ],
+)
+def test_framing_of_http_requests(pattern):
+    assert any(re.search(pattern, text) for text in http_framing())
+
+
+def test_an_invalid_text_has_no_ties():
+    assert ties_of(load(NESTED), "r", "3:abc") == []

@@ -1,14 +1,16 @@
 from collections import Counter
+from dataclasses import replace
 
 import click
 
 from abnfc._files import replacing
 from abnfc._showing import printable
-from abnfc.cli.generation_flags import Steering, grammar_of, steering_options
+from abnfc.cli.generation_flags import Steering, steering_options
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.rule_runner import load_rule, rule_option
 from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.grammar.model import Grammar
+from abnfc.link import check_files
 from abnfc.options import Options
 from abnfc.testgen import suite, vectors
 from abnfc.testgen.semantics import specify
@@ -59,7 +61,8 @@ def command(
     """
     module = load_rule(paths, rule, options)
     oracle = with_semantics(module, semantics, paths, rule, options)
-    grammar = grammar_of(paths, rule, options)
+    checked = check_files(paths, replace(options, start=(rule,)))
+    grammar = checked.narrowed
     generating = steering.keywords(oracle, paths, rule, options, octets)
     start = grammar.find(rule)
     request = suite.SuiteRequest(
@@ -70,6 +73,11 @@ def command(
         octets,
         _field_names(fields, grammar, rule),
         generating,
+        exceptions={
+            key
+            for key, each in grammar.rules.items()
+            if each is not start and each.body in checked.exceptions.get(key, ())
+        },
     )
     try:
         made = suite.build(request, count)

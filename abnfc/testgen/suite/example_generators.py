@@ -73,6 +73,7 @@ def _generator(
         spread=source.spread,
         octets=request.octets,
         max_output_len=_MAX_LENGTH,
+        _uncounted=request.exceptions,
         **_options(request, source),
     )
     return generator

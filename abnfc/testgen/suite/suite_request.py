@@ -1,6 +1,6 @@
 """What a suite is built from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,9 @@ class SuiteRequest:
     octets: bool = False
     fields: Sequence[str] = ()  # the rules whose text each valid vector gives
     generating: Mapping[str, Any] = field(default_factory=dict)  # `Generator` options
+    # The keys of the rules that are an `<A except B>`. Such a body has been worked out into
+    # branches that the author never wrote, so a suite does not go through them all.
+    exceptions: Collection[str] = ()
 
     def tree_steps(self, text: str) -> int:
         return _TREE_COST * _steps(text)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from abnfc.grammar.model import Call, Repetition
+from abnfc.grammar.model import Call, Chars, Repetition, Text
 from abnfc.testgen.abnf_derivation import MatchedPiece, Path, derive
 from abnfc.testgen.mutation_ties import Tie, ties_of
 from abnfc.testgen.suite.example_generators import Looks, generated
@@ -74,25 +74,25 @@ def _example(request: SuiteRequest, text: str, looks: Looks) -> ValidExample | N
     occurrences, todo = [], [Occurrence(text, root, _WHOLE, None, 0, (), ties)]
     while todo:
         occurrences.append(outer := todo.pop())
-        todo += reversed(_inside(outer))
+        todo += reversed(_inside(request, outer))
     return ValidExample(text, looks, occurrences)
 
 
-def _inside(outer: Occurrence) -> list[Occurrence]:
+def _inside(request: SuiteRequest, outer: Occurrence) -> list[Occurrence]:
     callers = outer.callers
     if outer.parent and isinstance(outer.piece.expr, Call):
         callers = outer.site, *callers[: _CALLERS - 1]
+    expr = outer.piece.expr
+    if isinstance(expr, Call) and expr.key in request.exceptions:
+        # All its ranges count as one site, and all its strings as another.
+        leaves = (p for p in outer.piece.walk() if isinstance(p.expr, Chars | Text))
+        parts = [(p, (int(isinstance(p.expr, Text)),)) for p in leaves]
+    else:
+        parts = [(part, part.path) for part in outer.piece.parts]
     return [
-        Occurrence(
-            outer.text,
-            part,
-            EditSite(part.rule.key, part.path),
-            outer,
-            index,
-            callers,
-            outer.ties,
-        )
-        for index, part in enumerate(outer.piece.parts)
+        Occurrence(outer.text, part, site, outer, index, callers, outer.ties)
+        for index, (part, path) in enumerate(parts)
+        for site in [EditSite(part.rule.key, path)]
     ]
 
 

@@ -50,7 +50,7 @@ def cases(
     mixed = merge(
         turns(100, (as_it_is(request, new) for new in first)),
         turns(60, EditQueue(hosts, request, verdict).cases()),
-        turns(12, map(SuiteCase._make, framing)),
+        turns(20, map(SuiteCase._make, framing)),
         turns(20, (as_it_is(request, new) for new in more)),
         turns(12, _misplaced(hosts, request, verdict)),
         turns(7, _words_alike(examples, request)),
