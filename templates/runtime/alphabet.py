@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 _Text = str | bytes | bytearray | memoryview
 _CHUNK = 4096  # a long text is read in pieces of this size, and so is never copied
+_LONG_CHUNK = 16 * _CHUNK
 
 _UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _MIXED = 0xFF  # in place of a class, for a first byte of UTF-8 that does not settle it

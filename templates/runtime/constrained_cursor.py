@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from operator import length_hint
 
-from .alphabet import _CHUNK, _as_str, _Text
+from .alphabet import _CHUNK, _LONG_CHUNK, _as_str, _Text
 from .constrained_automaton import _ConstrainedAutomaton, _SpilledPart
 from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
 from .cursor import _Cursor, _Expected
@@ -18,7 +18,6 @@ from .rules import _Rule
 from .states import _Row, _State
 from .stretches import _CountedStretch, _DelimiterAhead, _IgnoringStretch, _SameStretch
 
-_LONG_CHUNK = 16 * _CHUNK
 _SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
 _FREE_CONTEXTS = 16  # a step is charged for those beyond this
 _STEPS_PER_CONTEXT = 100

@@ -6,7 +6,7 @@ asks its contexts, and their answers choose among the steps that have been learn
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .automaton import _Automaton
 from .events import _EVENTS, _Event, _first_event
@@ -16,6 +16,7 @@ from .stacks import _Stack
 from .threads import (
     _MATCHED,
     _MAX_THREADS,
+    _numbered_histories,
     _Origin,
     _Threads,
     _TreeAutomaton,
@@ -41,24 +42,29 @@ class _Fork(NamedTuple):
 
     ways: list[_Way]
     questions: list[tuple[int, _Events]]  # each slot and events that a way depends on
-    # By the answers. These are the new slot for each question, or -1 if its events are
-    # not allowed; and then, for each old slot, the new slots if the character is ignored.
-    steps: dict[tuple[object, ...], _TreeStep]
+    # The step for each tuple of answers. An answer is the new slot for a question, or -1
+    # if the context refuses its events. Under `ignoring`, one more answer for each old
+    # slot lists its new slots if the character is ignored.
+    steps: dict[tuple[Any, ...], _TreeStep]
+    # The step and the new contexts, for contexts that hold nothing but an `ignoring`.
+    gap_steps: dict[object, tuple[_TreeStep, Any]]
 
 
 class _SlottedThreads(_Threads):
-    __slots__ = ("forks", "slots")
+    __slots__ = ("forks", "loops", "slots")
 
     def __init__(
         self,
         stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
         slots: tuple[int, ...],
         view: _View,
         width: int,
     ) -> None:
-        super().__init__(stacks, view, width)
+        super().__init__(stacks, histories, view, width)
         self.slots = slots
-        self.forks: dict[int, _Fork | None] = {}  # None: put back what was spilled
+        self.forks: dict[int, _Fork] = {}
+        self.loops = b""  # the classes that are known to change nothing
 
     def unlink(self) -> None:
         super().unlink()
@@ -70,35 +76,43 @@ class _SlottedAutomaton(_TreeAutomaton):
         super().__init__(automaton)
         self.first_event = _first_event(self.alphabet)
         self.can_ignore = False  # whether the grammar has an `ignoring`
-        self.any_character = self._spilled_bit.bit_length() - 1  # a class for a probe
-        self._slotted: dict[object, _SlottedThreads] = self.cache.table(
-            _SlottedThreads.unlink
-        )
+        self.any_character = self.end_of_text + 1  # a class that stands for all others
 
     def _state(
-        self, stacks: tuple[_Stack, ...], view: _View, slots: tuple[int, ...] = (0,)
-    ) -> _SlottedThreads:
-        if threads := self._slotted.get((stacks, slots)):
-            return threads
-        threads = _SlottedThreads(stacks, slots, view, self.end_of_text + 1)
-        parts = len(stacks) + len(threads.row) // 8
-        return self.cache.keep(self._slotted, (stacks, slots), threads, parts)
+        self,
+        stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
+        view: _View,
+        slots: tuple[int, ...] = (0,),
+    ) -> _Threads:
+        key = stacks, histories, slots
+        threads: _Threads = self._states.get(key) or self.cache.keep(
+            self._states,
+            key,
+            _SlottedThreads(stacks, histories, slots, view, self.alphabet.size),
+            3 * len(stacks) + self.alphabet.size // 8,
+        )
+        return threads
 
-    def put_back(self, threads: _SlottedThreads, spilled: _Stack) -> _SlottedThreads:
-        view = threads.view
-        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
-        return self._state(tuple(stacks), view, threads.slots)
+    def _with_stacks(self, threads: Any, stacks: tuple[_Stack, ...]) -> _Threads:
+        return self._state(stacks, threads.histories, threads.view, threads.slots)
 
     def fork(self, threads: _SlottedThreads, cls: int) -> _Fork | None:
-        """Work out and store a fork, and the row's step too if no event can matter."""
+        """Work out and store a fork, and the row's step too if no event can matter.
+
+        Returns None if the spilled part has to be put back first.
+        """
+        if threads.slow_steps.get(cls):
+            return None
         if self.cache.size > self.cache.limit:
             self.cache.clear()
         mask = self.alphabet.everything if cls == self.any_character else 1 << cls
         ways, alike = self._ways(threads, mask)
         if ways is None:
-            return self.cache.keep(threads.forks, cls, None)
+            self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+            return None
         questions = [(threads.slots[way.thread], way.events) for way in ways]
-        fork = _Fork(ways, list(dict.fromkeys(questions)), {})
+        fork = _Fork(ways, list(dict.fromkeys(questions)), {}, {})
         is_plain = all(_is_foreseen(way.events) for way in ways if way.events)
         if is_plain and cls < self.end_of_text:
             self._learn_plain(threads, [way for way in ways if not way.events], alike)
@@ -109,7 +123,11 @@ class _SlottedAutomaton(_TreeAutomaton):
     ) -> None:
         if ways:
             step = self._step(threads, [(w, threads.slots[w.thread]) for w in ways])
-            self._store(threads, step, self.automaton.members(alike))
+            is_loop = step.after is threads and not step.origins
+            if self._store(threads, step, alike) and is_loop:
+                threads.loops += bytes(
+                    c for c in self.automaton.members(alike) if c < 256
+                )
 
     def _ways(
         self, threads: _SlottedThreads, mask: int
@@ -172,7 +190,7 @@ class _SlottedAutomaton(_TreeAutomaton):
         return alike
 
     def answered(
-        self, threads: _SlottedThreads, fork: _Fork, answers: tuple[object, ...]
+        self, threads: _SlottedThreads, fork: _Fork, answers: tuple[Any, ...]
     ) -> _TreeStep:
         """Work out and store the step that a fork takes, given the contexts' answers."""
         new_slots = dict(zip(fork.questions, answers, strict=False))
@@ -180,10 +198,10 @@ class _SlottedAutomaton(_TreeAutomaton):
         ways: list[tuple[_Way, int]] = []
         for number, slot in enumerate(threads.slots if in_gaps else ()):
             standing = _Way(number, (), (), threads.stacks[number])
-            ways += [(standing, new) for new in in_gaps[slot]]  # type: ignore[attr-defined]
+            ways += [(standing, new) for new in in_gaps[slot]]
         for way in fork.ways:
             new = new_slots[threads.slots[way.thread], way.events]
-            if isinstance(new, int) and new >= 0:
+            if new >= 0:
                 ways.append((way, new))
         ways.sort(key=lambda pair: pair[0].thread)
         step = self._step(threads, ways)
@@ -197,11 +215,12 @@ class _SlottedAutomaton(_TreeAutomaton):
         arrivals: dict[tuple[_Stack, int], list[_Origin]] = {}
         for (number, _, marks, stack), slot in ways:
             if view.every_way or admits((stack.shape, slot), stack.costs):
-                origin = _Origin(number, marks[::-1])
-                arrivals.setdefault((stack, slot), []).append(origin)
+                arrivals.setdefault((stack, slot), []).append((number, marks[::-1]))
+        histories, origins = _numbered_histories(threads, list(arrivals.values()))
         stacks, slots = zip(*arrivals, strict=True)
-        stacks, step = self._settled(stacks, list(arrivals.values()), view)
-        return step._replace(after=self._state(stacks, view, slots))
+        stacks, charge, spilled = self._settled(stacks, view)
+        after = self._state(stacks, histories, view, slots)
+        return _TreeStep(after, origins, charge, spilled)
 
 
 def _is_foreseen(events: _Events) -> bool:

@@ -1,131 +1,149 @@
-"""One run of threads with contexts over a text, which leaves a trail."""
+"""A run of the threads for a rule with constraints, which keeps their contexts."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
-from .alphabet import _CHUNK
-from .constrained_threads import _Fork, _SlottedAutomaton, _SlottedThreads
-from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
+from .alphabet import _CHUNK, _as_str, _Text
+from .constrained_threads import _Events, _Fork, _SlottedAutomaton, _SlottedThreads
+from .contexts import _MAX_CONTEXTS, _NO_CONTEXT, _Context, _too_many_contexts
 from .errors import _Budget
 from .paths import _View
 from .rules import _Rule
-from .stretches import _CountedStretch, _IgnoringStretch
-from .threads import _TreeRow
-from .trails import _STEPS_PER_RECORD, _follow_rows, _SlowSteps, _Trail
+from .threads import _TreeStep
+from .trails import _Run
+
+_Contexts = tuple[_Context, ...]  # by slot
 
 
-class _ConstrainedRun(_SlowSteps):
-    """The offsets in its trail count from `start`; all others are offsets in `text`."""
+class _ConstrainedRun(_Run):
+    """Between calls, the offsets in its contexts count from the next character."""
 
-    __slots__ = ("classes", "contexts", "row", "start", "text", "trail")
+    __slots__ = ("contexts",)
     automaton: _SlottedAutomaton
 
     def __init__(
-        self,
-        automaton: _SlottedAutomaton,
-        rule: _Rule,
-        view: _View,
-        budget: _Budget,
-        text: str,
-        classes: Sequence[int],
-        start: int = 0,
+        self, automaton: _SlottedAutomaton, rule: _Rule, view: _View, budget: _Budget
     ) -> None:
-        super().__init__(automaton, budget)
-        self.text, self.classes, self.start = text, classes, start
-        self.row: _TreeRow = automaton.start(rule, view).row
-        self.contexts = [_Context()]  # by slot
-        self.trail: _Trail = []
+        _Run.__init__(self, automaton, rule, view, budget)
+        self.contexts: _Contexts = (_NO_CONTEXT,)
 
-    def advance(self) -> int:
-        """Take as much as can be taken. Returns the offset that is reached."""
-        text, classes, trail = self.text, self.classes, self.trail
-        offset, end = self.start, len(text)
+    def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
+        """`start` must be 0, except in the first piece."""
+        text, offset, end = _as_str(piece), start, len(classes)
+        shift, cells = self.length - start, len(self.trail)
         while offset < end:
-            stop, before, records = min(offset + _CHUNK, end), offset, len(trail)
+            stop = end
             for context in self.contexts:
-                if context.stretches:
-                    stop = context.horizon(text, offset, stop)
+                for stretch in context.stretches:
+                    stop = stretch.horizon(text, offset, stop)
             if stop > offset:
-                self.row, offset = _follow_rows(
-                    self.row, classes[offset:stop], offset - self.start, trail
-                )
-                offset += self.start
-            is_stuck = offset < end and not self._take(classes[offset], offset)
-            self.budget.spend(
-                offset - before + _STEPS_PER_RECORD * (len(trail) - records)
-            )
-            if is_stuck or offset == end:
+                offset = self._glide(classes, offset, stop, shift)
+                if offset == end:
+                    break
+            step = self._step(classes[offset], text, offset)
+            if not step:
                 break
+            self._apply(step, offset + shift)
             offset += 1
+        self.contexts = tuple([each.moved(text, offset, 0) for each in self.contexts])
+        self._pay(offset - start, cells)
         return offset
 
-    def finish(self, offset: int) -> bool:
-        """End the text at `offset`, if it can end there."""
-        return self._take(self.automaton.end_of_text, offset)
+    def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
+        """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
+        while True:
+            end = offset + _CHUNK if offset + _CHUNK < stop else stop
+            part, loops = classes[offset:end], self.row[-1].loops
+            if type(part) is bytes and part[0] in loops and part[-1] in loops:
+                part = part if part.translate(None, loops) else b""  # as in `*OCTET`
+            offset = end - self._follow_rows(iter(part), shift + end - 1)
+            if offset < end or end == stop:
+                return offset
 
-    def can_continue(self, offset: int) -> bool:
-        """False only if no character at all could come at `offset`."""
-        if any(_IgnoringStretch in map(type, c.stretches) for c in self.contexts):
+    def finish(self) -> bool:
+        step = self._last_step()
+        if step:
+            self._apply(step, self.length)
+        return step is not None
+
+    def can_end(self) -> bool:
+        return self._last_step() is not None
+
+    def may_continue(self) -> bool:
+        if any(context.is_ignoring() for context in self.contexts):
             return True
-        full = _CountedStretch(offset)
         for slot, events in self._fork(self.automaton.any_character).questions:
-            context = self._after(self.contexts[slot], events, offset)
-            if context and full not in context.stretches:
+            context = _after_events(self.contexts[slot], events, "", 0)
+            if context and not context.is_full():
                 return True
         return False
 
     def _fork(self, cls: int) -> _Fork:
         while True:
             threads: _SlottedThreads = self.row[-1]
-            if cls in threads.forks:
-                fork = threads.forks.get(cls)
-            else:
-                fork = self.automaton.fork(threads, cls)
-            if fork:
+            if fork := threads.forks.get(cls) or self.automaton.fork(threads, cls):
                 return fork
-            if self.spilled:
-                self.row = self.automaton.put_back(threads, self.spilled.pop()).row
+            self.row = self.automaton.restored(threads, self.spilled.pop()).row
 
-    def _after(self, context: Any, events: Any, offset: int) -> _Context | None:
-        for change, arguments, _, _ in events:
-            if not (context := change(context, self.text, offset, *arguments)):
-                return None
-        return context  # type: ignore[no-any-return]
-
-    def _take(self, cls: int, offset: int) -> bool:
-        """Take one character with care, or the end of the text. False if it cannot come."""
-        fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        text, contexts, is_end = (
-            self.text,
-            self.contexts,
-            cls == self.automaton.end_of_text,
-        )
-        slots: dict[_Context, int] = {}
-        answers: list[object] = []
+    def _last_step(self) -> _TreeStep | None:
+        fork = self._fork(self.automaton.end_of_text)
+        answers = []
         for slot, events in fork.questions:
-            after = self._after(contexts[slot], events, offset)
-            if after and is_end:
-                after = None if after.stretches else _Context()
-            elif after and after.stretches:
+            after = _after_events(self.contexts[slot], events, "", 0)
+            answers.append(0 if after and not after.stretches else -1)
+        return self._answered(fork, tuple(answers)) if 0 in answers else None
+
+    def _step(self, cls: int, text: str, offset: int) -> _TreeStep | None:
+        """Ask the contexts about one character, and move them past it. None if it cannot
+        come.
+        """
+        fork = self.row[-1].forks.get(cls) or self._fork(cls)
+        contexts, can_ignore = self.contexts, self.automaton.can_ignore
+        if can_ignore and (known := fork.gap_steps.get(contexts)):
+            step, self.contexts = known
+            return step
+        slots: dict[_Context, int] = {}
+        answers: list[int | tuple[int, ...]] = []
+        for slot, events in fork.questions:
+            after = _after_events(contexts[slot], events, text, offset)
+            if after and after.stretches:
                 after = after.read(text, offset)
             answers.append(slots.setdefault(after, len(slots)) if after else -1)
-        threads = self.row[-1]
-        if self.automaton.can_ignore and not is_end:
+        if can_ignore:
+            live = self.row[-1].slots
             for slot, context in enumerate(contexts):
-                gaps = (
-                    context.read_in_gap(text, offset) if slot in threads.slots else ()
-                )
+                gaps = context.read_in_gap(text, offset) if slot in live else ()
                 answers.append(tuple([slots.setdefault(c, len(slots)) for c in gaps]))
         if not slots:
-            return False
+            return None
         if len(slots) > _MAX_CONTEXTS:
             raise _too_many_contexts()
-        key = tuple(answers)
-        step = fork.steps.get(key) or self.automaton.answered(threads, fork, key)
-        self.row, origins = self.taken(step, offset - self.start)
-        self.contexts = list(slots)
-        if origins:
-            self.trail.append((offset - self.start, origins))
-        return True
+        step, self.contexts = self._answered(fork, tuple(answers)), tuple(slots)
+        if can_ignore and _depends_on_class_alone(fork, contexts):
+            known = step, self.contexts
+            self.automaton.cache.keep(fork.gap_steps, contexts, known, len(slots))
+        return step
+
+    def _answered(
+        self, fork: _Fork, answers: tuple[int | tuple[int, ...], ...]
+    ) -> _TreeStep:
+        return fork.steps.get(answers) or self.automaton.answered(
+            self.row[-1], fork, answers
+        )
+
+
+def _after_events(
+    context: _Context, events: _Events, text: str, offset: int
+) -> _Context | None:
+    for event in events:
+        after = event.change(context, text, offset, *event.arguments)
+        if after is None:
+            return None
+        context = after
+    return context
+
+
+def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:
+    has_events = any(events for _, events in fork.questions)
+    return not has_events and all(each.is_only_ignoring() for each in contexts)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from .errors import Undecided
 from .stretches import (
+    _CountedStretch,
     _DelimiterAhead,
     _IgnoringStretch,
     _RememberedStretch,
+    _SameStretch,
     _Stretch,
     _Stretches,
 )
@@ -26,6 +28,20 @@ class _Context(NamedTuple):
             if known == name:
                 return value
         return None
+
+    def is_ignoring(self) -> bool:
+        return _IgnoringStretch in map(type, self.stretches)
+
+    def is_only_ignoring(self) -> bool:
+        """If so it holds no offset, and all characters of a class are alike to it."""
+        return all(type(each) is _IgnoringStretch for each in self.stretches)
+
+    def is_full(self) -> bool:
+        """Whether a count or a `same` has no room for a character at offset 0."""
+        return any(
+            type(each) in (_CountedStretch, _SameStretch) and each.left(0) is not None
+            for each in self.stretches
+        )
 
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
         """Derivations that differ only in a value become one when it is forgotten."""
@@ -59,14 +75,12 @@ class _Context(NamedTuple):
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""
-        if not self.stretches:
-            return self
         after: _Stretches = ()
         for stretch in self.stretches:
             if (onward := stretch.read(text, offset)) is None:
                 return None
             after += onward
-        return _Context(self.values, after)
+        return self if after == self.stretches else _Context(self.values, after)
 
     def read_in_gap(self, text: str, offset: int) -> list[_Context]:
         """The contexts after a character that is ignored, so the automaton stands still.
@@ -90,6 +104,9 @@ class _Context(NamedTuple):
             return self
         moved = tuple([each.moved(text, offset, to) for each in self.stretches])
         return _Context(self.values, moved)
+
+
+_NO_CONTEXT = _Context()
 
 
 def _too_many_contexts() -> Undecided:

@@ -164,8 +164,7 @@ def _begin_delimited(
         )
     if not delimiter.text:
         return context.entered(_CountedStretch(offset))
-    has_gaps = any(type(each) is _IgnoringStretch for each in context.stretches)
-    return context.entered(_DelimitedStretch(delimiter, has_gaps))
+    return context.entered(_DelimitedStretch(delimiter, (), context.is_ignoring()))
 
 
 def _begin_ignoring(

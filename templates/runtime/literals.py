@@ -81,7 +81,7 @@ class _Ignored:
         lasts = [*(chr(ord(char) - 1) for char in starts[1:]), "\U0010ffff"]
         for low, high in zip(starts, lasts, strict=True):
             if after := self.after(state, low):
-                spec = f"{re.escape(low)}-{re.escape(high)}"
+                spec = re.escape(low) + f"-{re.escape(high)}" * (low != high)
                 ranges[after] = ranges.get(after, "") + spec
         for after, spec in ranges.items():
             if after.ends or length == 1:

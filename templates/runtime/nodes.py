@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, AnyStr, Generic, NamedTuple
 
 # For each node in reading order: its label, its start and end in the text, and how many
@@ -33,9 +33,9 @@ class Node(Generic[AnyStr]):
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        self.rule = table[at].name
-        self.start, self.end = table[at + _START], table[at + _FINISH]
-        self._stop: int = at + table[at + _SIZE]
+        label, self.start, self.end, size = table[at : at + _CELLS]
+        self.rule = label.name
+        self._stop: int = at + size
 
     @property
     def text(self) -> AnyStr:
@@ -43,8 +43,8 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
-        children, at = [], self._at + _CELLS
-        while at < self._stop:
+        children, at, stop = [], self._at + _CELLS, self._stop
+        while at < stop:
             child = Node(self._source, self._table, at)
             children.append(child)
             at = child._stop
@@ -52,22 +52,27 @@ class Node(Generic[AnyStr]):
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
+        name, table = rule.lower(), self._table
+        for at in range(self._at, self._stop, _CELLS):
+            if name in table[at].answers_to:
+                return Node(self._source, table, at)
+        return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
         """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
+        name, table = rule.lower(), self._table
+        cells = range(self._at, self._stop, _CELLS)
+        return [
+            Node(self._source, table, at)
+            for at in cells
+            if name in table[at].answers_to
+        ]
 
     def __getitem__(self, rule: str) -> Node[AnyStr]:
         """As `find`, but a `KeyError` where there is none."""
         if node := self.find(rule):
             return node
         raise KeyError(rule)
-
-    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
-        for at in range(self._at, self._stop, _CELLS):
-            if name in self._table[at].answers_to:
-                yield Node(self._source, self._table, at)
 
     def transform(
         self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]

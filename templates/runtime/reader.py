@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from .alphabet import _CHUNK, _as_str, _Text
+from .alphabet import _LONG_CHUNK, _as_str, _Text
 from .compiled import _GRAMMAR
 from .cursor import _Cursor
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
@@ -14,7 +14,7 @@ from .frames import _ALL_UNKNOWNS, _NO_UNKNOWNS
 from .mismatch import _Excerpt
 from .nodes import Node
 from .paths import _NeedsSearch
-from .trails import _table_from_trail
+from .trails import _Run
 from .trees import ParseError, _names, _request, _source, _tree
 from .verdicts import _cursor
 
@@ -38,8 +38,11 @@ class Reader:
         self._request = _request(rule, None if keep is None else _names(keep))
         self._max_steps, self._max_depth = max_steps, max_depth
         self._is_str: bool | None = None
-        self._run: _Cursor | None = None  # over the message that has begun, if one has
-        self._pieces: list[Any] = []  # what that run has been given
+        # One of these two has read the message that has begun, if one has. The run finds
+        # its tree on the way. The cursor takes over whenever the run cannot go on.
+        self._run: _Run | None = None
+        self._cursor: _Cursor | None = None
+        self._pieces: list[Any] = []  # of that message
         self._excerpt = _Excerpt()  # of the messages that have been given out
         self._offset = 0  # their length
         self._error: Exception | None = None
@@ -66,83 +69,106 @@ class Reader:
     def _messages(self, text: Any, is_last: bool) -> list[Node[Any]]:
         trees: list[Node[Any]] = []
         if not self._error:
-            # Such as by Ctrl-C. It must not go on from half a piece.
+            # This error stays if Ctrl-C, say, leaves a piece half read.
             self._error = Undecided("feed was interrupted", reason="limit")
             try:
                 self._cut(text, is_last, trees)
                 self._error = None
             except (ParseError, Undecided) as error:
-                self._error, self._run, self._pieces = error, None, []
+                self._error, self._pieces = error, []
+                self._run = self._cursor = None
         if self._error and not trees:
             raise self._error.with_traceback(None)
         return trees
 
     def _cut(self, text: Any, is_last: bool, trees: list[Node[Any]]) -> None:
-        size = 16 * _CHUNK
-        todo = [text[at : at + size] for at in reversed(range(0, len(text), size))]
-        while todo or is_last and self._run:
-            if todo:
-                piece = todo.pop()
-                piece = piece if self._run else self._after_whole_messages(piece, trees)
-                if not piece or self._goes_on_after(piece):
-                    continue
-            tree, rest = self._longest()
-            trees.append(tree)
-            todo += [rest] if rest else []
+        for start in range(0, len(text) or 1, _LONG_CHUNK):
+            piece = text[start : start + _LONG_CHUNK]
+            while piece or is_last and self._pieces:
+                if (
+                    piece
+                    and not self._cursor
+                    and not self._request.rule.reaches_unknown
+                ):
+                    piece = self._read_by_runs(piece, trees)
+                    if not piece:
+                        continue
+                if self._goes_on_after(piece) and not is_last:
+                    break
+                piece = self._end_message(trees)
 
-    def _after_whole_messages(self, piece: Any, trees: list[Node[Any]]) -> Any:
-        """Take the messages whose trees can be found in one pass. Returns the rest."""
+    def _read_by_runs(self, piece: Any, trees: list[Node[Any]]) -> Any:
+        """Find the ends of messages and their trees in one pass. Returns the part of the
+        piece that needs a cursor.
+        """
         rule, label, view, wide_view, finder = self._request
-        if not rule.constrained or rule.reaches_unknown:
-            return piece
         text, classes, start = _as_str(piece), _GRAMMAR.alphabet.classify(piece), 0
         with suppress(_NeedsSearch, Undecided):
             while start < len(piece):
-                budget = _Budget(self._max_steps)
-                found = finder.message_trail(
-                    rule, wide_view, budget, text, classes, start
-                )
-                # Only a cursor counts the depth, and it grows by a few levels at a time.
-                if not found or found[1] == start or 0 < self._max_depth < _MAX_DEPTH:
+                run, self._run = self._run, None
+                run = run or finder.run(rule, wide_view, _Budget(self._max_steps))
+                end = run.read(text, classes, start)
+                if not run.length or run.may_be_deeper(self._max_depth):
                     break
-                trail, end = found
-                table = _table_from_trail(trail, label, end - start, budget)
-                source, table = finder.finished(piece[start:end], table, view)
+                if end == len(piece) and run.may_continue():
+                    self._run = None if run.can_end() else run
+                    break
+                if not run.finish():
+                    break
+                table, message = run.table(label), piece[start:end]
+                if self._pieces:
+                    message = self._joined(message)
+                    self._passed(message, len(message) - end)
+                source, table = finder.finished(message, table, view)
                 trees.append(Node(source, table, 0))
                 start = end
         self._passed(piece, start)
+        if self._run:
+            self._pieces.append(piece[start:])
+            return piece[:0]
         return piece[start:]
 
-    def _new_run(self, *, record_ends: bool = False) -> _Cursor:
+    def _joined(self, last: Any) -> Any:
+        """The pieces of the current message as one text. They are then forgotten."""
+        pieces, self._pieces = self._pieces, []
+        return last[:0].join([*pieces, last])
+
+    def _new_cursor(self, *, record_ends: bool = False) -> _Cursor:
         rule = self._request.rule
         allowed = _ALL_UNKNOWNS if rule.reaches_unknown else _NO_UNKNOWNS
         limits = self._max_steps, self._max_depth
         return _cursor(rule, allowed, *limits, record_ends=record_ends)
 
     def _goes_on_after(self, piece: Any) -> bool:
-        """Add to the current message. Whether still more could belong to it."""
-        run = self._run = self._run or self._new_run()
+        """Give the cursor a piece. Returns whether the message could go on after it."""
+        if not self._cursor:
+            self._run, self._cursor, piece = (
+                None,
+                self._new_cursor(),
+                self._joined(piece),
+            )
         self._pieces.append(piece)
-        run.read(piece)
-        run.check_steps()
-        return run.can_continue(is_octets=not self._is_str)
+        self._cursor.read(piece)
+        self._cursor.check_steps()
+        return self._cursor.can_continue(is_octets=not self._is_str)
 
-    def _longest(self) -> tuple[Node[Any], Any]:
-        """End the current message. Returns its tree, and what was read beyond it."""
-        run, text = self._run or self._new_run(), self._pieces[0][:0].join(self._pieces)
-        self._run, self._pieces = None, []
-        end = run.offset
-        if not run.can_end():
-            again = self._new_run(record_ends=True)
+    def _end_message(self, trees: list[Node[Any]]) -> Any:
+        """Take the longest match that the cursor has read. Returns what came after it."""
+        assert self._cursor
+        cursor, self._cursor = self._cursor, None
+        text, end = self._joined(self._pieces.pop()), cursor.offset
+        if not cursor.can_end():
+            again = self._new_cursor(record_ends=True)
             again.read(text[:end])
             end = max(again.ends or [0])
         if not end:
-            self._excerpt.add(text, run.offset)
-            found = self._excerpt.mismatch(self._request.rule, run, not self._is_str)
-            raise ParseError(found._replace(offset=self._offset + run.offset))
+            self._excerpt.add(text, cursor.offset)
+            found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
+            raise ParseError(found._replace(offset=self._offset + cursor.offset))
         tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
+        trees.append(Node(*tree, 0))
         self._passed(text, end)
-        return Node(*tree, 0), text[end:]
+        return text[end:]
 
     def _passed(self, text: Any, end: int) -> None:
         self._excerpt.add(text[:end], end)

@@ -1,6 +1,7 @@
 """Stretches: the parts of a text that a constraint watches while they are being read.
 
-Their offsets are into `text`, which is the piece of the input that is at hand.
+Their offsets are into `text`, which is the piece of the input that is at hand. They are
+compared as tuples, so no two kinds may have fields of the same types in the same order.
 """
 
 from __future__ import annotations
@@ -9,8 +10,11 @@ import re
 from typing import NamedTuple, Protocol
 
 from .alphabet import _CHUNK
+from .errors import Undecided
 from .literals import _first_classes, _Ignored, _Literal
 from .states import _State
+
+_MAX_REMEMBERED = 1_000_000  # characters
 
 
 class _Stretch(Protocol):
@@ -41,10 +45,16 @@ class _RememberedStretch(NamedTuple):
         return self.earlier + text[self.start : offset]
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return stop
+        return min(self.start + _MAX_REMEMBERED - len(self.earlier), stop)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
-        return (self,)
+        if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
+            return (self,)
+        raise Undecided(
+            f"a constraint refers to a {self.name} of more than {_MAX_REMEMBERED:,}"
+            " characters",
+            reason="limit",
+        )
 
     def moved(self, text: str, offset: int, to: int) -> _Stretch:
         return _RememberedStretch(self.name, to, self.value(text, offset))
@@ -101,8 +111,8 @@ class _DelimitedStretch(NamedTuple):
     """`<A up to B>`, in which no delimiter may begin."""
 
     delimiter: _Literal
+    begun: tuple[int, ...]  # how far each possible delimiter has got
     has_gaps: bool  # whether it lies in an `ignoring`, so that `text` may mislead
-    begun: tuple[int, ...] = ()  # how far each possible delimiter has got
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         return (
@@ -192,9 +202,8 @@ class _IgnoringStretch(NamedTuple):
 
     def read_in_gap(self, char: str) -> list[_IgnoringStretch]:
         """What it can become if the character goes on with a gap, or begins one."""
-        ways: list[tuple[_State, _State | None]] = (
-            []
-        )  # a state to go on, one to give up
+        # Each way has a state of B that goes on, and one that must now fail to match.
+        ways: list[tuple[_State, _State | None]] = []
         if self.gap:
             ways.append((self.gap, None))
         if not self.gap or self.gap.ends:

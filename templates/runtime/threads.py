@@ -14,40 +14,46 @@ from .stacks import _part_to_spill, _Stack, _Stacks
 _MAX_THREADS = 2000
 _FREE_THREADS = 64  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
-_UNSPILLED_STEPS = 100  # for the memory of deep stacks that cannot be spilled
+_MAX_PLAIN_DEPTH = 100  # a step to a deeper stack that cannot be spilled is charged
+_UNSPILLED_STEPS = 100
 
 _MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
+_NO_STEP: list[Any] = []
 
-
-class _Origin(NamedTuple):
-    """Which thread of the step before a thread came from, and the marks on the way."""
-
-    thread: int
-    marks: _Marks  # the last one first, as they are read backwards
-
-
-# For each thread after a step, its origins, the preferred one first. None if each thread
-# keeps its number and passes no mark.
+# A thread's history is all the marks that it has passed. Threads with the same history
+# share its number, so a step that passes no mark seldom has anything to record.
+#
+# An origin is the number of a history before a step, and the marks that the step adds to
+# it, last one first. It is a bare tuple for speed.
+_Origin = tuple[int, _Marks]
+# For each history after a step, its origins, the preferred one first. None if each history
+# keeps its number and gets no mark.
 _Origins = list[list[_Origin]] | None
-# For each class and for the end of the text, (next row, origins), or None if the step is
-# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
+# For each class, the pair (next row, origins); then the `_Threads`. Where a step is slow
+# or not yet learned, the pair is this same row and an empty list.
 _TreeRow = list[Any]
 
 
 class _Threads:
-    """A state: a stack for each derivation, the preferred one first."""
+    """A state: a stack and a history for each derivation, the preferred one first."""
 
-    __slots__ = ("loops", "restored", "row", "slow_steps", "stacks", "view")
+    __slots__ = ("histories", "restored", "row", "slow_steps", "stacks", "view")
 
-    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
-        self.stacks, self.view = stacks, view
-        self.row: _TreeRow = [*[None] * width, self]
-        self.loops = b""  # classes that are known to change nothing and pass no mark
+    def __init__(
+        self,
+        stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
+        view: _View,
+        width: int,
+    ) -> None:
+        self.stacks, self.histories, self.view = stacks, histories, view
+        self.row: _TreeRow = []
+        self.row += [*[(self.row, _NO_STEP)] * width, self]
         self.slow_steps: dict[int, _TreeStep] = {}
         self.restored: dict[_Stack, _Threads] = {}
 
     def unlink(self) -> None:
-        self.row[:-1] = [None] * (len(self.row) - 1)
+        self.row[:-1] = [(self.row, _NO_STEP)] * (len(self.row) - 1)
         self.slow_steps.clear()
         self.restored.clear()
 
@@ -70,29 +76,39 @@ class _TreeAutomaton:
         self.paths = _Paths(self.options)
         self.stacks = _Stacks(self.paths)
         self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
-        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
-            _Threads.unlink
-        )
+        self._states: dict[object, Any] = self.cache.table(lambda each: each.unlink())
 
     def start(self, rule: _Rule, view: _View) -> _Threads:
         if threads := self._starts.get((rule, view)):
             return threads
         bottom = self.stacks.bottom(1 << self.end_of_text, view)
         stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
-        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
+        threads = self._state((stack,), (0,), view)
+        return self.cache.keep(self._starts, (rule, view), threads)
 
-    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
-        if threads := self._states.get(stacks):
-            return threads
-        threads = _Threads(stacks, view, self.end_of_text + 1)
-        parts = len(stacks) + len(threads.row) // 8
-        return self.cache.keep(self._states, stacks, threads, parts)
+    def _state(
+        self, stacks: tuple[_Stack, ...], histories: tuple[int, ...], view: _View
+    ) -> _Threads:
+        key = stacks, histories
+        threads: _Threads = self._states.get(key) or self.cache.keep(
+            self._states,
+            key,
+            _Threads(stacks, histories, view, self.alphabet.size),
+            2 * len(stacks) + self.alphabet.size // 8,
+        )
+        return threads
 
     def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
         """The threads with their spilled part put back."""
+        if known := threads.restored.get(spilled):
+            return known
         view = threads.view
         stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
-        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
+        whole = self._with_stacks(threads, tuple(stacks))
+        return self.cache.keep(threads.restored, spilled, whole)
+
+    def _with_stacks(self, threads: Any, stacks: tuple[_Stack, ...]) -> _Threads:
+        return self._state(stacks, threads.histories, threads.view)
 
     def learn(self, threads: _Threads, cls: int) -> _TreeStep:
         """Work out a step and store it: in the row, unless it is a slow one."""
@@ -107,40 +123,36 @@ class _TreeAutomaton:
             arrivals = {
                 s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
             }
-        view = threads.view
-        stacks, step = self._settled(tuple(arrivals), list(arrivals.values()), view)
-        step = step._replace(after=self._state(stacks, view))
-        members = self.automaton.members(alike) if alike >> cls & 1 else []
-        self._store(threads, step, [cls, *members])
+        histories, origins = _numbered_histories(threads, list(arrivals.values()))
+        stacks, charge, spilled = self._settled(tuple(arrivals), threads.view)
+        after = self._state(stacks, histories, threads.view)
+        step = _TreeStep(after, origins, charge, spilled)
+        if stacks and cls != self.end_of_text:
+            self._store(threads, step, alike | 1 << cls)
         return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
 
     def _settled(
-        self, stacks: tuple[_Stack, ...], origins: list[list[_Origin]], view: _View
-    ) -> tuple[tuple[_Stack, ...], _TreeStep]:
-        """The stacks without what is spilled, and all of the step but its state."""
-        if not 0 < len(stacks) <= _MAX_THREADS:
+        self, stacks: tuple[_Stack, ...], view: _View
+    ) -> tuple[tuple[_Stack, ...], int, _Stack | None]:
+        """The stacks without their spilled part, the steps to charge, and that part."""
+        if len(stacks) > _MAX_THREADS:
             raise _NeedsSearch
-        is_quiet = all(ways == [(n, ())] for n, ways in enumerate(origins))
         charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
-        if spilled := _part_to_spill(stacks):
+        if spilled := _part_to_spill(stacks) if stacks else None:
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
+        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
             charge += _UNSPILLED_STEPS
-        return stacks, _TreeStep(None, None if is_quiet else origins, charge, spilled)
+        return stacks, charge, spilled
 
-    def _store(self, threads: _Threads, step: _TreeStep, classes: list[int]) -> None:
-        """Put a step in the row, unless it is a slow one."""
-        if step.after and not step.charge and not step.spilled:
-            entry = step.after.row, step.origins
-            for cls in classes:
-                threads.row[cls] = entry
-            if (
-                step.after is threads
-                and not step.origins
-                and max(classes, default=0) < 256
-            ):
-                threads.loops += bytes(classes)
+    def _store(self, threads: _Threads, step: _TreeStep, classes: int) -> bool:
+        """Put a step in the row. False if it is a slow one, which a row cannot hold."""
+        if not step.after or step.charge or step.spilled:
+            return False
+        row, entry = threads.row, (step.after.row, step.origins)
+        for cls in self.automaton.members(classes):
+            row[cls] = entry
+        return True
 
     @property
     def _spilled_bit(self) -> int:
@@ -150,9 +162,10 @@ class _TreeAutomaton:
     def _arrivals(
         self, threads: _Threads, cls: int
     ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
-        """The stacks after a character, with their origins; and the classes that act alike.
+        """The stacks after a character, and the classes that lead to the same stacks.
 
-        There are none yet if a thread goes on in the spilled stack.
+        Each stack comes with the threads that lead to it, and their marks. The stacks are
+        None if the spilled part has to be put back first.
         """
         view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
         arrivals: dict[_Stack, list[_Origin]] = {}
@@ -171,7 +184,7 @@ class _TreeAutomaton:
                     continue
                 ways.append(marks)
                 if has_read:
-                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
+                    arrivals.setdefault(stack, []).append((number, marks[::-1]))
                     continue
                 if not stack.below and stack.first & self._spilled_bit:
                     return None, 0
@@ -190,3 +203,23 @@ class _TreeAutomaton:
                     else:
                         alike &= ~classes
         return arrivals, alike
+
+
+def _numbered_histories(
+    threads: _Threads, arrivals: list[list[_Origin]]
+) -> tuple[tuple[int, ...], _Origins]:
+    """The history of each thread after a step, and the origins of those histories.
+
+    `arrivals` has the old threads that lead to each new one, with their marks. When
+    rival trees are wanted, each thread has a history of its own.
+    """
+    if threads.view.every_way:
+        histories, origins = tuple(range(len(arrivals))), arrivals
+    else:
+        numbers: dict[_Origin, int] = {}
+        old = threads.histories
+        sources = [(old[thread], marks) for ((thread, marks),) in arrivals]
+        histories = tuple([numbers.setdefault(each, len(numbers)) for each in sources])
+        origins = [[source] for source in numbers]
+    is_quiet = all(ways == [(number, ())] for number, ways in enumerate(origins))
+    return histories, None if is_quiet else origins

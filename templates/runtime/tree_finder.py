@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .alphabet import _LONG_CHUNK
 from .automaton import _Automaton
 from .derivations import _Derivation, _table_from_derivation
 from .errors import Undecided, _Budget
@@ -14,31 +15,35 @@ from .paths import _NeedsSearch, _View
 from .rules import _Rule
 from .search import _Search
 from .threads import _TreeAutomaton
-from .trails import _has_two_trees, _Trail, _trail
+from .trails import _Run
 
 
 class _TreeFinder:
     threads_class = _TreeAutomaton
+    run_class: Callable[..., _Run] = _Run
     search_class = _Search
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.threads = automaton, self.threads_class(automaton)
 
-    def trail(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Trail:
-        """Raises `_NeedsSearch` if the text is rejected, or is beyond the threads."""
-        return _trail(self.threads, rule, text, view, budget)
+    def run(self, rule: _Rule, view: _View, budget: _Budget) -> _Run:
+        return self.run_class(self.threads, rule, view, budget)
 
-    def message_trail(
-        self,
-        rule: _Rule,
-        view: _View,
-        budget: _Budget,
-        text: str,
-        classes: Sequence[int],
-        start: int,
-    ) -> tuple[_Trail, int] | None:
-        """A short cut for a `Reader`: the trail and the end of the message at `start`."""
-        return None
+    def read(self, run: _Run, text: Any, max_depth: int = 0) -> bool:
+        """Take the rest of the text and finish. Stops early and returns False if the text
+        may nest deeper than `max_depth`.
+
+        Raises `_NeedsSearch` if the text is rejected, or the threads cannot find its tree.
+        """
+        classify = self.threads.alphabet.classify
+        while piece := text[run.length : run.length + _LONG_CHUNK]:
+            if run.read(piece, classify(piece)) < len(piece):
+                raise _NeedsSearch
+            if run.may_be_deeper(max_depth):
+                return False
+        if not run.finish():
+            raise _NeedsSearch
+        return True
 
     def searched(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Table:
         """The preferred tree of a text that is known to match."""
@@ -49,8 +54,9 @@ class _TreeFinder:
         self, rule: _Rule, text: Any, budget: _Budget, lenient: bool
     ) -> bool:
         with suppress(_NeedsSearch):
-            view = _View(lenient=lenient, every_way=True)
-            return _has_two_trees(self.trail(rule, text, view, budget))
+            run = self.run(rule, _View(lenient=lenient, every_way=True), budget)
+            self.read(run, text)
+            return run.has_two_trees()
         pair = self.two_derivations(rule, text, budget, lenient)
         if pair and rule.constrained:
             first, second = (

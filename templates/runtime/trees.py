@@ -12,7 +12,6 @@ from .mismatch import Mismatch, _mismatch
 from .nodes import _CELLS, _FINISH, _START, Node, _Label, _Table
 from .paths import _NeedsSearch, _View
 from .rules import _Rule
-from .trails import _table_from_trail
 from .tree_finder import _TreeFinder
 from .verdicts import _judged
 
@@ -164,21 +163,22 @@ def _tree(
 ) -> tuple[Any, _Table]:
     """The text that the nodes take theirs from, and their table."""
     rule, label, view, wide_view, finder = request
-    budget = _Budget(max_steps)
-    # A character nests one level at most, so a short text needs no verdict beforehand.
-    is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
-    if is_judged:
-        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    budget, is_judged = _Budget(max_steps), False
     try:
-        trail = finder.trail(rule, text, wide_view, budget)
+        run = finder.run(rule, wide_view, budget)
+        if not finder.read(run, text, max_depth):
+            is_judged = True
+            budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+            finder.read(run, text)
+        table = run.table(label)
     except _NeedsSearch:
-        trail = None
-    if trail is not None:
-        table = _table_from_trail(trail, label, len(text), budget)
-    else:
         if not is_judged:
             budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
         table = finder.searched(rule, text, wide_view, budget)
+    except Undecided:
+        if not is_judged:  # a rejection takes fewer steps than a tree
+            _steps_to_accept(rule, text, max_steps, max_depth)
+        raise
     return finder.finished(text, table, view)
 
 
