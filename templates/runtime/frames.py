@@ -97,12 +97,23 @@ class _Frames:
 
     def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
         self.cache, self.items = cache, _Items(grammar, cache)
-        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table(self._keep_goal)
+
+    def _keep_goal(self, goal: _Goal) -> None:
+        """Put a goal back after the cache was dropped.
+
+        Edges are equal only if they have the same goal object. An open `Matcher` still has
+        old edges, and would keep each derivation twice if new ones differed from them. The
+        goals that allow only some unknowns serve a single call, so they may go.
+        """
+        if not goal.allowed:
+            self._goals[goal.rule, goal.allowed] = goal
+            self._frames[goal.start.edges, goal.start.ends] = goal.start
 
     def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
         if goal := self._goals.get((rule, allowed)):
@@ -139,6 +150,9 @@ class _Frames:
 
     def _closure(self, start: _Item, goal: _Goal) -> _Frame:
         """All that can follow an item, once its goal has read something."""
+        if (resumed := _resumed(start, goal)) is not start:
+            frame = self._closures.get((resumed, goal)) or self._closure(resumed, goal)
+            return self.cache.keep(self._closures, (start, goal), frame)
         items, edges, ends = self.items, [], False
         todo, seen = [start], set()
         while todo:
@@ -252,6 +266,18 @@ class _Frames:
             else:
                 calls.append((callee, waiting))
         return _Outcome(alike, onward, calls)
+
+
+def _resumed(item: _Item, goal: _Goal) -> _Item:
+    """Pass the ends of rules that have one caller. All the branches of a wide alternation
+    then come to the same item, and share its closure.
+    """
+    while item.place == _END and item.rule is not goal.rule:
+        callers = goal.callers.get(item.rule, ())
+        if len(callers) != 1:
+            break
+        (item,) = callers
+    return item
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:

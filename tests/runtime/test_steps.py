@@ -1,5 +1,6 @@
 """Everyday inputs stay on the fast path, and the rest pay for their work in steps."""
 
+import sys
 from functools import cache
 
 import pytest
@@ -188,3 +189,44 @@ def test_a_frame_has_one_outcome_for_the_classes_that_it_does_not_tell_apart():
     a, b, bracket = (frames.outcome(start, cls) for cls in classes)
     assert a is b
     assert a.onward is not bracket.onward
+
+
+@pytest.mark.parametrize("item", ["1*DIGIT", "n\nn = 1*DIGIT"])
+def test_dropping_the_cache_does_not_deepen_an_open_matcher(item):
+    first, _, more = item.partition("\n")
+    module = load(f'set = {first} *("," set)\n{more}')
+    matcher = module.Matcher("set", max_depth=100)
+    matcher.feed("1,2,3,4")
+    for _ in range(5):
+        module._AUTOMATON.cache.clear()
+        matcher.feed(",5" * 500)
+    assert matcher.complete
+
+
+def test_the_branches_of_a_wide_alternation_share_what_follows_them():
+    def work(width):
+        rules = [f'r{n} = "w{n};"' for n in range(width)]
+        branches = " / ".join(f"r{n}" for n in range(width))
+        module = load("\n".join([f"s = 1*({branches})", *rules]))
+        text = "".join(f"w{n};" for n in range(width))
+        return calls(lambda: module.match_s(text))
+
+    assert work(400) < 6 * work(100)
+
+
+def test_a_rule_with_many_places_finds_each_in_few_lines():
+    module = load("s = " + " / ".join(f'"-" "k{n}"' for n in range(600)))
+    lines = 0
+
+    def trace(frame, event, argument):
+        nonlocal lines
+        lines += 1
+        return trace if frame.f_code.co_name == "_match_s" else None
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        assert module.match_s("-k599") and not module.match_s("-k600")
+    finally:
+        sys.settrace(before)
+    assert lines < 200 * 600
