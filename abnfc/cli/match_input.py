@@ -13,7 +13,7 @@ _PIECE = 1 << 16
 
 
 def check_stdin(file: str | None, paths: tuple[str, ...], options: Options) -> None:
-    """Or the input would be empty, and get a verdict."""
+    """If a grammar used up standard input, an empty input would get the verdict."""
     if file == "-" and "-" in (*paths, *options.imports, *options.overrides):
         raise click.UsageError("a grammar and --file cannot both be standard input")
 
@@ -23,19 +23,21 @@ def read_input(given: str | None, file: str | None, octets: bool) -> str | bytes
     return b"".join(pieces) if octets else "".join(_decoded(pieces))
 
 
-def stream_input(file: str, octets: bool) -> Iterator[str] | Iterator[bytes]:
-    """In pieces, at least one."""
-    pieces = _pieces(None, file)
+def stream_input(
+    file: str | None, octets: bool, given: str | None = None
+) -> Iterator[str] | Iterator[bytes]:
+    """Yield the input in pieces as it arrives. There is at least one piece."""
+    pieces = _pieces(given, file)
     return pieces if octets else _decoded(pieces)
 
 
 def _pieces(given: str | None, file: str | None) -> Iterator[bytes]:
-    """The last is empty."""
+    """The last piece is empty, which tells a decoder that the input has ended."""
     if given is not None:
         yield os.fsencode(given)
     else:
         with click.open_file(file or "-", "rb") as stream:
-            while piece := stream.read(_PIECE):
+            while piece := stream.read1(_PIECE):  # type: ignore[attr-defined]
                 yield piece
     yield b""
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from abnfc.protocols import Node
 
@@ -12,26 +12,26 @@ _MAX_SHOWN = 60
 _MAX_JSON_TEXT = 1000
 
 
-def _excerpt(source: str | bytes, start: int, end: int) -> str:
-    text = source[start:end]
+def _excerpt(node: Node[Any], stop: int) -> str:
+    """`node.text` would copy a long node's whole text, at every level of the tree."""
+    text: str | bytes = cast(Any, node)._source[node.start : stop]
     return text if isinstance(text, str) else text.decode("latin-1")
 
 
 def indented(root: Node[Any]) -> Iterator[str]:
     """A line for each node. Far down, a number takes the place of more indentation."""
-    source, todo = root.text, [(root, 0)]
+    todo = [(root, 0)]
     while todo:
         node, depth = todo.pop()
         margin = "  " * min(depth, _MAX_INDENT) + f"[{depth}] " * (depth > _MAX_INDENT)
         stop = min(node.end, node.start + _MAX_SHOWN)
-        shown = repr(_excerpt(source, node.start, stop)) + "..." * (stop < node.end)
+        shown = repr(_excerpt(node, stop)) + "..." * (stop < node.end)
         yield f"{margin}{node.rule} {node.start}:{node.end} {shown}"
         todo += [(child, depth + 1) for child in reversed(node.children)]
 
 
 def as_json(root: Node[Any]) -> Iterator[str]:
     """The pieces of one JSON object; `json.dumps` would recurse."""
-    source = root.text
     todo: list[Node[Any] | str] = [root]
     while todo:
         node = todo.pop()
@@ -40,7 +40,7 @@ def as_json(root: Node[Any]) -> Iterator[str]:
             continue
         fields = {"rule": node.rule, "start": node.start, "end": node.end}
         if node.end - node.start <= _MAX_JSON_TEXT or not node.children:
-            fields["text"] = _excerpt(source, node.start, node.end)
+            fields["text"] = _excerpt(node, node.end)
         yield json.dumps(fields)[:-1] + ', "children": ['
         todo.append("]}")
         for number, child in enumerate(reversed(node.children)):

@@ -1,20 +1,21 @@
-import sys
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
 
 import click
 
 from abnfc.cli import tree_printing
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
-from abnfc.cli.match_input import check_stdin, read_input
+from abnfc.cli.match_input import check_stdin, read_input, stream_input
 from abnfc.cli.rule_runner import (
     chosen,
+    exit_rejected,
     input_options,
     load_rule,
     rule_option,
     undecided_fails,
 )
 from abnfc.options import Options
-from abnfc.protocols import Node
+from abnfc.protocols import LoadedModule, Node, Reader
 
 
 @click.command("parse")
@@ -28,6 +29,11 @@ from abnfc.protocols import Node
     help="Show only the root and the nodes of these rules.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the tree as JSON.")
+@click.option(
+    "--stream",
+    is_flag=True,
+    help="Cut the input into messages, and print each tree as its message ends.",
+)
 @grammar_options
 def command(
     paths: tuple[str, ...],
@@ -39,6 +45,7 @@ def command(
     max_depth: int | None,
     keep: tuple[str, ...],
     as_json: bool,
+    stream: bool,
     options: Options,
 ) -> None:
     """Show the parse tree of an input.
@@ -52,15 +59,31 @@ def command(
     oracle = load_rule(paths, rule, options, ("match", "explain", "parse"))
     limits = chosen(max_steps=max_steps, max_depth=max_depth)
     kept = [name.strip() for names in keep for name in names.split(",")] or None
-    text = read_input(given, file, octets)
     try:
         with undecided_fails(oracle):
-            root: Node[Any] = oracle.parse(rule, text, keep=kept, **limits)
+            if stream:
+                reader = cast(LoadedModule, oracle).Reader(rule, keep=kept, **limits)
+                for tree in _messages(reader, stream_input(file, octets, given)):
+                    _print(tree, as_json)
+            else:
+                text = read_input(given, file, octets)
+                _print(oracle.parse(rule, text, keep=kept, **limits), as_json)
     except KeyError as error:
         raise Failure(f"--keep: within {rule}, {error.args[0]}") from None
     except oracle.ParseError as error:
-        click.echo(f"rejected at {error}", err=True)
-        sys.exit(1)
+        exit_rejected(error)
+
+
+def _messages(reader: Reader, pieces: Iterable[str | bytes]) -> Iterator[Node[Any]]:
+    """A call that returns trees holds back its error, so each is followed by another."""
+    for piece in pieces:
+        yield from reader.feed(piece)
+        reader.feed(piece[:0])
+    yield from reader.close()
+    reader.close()
+
+
+def _print(root: Node[Any], as_json: bool) -> None:
     click.echo(
         "".join(tree_printing.as_json(root))
         if as_json
