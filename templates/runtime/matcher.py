@@ -16,8 +16,8 @@ from .verdicts import _cursor, _depends_on
 class Matcher:
     """Matches a text that arrives in pieces, and keeps none of it but an excerpt.
 
-    However the text is cut, the answers are those for all that was fed. It is they that
-    raise `Undecided`; `feed` does not.
+    However the text is cut, the answers are those for all that was fed. `feed` never
+    raises `Undecided`; asking for an answer may.
     """
 
     def __init__(
@@ -31,12 +31,12 @@ class Matcher:
         self._rule = start = _GRAMMAR.named(rule)
         passes = [_NO_UNKNOWNS, _ALL_UNKNOWNS][: 1 + start.reaches_unknown]
         # Unknowns stand for nothing in the first run and for anything in the last. A run
-        # that meets a limit gives way to its error.
+        # that meets a limit is replaced by its error.
         self._runs: list[_Cursor | Undecided] = [
             _cursor(start, allowed, max_steps, max_depth, record_ends=record_ends)
             for allowed in passes
         ]
-        self._excerpt = _Excerpt()
+        self._excerpts = [_Excerpt() for _ in passes]
         self._is_str: bool | None = None
 
     def feed(self, piece: _Text) -> None:
@@ -53,16 +53,14 @@ class Matcher:
             raise
 
     def _read(self, piece: _Text) -> None:
-        taken = 0
-        for run in self._runs:
+        for number, run in enumerate(self._runs):
             if isinstance(run, _Cursor):
                 offset = run.offset
                 try:
                     run.read(piece)
                 except Undecided as error:
-                    self._runs[self._runs.index(run)] = error.with_traceback(None)
-                taken = run.offset - offset
-        self._excerpt.add(piece, taken)
+                    self._runs[number] = error.with_traceback(None)
+                self._excerpts[number].add(piece, run.offset - offset)
 
     @property
     def complete(self) -> bool:
@@ -70,7 +68,7 @@ class Matcher:
         if self._strict().is_complete():
             return True
         if self._lenient().is_complete():
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return False
 
     @property
@@ -85,7 +83,7 @@ class Matcher:
         if certain is None:
             raise ValueError("ends needs a Matcher with record_ends=True")
         if certain != possible:
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return set(certain)
 
     @property
@@ -98,17 +96,21 @@ class Matcher:
         if self.complete:
             return None
         is_octets = self._is_str is False
-        return self._excerpt.mismatch(self._rule, self._lenient(), is_octets)
+        return self._excerpts[-1].mismatch(self._rule, self._lenient(), is_octets)
 
     def copy(self) -> Matcher:
         """A matcher that goes on from here by itself."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._runs = [r.copy() if isinstance(r, _Cursor) else r for r in self._runs]
-        twin._excerpt = copy(self._excerpt)
+        twin._excerpts = list(map(copy, self._excerpts))
         return twin
 
     __copy__ = copy
+
+    def _undecided(self) -> Undecided:
+        place = self._excerpts[0].line, self._excerpts[0].column
+        return _depends_on(self._lenient().unknowns_met(), "or", *place)
 
     def _strict(self) -> _Cursor:
         return _within_limits(self._runs[0])

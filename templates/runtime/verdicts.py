@@ -97,11 +97,9 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
     if not lenient.is_complete():
         return lenient
     needed = _needed_unknowns(lenient.unknowns_met(), run)
-    # The place is where the text can go no further without an unknown.
-    lines = _as_str(text[: strict.offset]).split("\n")
-    raise _depends_on(
-        needed, "and", f"line {len(lines)}, column {len(lines[-1]) + 1}: "
-    )
+    before = _as_str(text[: strict.offset])
+    line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+    raise _depends_on(needed, "and", line, column)
 
 
 def _needed_unknowns(
@@ -123,11 +121,12 @@ def _needed_unknowns(
 
 
 def _depends_on(
-    unknowns: Iterable[_Unknown], conjunction: str, place: str = ""
+    unknowns: Iterable[_Unknown], conjunction: str, line: int, column: int
 ) -> Undecided:
+    """The place is where the text can go no further without an unknown."""
     names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
     if len(names) > 8:
         names[6:] = [f"{len(names) - 6} more"]
     listed = f" {conjunction} ".join(names)
-    message = f"{place}the answer depends on {listed}, which the grammar leaves open"
-    return Undecided(message, reason="unknown")
+    message = f"the answer depends on {listed}, which the grammar leaves open"
+    return Undecided(f"line {line}, column {column}: {message}", reason="unknown")

@@ -119,3 +119,13 @@ def test_after_an_interrupt_it_does_not_answer_for_half_a_piece(module):
         matcher.feed(Interrupted("ab" * 100_000 + "!"))
     with pytest.raises(module.Undecided, match="interrupted"):
         assert matcher.complete
+
+
+def test_an_undecided_answer_gives_the_place_as_accepts_does():
+    module = abnfc.loads('s = *(ALPHA / LF) "=" <more> "!"')
+    matcher = module.Matcher("s")
+    for piece in "a\nb", "c=?", "\n!":
+        matcher.feed(piece)
+    for question in matcher.explain, lambda: module.match_s("a\nbc=?\n!"):
+        with pytest.raises(module.Undecided, match=r"^line 2, column 4: "):
+            question()
