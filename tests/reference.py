@@ -2,6 +2,7 @@
 
 A grammar is a dict from names to tuples: ("text", s), ("range", a, b), ("prose",),
 ("rule", name), ("all", *items), ("any", *branches), ("repeat", low, high, body).
+reference_constraints.py adds the six forms of constraint.
 """
 
 import itertools
@@ -44,6 +45,17 @@ def random_grammar(rng, prose=False):
 def to_abnf(grammar):
     def show(expr):
         match expr:
+            case ("text", text, "any case"):
+                return f'"{text}"'
+            case ("octets", name, base, body):
+                return f"<{'hex ' * (base == 16)}{name} octets of {show(body)}>"
+            case ("same", name, any_case):
+                return f"<same {name}{' in any case' * any_case}>"
+            case ("up to", body, *pieces):
+                delimiter = " ".join(show(piece).strip("<>") for piece in pieces)
+                return f"<{show(body)} up to {delimiter}>"
+            case ("except" | "ignoring" as word, body, other):
+                return f"<{show(body)} {word} {show(other)}>"
             case ("text", text):
                 return f'%s"{text}"'
             case ("range", low, high):

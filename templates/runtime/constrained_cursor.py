@@ -83,7 +83,7 @@ class _ConstrainedCursor(_Cursor):
             ends = [s.end for s in context.stretches if type(s) is _CountedStretch]
             if ends and all(ends):
                 missing.add(ends[0])
-        least = min(missing, default=0)
+        least = min(missing, default=0) if classes or chars else 0
         return _Expected(classes, chars, -1 if least > _HUGE_COUNT // 2 else least)
 
     def _allowed_by(self, context: _Context, classes: int) -> _Expected:

@@ -111,7 +111,7 @@ _NO_CONTEXT = _Context()
 
 def _too_many_contexts() -> Undecided:
     message = (
-        f"more than {_MAX_CONTEXTS:,} derivations disagree about a count or a text"
-        " that a constraint refers to"
+        f"at one place, more than {_MAX_CONTEXTS:,} derivations differ in their"
+        " constraints"
     )
     return Undecided(message, reason="limit")

@@ -5,9 +5,9 @@ The _match_* functions call the `_enter_*` functions and `_leave`, as they call 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import count
 from typing import Any, NamedTuple
 
 from .alphabet import _Alphabet
@@ -48,7 +48,7 @@ class _Piece(NamedTuple):
 
 _EVENTS: dict[int, _Event] = {}
 _EVENT_NUMBERS: dict[_Event, int] = {}
-_NEW_EVENT_NUMBERS = count()
+_NEW_EVENT_NUMBERS = itertools.count()
 
 
 def _first_event(alphabet: _Alphabet) -> int:

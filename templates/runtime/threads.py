@@ -12,7 +12,7 @@ from .rules import _Rule
 from .stacks import _part_to_spill, _Stack, _Stacks
 
 _MAX_THREADS = 2000
-_FREE_THREADS = 64  # a step is charged for those beyond this
+_FREE_THREADS = 256  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
 _MAX_PLAIN_DEPTH = 100  # a step to a deeper stack that cannot be spilled is charged
 _UNSPILLED_STEPS = 100

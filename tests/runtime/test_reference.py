@@ -159,22 +159,21 @@ def test_trees_where_a_rule_can_derive_itself(seed):
 def test_threads_search_and_keep_give_one_tree(monkeypatch):
     rng, by_threads = random.Random(0), 0
     for grammar, module in grammars(500, 60):
-        trail = module._trail
+        finish = module._Run.finish
 
-        def refuse(*arguments, module=module):
-            raise module._NeedsSearch
+        def refuse(run):
+            return False
 
-        def counted(*arguments, trail=trail):
+        def counted(run, finish=finish):
             nonlocal by_threads
-            found = trail(*arguments)
-            by_threads += 1
-            return found
+            by_threads += (has_finished := finish(run))
+            return has_finished
 
         module._AUTOMATON.cache.limit = rng.choice([20_000, 1 << 30])
         for text in filter(module.match_r, TEXTS[:31]):
             keep, results = [name for name in grammar if rng.random() < 0.5], []
             for method in counted, refuse:
-                monkeypatch.setattr(module, "_trail", method)
+                monkeypatch.setattr(module._Run, "finish", method)
                 tree = plain(module.parse("r", text))
                 kept = plain(module.parse("r", text, keep=keep))
                 assert kept == reference.only(tree, keep), (

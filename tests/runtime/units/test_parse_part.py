@@ -10,7 +10,7 @@ from templates.runtime.paths import _NeedsSearch, _Push, _View
 from templates.runtime.search import _Search
 from templates.runtime.stacks import _part_to_spill
 from templates.runtime.threads import _TreeAutomaton
-from templates.runtime.trails import _has_two_trees, _table_from_trail, _trail
+from templates.runtime.trails import _Run
 
 
 @pytest.fixture
@@ -25,6 +25,17 @@ def spans(text, table):
         found.append((node.rule, node.start, node.end))
         todo += reversed(node.children)
     return found
+
+
+def finished_run(trees, rule, text, view):
+    run = _Run(trees, rule, view, _Budget(0))
+    assert run.read(text, trees.alphabet.classify(text)) == len(text) and run.finish()
+    return run
+
+
+def test_a_trail_has_only_the_steps_that_change_a_history(grammar, trees):
+    view = _View(frozenset())
+    assert finished_run(trees, grammar.named("nest"), "(aaaa(aa)a)", view).trail == []
 
 
 def test_options_are_in_order_and_pass_unknowns_only_if_lenient(grammar, trees):
@@ -68,8 +79,7 @@ def test_a_thread_that_an_earlier_one_covers_is_dropped(grammar, trees):
 
 def test_a_trail_and_a_search_lay_out_the_same_table(grammar, automaton, trees):
     rule, text, budget = grammar.named("nest"), "(aaaa())", _Budget(0)
-    trail = _trail(trees, rule, text, _View(), budget)
-    table = _table_from_trail(trail, trees.options.label(rule), len(text), budget)
+    table = finished_run(trees, rule, text, _View()).table(trees.options.label(rule))
     assert spans(text, table) == [
         ("nest", 0, 8),
         *[("nest", 1, 4), ("word", 1, 4), ("nest", 4, 5), ("word", 4, 5)],
@@ -84,9 +94,9 @@ def test_a_trail_and_a_search_lay_out_the_same_table(grammar, automaton, trees):
 @pytest.mark.parametrize("text, has_two", [("(a())", False), ("(aa)", True)])
 def test_both_find_a_second_tree(grammar, automaton, trees, text, has_two):
     rule, budget = grammar.named("nest"), _Budget(0)
-    trail = _trail(trees, rule, text, _View(every_way=True), budget)
+    run = finished_run(trees, rule, text, _View(every_way=True))
     search = _Search(automaton, trees.options, text, budget, every_way=True)
-    assert _has_two_trees(trail) == bool(search.two(rule)) == has_two
+    assert run.has_two_trees() == bool(search.two(rule)) == has_two
 
 
 def test_a_search_pays_from_the_budget(grammar, automaton, trees):
