@@ -26,6 +26,7 @@ CODES = (
     "missing-rfc",
     "name-case",
     "nested-repetition",
+    "no-table",
     "non-standard",
     "not-included",
     "other-rfc",

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 
 import click
 
-from abnfc._showing import counted, printable
+from abnfc._showing import printable
 from abnfc.cli.check_formats import annotation
 from abnfc.diagnostics import Diagnostic, Span, as_record, error, warning
 from abnfc.testgen.examples.example import Example, Outcome
 
 _CATCH_ALL = "catch-all"
+_MAX_LISTED = 100  # unused rules, for people
 
 
 @dataclass
@@ -85,7 +86,9 @@ def _summary(report: ExampleReport) -> None:
     if not report.counts:
         return
     if names := report.unused_rules:
-        text = f"no example uses {counted(len(names), 'rule')}: {', '.join(names)}"
+        text = f"rules that no example uses: {', '.join(names[:_MAX_LISTED])}"
+        if rest := names[_MAX_LISTED:]:
+            text += f" and {len(rest):,} more; --format json lists them all"
         click.echo(
             textwrap.fill(text, 100, subsequent_indent="  ", break_on_hyphens=False)
         )

@@ -288,6 +288,7 @@ def test_a_mistyped_instruction_is_shown(run):
         ('r = "DAY:" DIGIT / 1*ALPHA ":" *VCHAR', "in r"),
         ('r = n ":" *VCHAR\nn = "DAY" / "YEAR" / w\nw = 1*ALPHA', None),
         ('r = "DAY:" DIGIT / 1*ALPHA ":" ALPHA "-" / "DAY:x"', None),
+        ('r = "DAY" DIGIT / 1*ALPHA ":" VCHAR', None),
         ('r = "NIL" / q\nq = "D" 1*VCHAR', None),
     ],
 )
@@ -304,11 +305,11 @@ def test_the_rules_that_no_example_uses_are_listed(run):
         'r = A / b / <c except d>\nA = "a"\nb = "b"\nc = DIGIT\nd = "0"\ne = f\nf = "f"'
     )
     draft = marked(grammar, ("valid each r", "a\n1"), ("invalid e", "x"))
-    assert "no example uses 2 rules: b, f\n" in run("test", draft).stdout
+    assert "rules that no example uses: b, f\n" in run("test", draft).stdout
 
 
 def test_formats_for_programs(run):
-    grammar = 'r = "ab" DIGIT / 1*ALPHA\nspare = r'
+    grammar = 'r = "ab" / 1*ALPHA\nspare = r'
     draft = marked(grammar, ("valid each r", "abc\n%"), ("vaild r", "x"))
     result = run("test", draft, "--format", "json")
     whole = json.loads(result.stdout)

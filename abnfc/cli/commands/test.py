@@ -12,7 +12,6 @@ from abnfc.cli.rule_runner import avoid_option, chosen, limit_options
 from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.compile import in_memory
 from abnfc.diagnostics import UNREAD, GrammarError, Span, in_order, refusal
-from abnfc.documents import bundled_grammars
 from abnfc.grammar.avoided_rules import avoiding
 from abnfc.grammar.model import Grammar
 from abnfc.link import CheckedGrammar, check_files, read_files
@@ -92,8 +91,7 @@ def command(
         rules = dict(zip(checked.start_as_typed, checked.start, strict=True))
         outcomes = [outcome(e, oracle, rules[e.rule].key, **limits) for e in examples]
         _add_outcomes(report, outcomes, grammar, limits)
-        if not all(map(bundled_grammars.find, paths)):
-            report.unused_rules = unused_rules(checked, module, outcomes, **limits)
+        report.unused_rules = unused_rules(checked, module, outcomes, **limits)
     FORMATS[form](report)
     sys.exit(report.status)
 

@@ -1,11 +1,11 @@
 """Find the examples that are valid only because a catch-all takes them.
 
 In `line = "START:" 8DIGIT / name ":" text`, the second alternative is a catch-all: it
-has no keyword of its own, and it can start with the keyword of the first. So a mistake
+starts with no keyword, and it matches a sample of an alternative that does. So a mistake
 in a START line does not make the line invalid.
 """
 
-from collections.abc import Mapping
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -26,75 +26,78 @@ from abnfc.grammar.model import (
 )
 from abnfc.protocols import Module
 
-_MAX_KEYWORDS = 100  # of one choice; an alternative is tried on each
+_MAX_SAMPLES = 50  # for one choice
+_MAX_SAMPLE_LENGTH = 1000
 
 
-class _Suspect(NamedTuple):
-    """An alternative that has no keyword, in a choice where others have some."""
+class _Choice(NamedTuple):
+    """The keys of the made-up rules that stand for the alternatives of one choice."""
 
-    label: str  # for messages
-    keywords: list[str]  # those of the other alternatives
+    with_keyword: list[str]
+    without_keyword: list[str]
 
 
 class CatchAlls:
     def __init__(self, grammar: Grammar) -> None:
-        self.keywords: dict[str, list[str]] = {}  # that each rule may start with
+        self.with_keyword: set[str] = set()  # the rules that may start with one
         for key in callees_first(call_graph(grammar)):
-            self.keywords[key] = _keywords(grammar.rules[key].body, self.keywords)
-        # Each suspect becomes a rule of its own, so that it can be run and shows in trees.
+            if _has_keyword(grammar.rules[key].body, self.with_keyword):
+                self.with_keyword.add(key)
+        # An alternative becomes a rule of its own, so that it runs and shows in trees.
         self.rules = dict(grammar.rules)
-        self.suspects: dict[str, _Suspect] = {}
+        self.choices: list[_Choice] = []
+        self.labels: dict[str, str] = {}  # what messages call each made-up rule
         for key, rule in grammar.rules.items():
-            self.rules[key] = replace(rule, body=self._with_suspects(rule.body, rule))
+            self.rules[key] = replace(rule, body=self._taken_apart(rule.body, rule))
 
     def needed_by(self, rule: str, text: str | bytes, **limits: int) -> str:
-        """Say which catch-alls a valid text needs; "" if it needs none."""
-        if not self._keys:
+        """Say which catch-alls a valid text needs, and why; "" if it needs none."""
+        if not self.choices or not self._keys:
             return ""
         with suppress(self._with.Undecided, self._without.Undecided):
             if mismatch := self._without.explain(rule, text, **limits):
                 tree = self._with.parse(rule, text, keep=self._keys, **limits)
-                used = (self.suspects[k].label for k in self._keys if tree.find(k))
+                used = (self.labels[key] for key in self._keys if tree.find(key))
                 names = " and ".join(dict.fromkeys(used))
                 place = str(mismatch).partition("\n")[0]
                 return f"{names}\nwithout it, rejected at {place}"
         return ""
 
-    def _with_suspects(self, expr: Expr, owner: Rule) -> Expr:
-        expr = with_parts(expr, lambda part: self._with_suspects(part, owner))
-        if not isinstance(expr, Alternation):
-            return expr
-        if not (keywords := _keywords(expr, self.keywords)):
-            return expr
-        known = [each for each in expr.branches if _keywords(each, self.keywords)]
-        others = [each for each in expr.branches if not _keywords(each, self.keywords)]
-        # They go last, so that a tree uses one only where nothing else fits.
-        return Alternation((*known, *(self._named(e, owner, keywords) for e in others)))
+    def _taken_apart(self, expr: Expr, owner: Rule) -> Expr:
+        branches = expr.branches if isinstance(expr, Alternation) else ()
+        has_keyword = [_has_keyword(each, self.with_keyword) for each in branches]
+        if all(has_keyword) or not any(has_keyword):
+            return with_parts(expr, lambda part: self._taken_apart(part, owner))
+        self.choices.append(choice := _Choice([], []))
+        for branch, is_known in zip(branches, has_keyword, strict=True):
+            keys = choice.with_keyword if is_known else choice.without_keyword
+            keys.append(self._made_up(self._taken_apart(branch, owner), owner))
+        # In this order, a tree uses a catch-all only where nothing else fits.
+        ordered = [*choice.with_keyword, *choice.without_keyword]
+        return Alternation(tuple(map(Call, ordered)))
 
-    def _named(self, branch: Expr, owner: Rule, keywords: list[str]) -> Call:
+    def _made_up(self, branch: Expr, owner: Rule) -> str:
         name = str(len(self.rules))  # no rule of a grammar begins with a digit
-        rule = Rule(f"part.{name}", name, branch, "", "part")
-        label = f"in {owner.title}"
-        if isinstance(branch, Call):
-            label = f"{self.rules[branch.key].title} {label}"
-        self.rules[rule.key], self.suspects[rule.key] = rule, _Suspect(label, keywords)
-        return Call(rule.key)
+        key = f"part.{name}"
+        self.rules[key] = Rule(key, name, branch, "", "part")
+        called = f"{self.rules[branch.key].title} " if isinstance(branch, Call) else ""
+        self.labels[key] = f"{called}in {owner.title}"
+        return key
 
     @cached_property
     def _keys(self) -> list[str]:
-        """The keys of the suspects that are catch-alls."""
-        return [
-            key
-            for key, suspect in self.suspects.items()
-            if any(self._can_start(key, word) for word in suspect.keywords)
-        ]
-
-    def _can_start(self, key: str, keyword: str) -> bool:
-        with suppress(self._with.Undecided):
-            matcher = self._with.Matcher(key)
-            matcher.feed(keyword)
-            return matcher.mismatch is None
-        return False
+        """The keys of the alternatives that are catch-alls."""
+        module, found = self._with, list[str]()
+        generator = module.Generator(0, size=0, max_output_len=_MAX_SAMPLE_LENGTH)
+        for choice in self.choices:
+            samples = []
+            for key in choice.with_keyword[:_MAX_SAMPLES]:
+                with suppress(module.CannotGenerate, module.Undecided):
+                    samples.append(generator.generate(key))
+            for key in choice.without_keyword:
+                with suppress(module.Undecided):
+                    found += [key] * any(module.accepts(key, each) for each in samples)
+        return found
 
     @cached_property
     def _with(self) -> Module:
@@ -107,16 +110,15 @@ class CatchAlls:
         return in_memory.load(Grammar(self.rules | dead))
 
 
-def _keywords(expr: Expr, of_rules: Mapping[str, list[str]]) -> list[str]:
-    """The strings that it may start with, if they have a letter and more."""
+def _has_keyword(expr: Expr, rules_with_keyword: Set[str]) -> bool:
+    """Whether it may start with a string of two characters or more that has a letter."""
     match expr:
-        case Text(value) if len(value) > 1 and any(map(str.isalpha, value)):
-            return [value]
+        case Text(value):
+            return len(value) > 1 and any(map(str.isalpha, value))
         case Call(key):
-            return of_rules.get(key, [])
+            return key in rules_with_keyword
         case Concatenation((first, *_)) | Repetition(first, 1):
-            return _keywords(first, of_rules)
+            return _has_keyword(first, rules_with_keyword)
         case Alternation(branches):
-            found = (word for each in branches for word in _keywords(each, of_rules))
-            return list(dict.fromkeys(found))[:_MAX_KEYWORDS]
-    return []
+            return any(_has_keyword(each, rules_with_keyword) for each in branches)
+    return False

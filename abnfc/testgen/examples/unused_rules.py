@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from abnfc.documents import bundled_grammars
 from abnfc.grammar.analysis import calls, closure
 from abnfc.link import CheckedGrammar
 from abnfc.protocols import Module
@@ -12,8 +13,12 @@ from abnfc.testgen.examples.example import Outcome
 def unused_rules(
     checked: CheckedGrammar, module: Module, outcomes: Iterable[Outcome], **limits: int
 ) -> list[str]:
-    """The names of the grammar's own rules that no example names or has in its tree."""
-    unused = {key: entry.head.name for key, entry in checked.main.entries.items()}
+    """The names of the user's own rules that no example names or has in its tree."""
+    unused = {
+        key: entry.head.name
+        for key, entry in checked.main.entries.items()
+        if not bundled_grammars.find(entry.head.span.file)
+    }
     used: set[str] = set()
     for outcome in outcomes:
         if used.issuperset(unused):
