@@ -76,13 +76,17 @@ class Reference(NamedTuple):
     base: int | None
 
 
+def has_constraints(module: Module) -> bool:
+    return hasattr(module, "_ConstrainedCursor")
+
+
 def references(module: Any, rule: str, text: str) -> list[Reference]:
     """The references to earlier texts, if the rule accepts the text. May raise `Undecided`.
 
     A tree does not show where a constraint begins, so this watches the recognizer. It may
     be given a vendored module: one without the code for constraints has no references.
     """
-    if not hasattr(module, "_ConstrainedCursor"):
+    if not has_constraints(module):
         return []
     if not (start := module._GRAMMAR.named(rule)).constrained:
         return []

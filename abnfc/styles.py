@@ -27,6 +27,8 @@ class ChoicePoint(Protocol):
     low: int
     high: int | None
     produce: Callable[["Draw"], Calls | None]
+    points: Mapping[int, "ChoicePoint"]  # of a rule's entry
+    draw_whole: object  # None unless the rule has a constraint
 
     def __hash__(self) -> int: ...
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from heapq import heappop, heappush
-from itertools import count
 from math import log
 from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.strategies import SearchStrategy
 
 from abnfc.styles import Branch, ChoicePoint, Draw, Restyled, Style
+from abnfc.testgen.shortest_ways import Way, shortest_ways
 
 # Hypothesis discards an example with too many choices, and refuses too deep a span.
 _MAX_CHOICES, _MAX_SPANS = 1000, 50
@@ -101,8 +100,8 @@ class SpannedStyle(Restyled):
         choices.is_muted = was_muted
 
     def _head_for(self, entry: ChoicePoint, tag: int) -> None:
-        if found := _shortest_ways(entry).get(tag):
-            self.goal, self.way = found[0], _choices_on(found[1])
+        if found := _ways_by_tag(entry).get(tag):
+            self.goal, self.way = found[0], found[1].choices()
             self.choices.is_muted = True
 
     def branch(self, branches: list[Branch]) -> Branch:
@@ -184,35 +183,8 @@ def _tag(entry: ChoicePoint) -> int:
     return _TAGS[crc32(entry.rule.key.encode()) % len(_TAGS)]
 
 
-class _Way(NamedTuple):
-    """A branch, and the branches that lead to it."""
-
-    branch: Branch
-    before: "_Way | None"
-
-
 @lru_cache(maxsize=256)
-def _shortest_ways(start: ChoicePoint) -> dict[int, tuple[ChoicePoint, _Way]]:
-    """By tag, each rule that this one can reach, and the way that adds the least text."""
-    found, seen, order = {}, set(), count()
-    heap: list[tuple[int, int, ChoicePoint, _Way | None]] = [(0, -1, start, None)]
-    while heap:
-        length, _, point, way = heappop(heap)
-        if point in seen:
-            continue
-        seen.add(point)
-        if way and point.kind == "entry":
-            found[_tag(point)] = point, way
-        for branch in point.usable:
-            for part in branch.parts:
-                step = _Way(branch, way)
-                heappush(heap, (length + branch.extra, next(order), part, step))
-    return found
-
-
-def _choices_on(way: _Way | None) -> dict[ChoicePoint, Branch]:
-    choices = {}
-    while way:
-        choices[way.branch.point] = way.branch
-        way = way.before
-    return choices
+def _ways_by_tag(start: ChoicePoint) -> dict[int, tuple[ChoicePoint, Way]]:
+    return {
+        _tag(goal): (goal, way) for goal, way in shortest_ways(start.usable).items()
+    }

@@ -8,7 +8,7 @@ count, and put into texts that have another kind of count.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, zip_longest
 from random import Random
 from typing import NamedTuple
@@ -72,10 +72,17 @@ class _CountedText(NamedTuple):
 
 
 def framing_cases(
-    module: Module, rule: str, texts: Iterable[str], random: Random
+    module: Module,
+    rule: str,
+    texts: Iterable[str],
+    random: Random,
+    spare: Collection[str] = (),
 ) -> Iterator[FramingCase]:
-    """Cases made from these valid texts, the shortest first. Most of them are invalid."""
-    texts = sorted(texts, key=len)
+    """Cases made from these valid texts, the shortest first. Most of them are invalid.
+
+    `spare` texts are valid too, and get cases of their own beside those of `texts`.
+    """
+    texts = sorted(dict.fromkeys([*texts, *spare]), key=len)
     kinds = _by_kind_of_count(module, rule, texts)
     if not kinds:
         return iter(())
@@ -91,8 +98,10 @@ def framing_cases(
     streams: list[Iterator[FramingCase]] = []
     for kind, found in kinds.items():
         foreign = [part for other, part in parts.items() if other != kind]
-        for opening in dict.fromkeys(each.opening() for each in found):
-            alike = [each for each in found if each.opening() == opening]
+        groups: dict[object, list[_CountedText]] = {}
+        for each in found:
+            groups.setdefault((each.opening(), each.text in spare), []).append(each)
+        for alike in groups.values():
             streams += [
                 _with_wrong_counts(alike),
                 _with_repeated_parts(alike, keywords[kind], foreign),

@@ -11,6 +11,8 @@ import abnfc
 from abnfc.testgen.mutation_framing import framing_cases
 from abnfc.testgen.mutation_ties import edited, ties_of
 from abnfc.testgen.mutations import MutationSite, described, mutations
+from abnfc.testgen.semantics import specify
+from abnfc.testgen.shortest_ways import shortest_with_constraints
 
 load = cache(abnfc.loads)
 
@@ -105,14 +107,10 @@ def test_framing_comes_from_the_counts(pattern):
     assert any(re.search(pattern, case.text) for case in cases)
 
 
-WITH_BODIES = {"chunk": 30, "Content-Length": 30}
-
-
 @cache
 def http_framing():
     module = abnfc.load("http", start=["HTTP-message"])
-    generator = module.Generator(style="plain", weights=WITH_BODIES, depth=8, spread=1)
-    texts = [generator.generate("HTTP-message") for _ in range(100)]
+    texts = shortest_with_constraints(specify(module, None), "HTTP-message", 0, {})
     cases = framing_cases(module, "HTTP-message", texts, Random(0))
     return [case.text for case in islice(cases, 300) if case.text[:5] != "HTTP/"]
 

@@ -12,6 +12,7 @@ from string import punctuation
 from abnfc.grammar.model import Repetition, Text
 from abnfc.testgen.mutation_framing import framing_cases
 from abnfc.testgen.mutations import MutationSite, any_of, mutations
+from abnfc.testgen.shortest_ways import shortest_with_constraints
 from abnfc.testgen.suite import branch_coverage
 from abnfc.testgen.suite.edit_ranking import EditQueue, Hosts, Verdict, by_site
 from abnfc.testgen.suite.example_generators import Looks
@@ -44,19 +45,26 @@ def cases(
     # A rule without choices has no branch to pick an example for.
     first = [pick.new for pick in basic] or [examples[0].occurrences[1]]
     more = _in_more_surroundings(examples, basic)
-    plain = [each.text for each in examples if each.looks < Looks.AS_ASKED]
-    module, random = request.oracle.module, Random(request.seed)
-    framing = framing_cases(module, request.rule, plain, random)
     mixed = merge(
         turns(100, (as_it_is(request, new) for new in first)),
         turns(60, EditQueue(hosts, request, verdict).cases()),
-        turns(20, map(SuiteCase._make, framing)),
+        turns(20, _framing(examples, request)),
         turns(20, (as_it_is(request, new) for new in more)),
         turns(12, _misplaced(hosts, request, verdict)),
         turns(7, _words_alike(examples, request)),
         key=itemgetter(0),
     )
     return (case for _, case in mixed)
+
+
+def _framing(
+    examples: list[ValidExample], request: SuiteRequest
+) -> Iterator[SuiteCase]:
+    oracle, rule, seed = request.oracle, request.rule, request.seed
+    options = {**request.generating, "octets": request.octets}
+    texts = [each.text for each in examples if each.looks < Looks.AS_ASKED]
+    texts += shortest_with_constraints(oracle, rule, seed, options)
+    return map(SuiteCase._make, framing_cases(oracle.module, rule, texts, Random(seed)))
 
 
 def _in_more_surroundings(
