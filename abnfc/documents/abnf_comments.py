@@ -29,17 +29,19 @@ def carry_out(found: Found, file: str, dialect: Dialect) -> None:
         given = dict(_instructions(file, lines))
         has_ignores = any(isinstance(each, IgnoreMark) for each in given.values())
         rule_rows = _rule_rows(lines, heads(block, dialect)) if has_ignores else {}
+        ignored: set[tuple[str, range]] = set()  # a code, and the lines of a rule
         for row, each in given.items():
             if isinstance(each, Doubt):
                 found.doubts.append(each)
             elif isinstance(each, ExampleMark):
                 _add_examples(found, file, each, _comments_below(file, lines, row))
             elif row in rule_rows:
-                for code in each.codes:
-                    found.ignore(code, file, (lines[n] for n in rule_rows[row]))
+                ignored.update((code, rule_rows[row]) for code in each.codes)
             else:
                 why = "put it in a rule, or right above one"
                 found.doubts.append(unheeded(each.span, why))
+        for code, rows in ignored:
+            found.ignore(code, file, (lines[row] for row in rows))
 
 
 def heads(block: Block, dialect: Dialect) -> dict[int, str]:

@@ -32,7 +32,7 @@ class Bundled(NamedTuple):
 
 @cache
 def names() -> list[str]:
-    """Of the RFCs."""
+    """The names of the bundled RFCs."""
     return sorted(path.stem for path in folder("grammars").glob("*.abnf"))
 
 

@@ -17,7 +17,8 @@ _CLAIM = re.compile(rf"(valid|invalid)\s+(each\s+)?(?!each$)({_RULE})", re.I)
 _IGNORE = re.compile(r"ignore\s+([\w-]+(?:[\s,]+[\w-]+)*)", re.I)
 _MISSPELT_NAMES = {"abnf", "abfnc", "anbfc", "abncf", "abnc", "abfc", "banfc", "abnfcc"}
 _ANYWHERE = re.compile(
-    r"(?:^[^\w`]*|^[^`]*(?:<!--|: # )\W*)abnfc ?::? *(?:valid|invalid|ignore)\b", re.I
+    r"(?:^[^\w`]*|^[^`]*(?:<!--|: # )\W{0,9})abnfc ?::? *(?:valid|invalid|ignore)\b",
+    re.I,
 )
 _FORMS = "write 'abnfc: valid RULE', 'abnfc: invalid each RULE' or 'abnfc: ignore CODE'"
 

@@ -8,7 +8,7 @@ NAME = re.compile(r"(?<![\w%.-])\d*([A-Za-z][\w-]*)")
 # CR, LF, SP, BIT, CHAR and OCTET are left out: other notations have them too.
 _CORE = "ALPHA|CRLF|CTL|DIGIT|DQUOTE|HEXDIG|HTAB|LWSP|VCHAR|WSP"
 CORE_NAMES = frozenset(f"{_CORE}|CR|LF|SP|BIT|CHAR|OCTET".lower().split("|"))
-# These two apply to `code`.
+# These two patterns are for the result of `code`.
 ONLY_ABNF = re.compile(
     rf"""
       (?<!\w) %(?: x[0-9A-Fa-f] | d\d | b[01] | [si]"" )
@@ -58,7 +58,7 @@ def code(line: str) -> str:
 
 
 def comment(line: str) -> str:
-    """From its ';' on, if there is one."""
+    """The line's comment with its ';', or "" if it has none."""
     return next((m[0] for m in _OPAQUE.finditer(line) if m[0][0] == ";"), "").rstrip()
 
 

@@ -48,12 +48,12 @@ class Line(NamedTuple):
         return located(Span(file, self.number, column, width, self.text, self.section))
 
     def prefixed(self, file: str, prefix: str) -> "Line":
-        """With `prefix` before its first word."""
+        """This line with `prefix` before its first word."""
         start = len(self.text) - len(self.text.lstrip())
         return self.edited(file, start, start, prefix)
 
     def edited(self, file: str, start: int, end: int, text: str = "") -> "Line":
-        """With `text` from `start` to `end`. Messages still show it as it is."""
+        """Replace the columns from `start` to `end`. Messages still show the original."""
         whole = excerpt(file, self.number, self.text)
         before, after = whole.cut(0, start), whole.cut(end, len(whole))
         line = Excerpt.of([*before.runs, Run(text, whole.place(start)), *after.runs])
@@ -74,7 +74,7 @@ def lines(text: str) -> list[Line]:
 
 
 def without_markers(file: str, lines: list[Line]) -> list[Line]:
-    """Without `<CODE BEGINS>`, the file name that follows it, and `<CODE ENDS>`."""
+    """Drop `<CODE BEGINS>`, the file name that follows it, and `<CODE ENDS>`."""
     kept, may_name_file = [], False
     for line in lines:
         if may_name_file and (name := _FILE_NAME.fullmatch(line.text)):

@@ -13,7 +13,7 @@ TEXT = "<grammar>"  # the name of a grammar that a program gives as a string
 
 
 def name_of(path: str) -> str:
-    """What messages call it."""
+    """What messages call the file."""
     return "<stdin>" if path == STDIN else path
 
 
@@ -30,7 +30,7 @@ def text_of(path: str) -> str:
 
 
 def normalized(text: str) -> str:
-    """Without a byte-order mark, and with one kind of line ending."""
+    """The text without a byte-order mark, and with LF as its only line end."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

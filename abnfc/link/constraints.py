@@ -60,7 +60,7 @@ class _Placed(NamedTuple):
 
 
 class _CannotWork(Exception):
-    """Its message says why."""
+    """A constraint cannot work. The message says why."""
 
 
 class Constraints:
@@ -87,7 +87,7 @@ class Constraints:
         return _Pending(label, prose.constraint.form, operands, prose, is_published)
 
     def settle(self, keys: Iterable[str]) -> None:
-        """`keys` are the rules that were linked since the last call."""
+        """Settle the constraints in the rules with these keys, which were just linked."""
         self._unsettled = set(keys := list(keys))
         graph = {
             key: [e for e in _callees(self.rules[key].body) if e in self._unsettled]
@@ -253,7 +253,7 @@ class Constraints:
 
 
 def _callees(expr: Expr) -> Iterator[str]:
-    """Those of the operands of constraints too, apart from an N, which is not called."""
+    """The rules that are called, also by a constraint's operands. An N is not called."""
     for each in walk(expr):
         if isinstance(each, Call):
             yield each.key

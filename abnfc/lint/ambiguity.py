@@ -66,7 +66,7 @@ def _two_trees(
 
 
 def _parting(a: Node[str], b: Node[str]) -> Node[str]:
-    """The node of `a` whose children are not those of its counterpart in `b`."""
+    """The node of `a` at which the two trees first have different children."""
     while True:
         ours, theirs = ([(c.rule, c.start, c.end) for c in n.children] for n in (a, b))
         if ours != theirs:

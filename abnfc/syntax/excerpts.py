@@ -1,4 +1,4 @@
-"""Lines of a grammar that stand otherwise in their file.
+"""Lines of a grammar that look different in the file that they come from.
 
 Markup, entities, indentation, folding and includes all move a character away from where
 its author sees it. A message has to point at the file as it is.
@@ -46,7 +46,7 @@ class Excerpt(str):
 
 
 def excerpt(file: str, number: int, line: str) -> Excerpt:
-    """A line that is no excerpt yet stands in the file as it is."""
+    """The line as an excerpt. A plain string is taken to stand unchanged in the file."""
     if isinstance(line, Excerpt):
         return line
     return Excerpt.of([Run(line, Span(file, number, 1, 1, line))])

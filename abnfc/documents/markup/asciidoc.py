@@ -34,7 +34,7 @@ _HEADING = re.compile(r"(={1,6}|#{1,6})\s+(\S.*)")
 _UNDERLINES = "=-~^+"  # of the older, two-line headings
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```(?!`).*")
 _COMPOUND = re.compile(r"--|\+|={4,}|\*{4,}|_{4,}|[|!]={3,}|(?:[\d.+*<^>]*a)?\|")
-# It may open the cell of a table.
+# A block's `[...]` line, which may stand at the start of a table's cell.
 _STYLE = re.compile(r"(?:(?:\|.{0,200}?)?[\d.+*<^>]{0,9}a?\| *)?\[(.*)\]")
 _BLOCK_TITLE = re.compile(r"\.[^\s.].*|\[\[.*\]\]")
 _CALLOUTS = re.compile(r"(?:(?://|#|;;|--) ?)?(?:<(?:\d{1,3}|\.)> ?){1,9}$")
@@ -53,7 +53,7 @@ class _Row(NamedTuple):
 
 
 class _Rows(Iterator[_Row]):
-    """It looks ahead only when asked, as an attribute decides the rows after it."""
+    """Reads ahead only on request, because an attribute can hide the rows after it."""
 
     def __init__(self, rows: Iterator[_Row]) -> None:
         self.rows = rows
@@ -111,7 +111,7 @@ class _AsciiDocReader:
     def block(
         self, file: File, first: _Row, rows: _Rows, style: _BlockStyle
     ) -> Iterator[Part]:
-        """The block that starts at `first`. One that holds others is only entered."""
+        """Read the block that starts at `first`. Of a compound block, read only that row."""
         text = first.text
         is_opaque = style.name in (*_CODE_STYLES, "comment", "pass")
         if _VERBATIM.fullmatch(text) or is_opaque and text == "--":
@@ -197,7 +197,7 @@ class _AsciiDocReader:
         yield code
 
     def code_line(self, file: File, row: _Row, style: _BlockStyle) -> Line:
-        """Without callouts, which would be read as prose values."""
+        """A line of code without its callouts, which would be read as prose values."""
         callouts = _CALLOUTS.search(row.text)
         text = row.text[: callouts.start() if callouts else None]
         text = (
@@ -285,7 +285,7 @@ def _unhandled(file: File, code: Code, style: _BlockStyle) -> Iterator[Doubt]:
     """Warn of the first line that the block's `subs` may publish as another text."""
     patterns = []
     if _REWRITES.search(style.substitutions):
-        patterns.append(r"([*_#`]).*\1|<<|\w:\S*\[|\((?:C|R|TM)\)|\.\.\.|--")
+        patterns.append(r"([*_#`]).*\1|<<|\w:\S{0,200}\[|\((?:C|R|TM)\)|\.\.\.|--")
     if _SUBSTITUTES.search(style.substitutions):
         patterns.append(_REFERENCE.pattern)  # to an attribute that is set elsewhere
     for line in code.lines if patterns else ():
@@ -327,7 +327,7 @@ def _settings(text: str) -> dict[str, str]:
 
 
 def _restyled(style: _BlockStyle, text: str) -> _BlockStyle:
-    """With what a line such as `[source#id%linenums,abnf]` adds."""
+    """Add to `style` what a line such as `[source#id%linenums,abnf]` says."""
     first, second, *_ = (each.strip(" \"'") for each in f"{text},".split(","))
     name = "" if "=" in first else re.split("[#.%]", first)[0]
     settings = _settings(text)

@@ -11,7 +11,7 @@ _VAGUE = re.compile(
 
 
 def is_abnf(language: str) -> bool:
-    """`abnf9110` and `text/abnf` are, and `abnfc-output` is not."""
+    """Whether the mark means ABNF, as `abnf9110` does and `abnfc-output` does not."""
     return bool(_ABNF.fullmatch(_name(language)))
 
 
@@ -21,12 +21,12 @@ def is_unmarked(language: str) -> bool:
 
 
 def of_file(name: str) -> str:
-    """For a block that has no mark but includes this file."""
+    """The language of a block that has no mark but includes this file."""
     suffix = name.rpartition(".")[2].lower()
     return suffix if suffix in ("abnf", "svg", "png", "jpg", "gif", "pdf") else ""
 
 
 def _name(language: str) -> str:
-    """Without what follows it, as in `abnf title="URI"` or `abnf{2,3}`."""
+    """The language's name alone, from a mark such as `abnf title="URI"` or `abnf{2,3}`."""
     name = re.split(r"[\s,;:{}=]", language.strip().lower(), maxsplit=1)[0]
     return name.removeprefix("language-")

@@ -67,7 +67,7 @@ Selection = Callable[[list[str]], Iterable[int]]  # from rows to the indexes to 
 
 
 class Include(NamedTuple):
-    """In code, it stands for lines of code. Elsewhere `reader` reads the markup."""
+    """A file to include: as lines of code within code, and elsewhere through `reader`."""
 
     target: str
     span: Span
@@ -147,7 +147,7 @@ class Listing:
         self.runs: list[Run] = []
 
     def add(self, run: Run) -> None:
-        """A line feed in it, as from an entity, starts no new row of the file."""
+        """Add text. A line feed in it ends a line of code, but not a row of the file."""
         *whole, rest = run.text.split("\n")
         for text in whole:
             self.done.append(self.file.line([*self.runs, Run(text, run.start)]))
@@ -159,7 +159,7 @@ class Listing:
         self.lines().append(include)
 
     def lines(self) -> list[Line | Include]:
-        """Without blank ones at the end."""
+        """The lines so far, without the blank ones at the end."""
         if self.runs:
             self.done.append(self.file.line(self.runs))
             self.runs = []

@@ -64,9 +64,9 @@ def embedded(file: File, start: int, end: int) -> Iterator[Part]:
 class _HtmlReader:
     is_bikeshed: bool = False
     has_markdown: bool = False
-    # In ReSpec, it is these that say how deep a heading is.
+    # The open <section> tags. In ReSpec, their number gives a heading's level.
     sections: list[Event] = field(default_factory=list)
-    untitled: list[Event] = field(default_factory=list)  # the last, until its heading
+    untitled: list[Event] = field(default_factory=list)  # a section before its heading
 
     def parts(self, file: File) -> Iterator[Part]:
         text, markdown = file.text, list[tuple[int, Part]]()

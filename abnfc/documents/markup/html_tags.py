@@ -13,9 +13,9 @@ from abnfc.syntax.excerpts import Run
 
 Attributes = Sequence[tuple[str, str | None]]
 Kind = Literal["start", "end", "empty", "text", "cdata", "other"]
-# A line feed too, as a run stays within one row.
+# This also matches a line feed, because a run may not cross rows.
 _REFERENCE = re.compile(r"\n|&#?\w{1,32};?")
-# With Bikeshed's links, as in [=name=] or [=scope/name|shown=].
+# This also matches Bikeshed's links, as in [=name=] or [=scope/name|shown=].
 _SHORTHAND = re.compile(
     rf"{_REFERENCE.pattern}|\[=(?:[\w /-]*[/|])?(?P<shown>[\w-]+)=\]"
 )
@@ -34,7 +34,7 @@ class Event(NamedTuple):
 
 
 def events(file: File, text: str, offset: int = 0) -> list[Event]:
-    """Those of `text`, which stands at `offset` in the file."""
+    """The events of `text`, which stands at `offset` in the file."""
     parser = _TagParser(text, offset)
     try:
         parser.feed(text)

@@ -40,7 +40,7 @@ _FRONT_MATTER = re.compile(
 _MATTER = re.compile(
     r"(?:--- (abstract|middle|back|note\w*)|\{(front|main|back)matter\})[ \t]*$"
 )
-# mmark's and MkDocs'. In kramdown-rfc, {{name}} is a reference.
+# The includes of mmark and MkDocs. In kramdown-rfc, {{name}} is a reference instead.
 _OTHER_INCLUDE = re.compile(
     r"""\s*(?:<?\{\{([^\s{}]+\.(?:md|mkd|abnf))\}\}(\S*)|--8<-- +["']([^"']+)["'])\s*$"""
 )
@@ -94,7 +94,7 @@ class _MarkdownReader:
         return self.blocks(file, text, 0, 0)
 
     def blocks(self, file: File, text: str, offset: int, depth: int) -> Iterator[Part]:
-        """Of `text`, which follows `offset` rows of the file, in `depth` containers."""
+        """The parts of `text`, which starts after `offset` rows, inside `depth` containers."""
         if depth > MAX_CONTAINERS:
             message = f"blocks nest too deep: the limit is {MAX_CONTAINERS}"
             raise refusal(file.row_span(max(offset, 1)), message)
@@ -175,9 +175,12 @@ def _paragraph(file: File, first: int, text: str) -> Iterator[Part]:
         yield table
     lines = _lines(file, first, text) if "=" in text else []
     yield Paragraph(" ".join(text.split()), lines)
+    number, counted_to = first, 0
     for found in _INLINE_COMMENT.finditer(text) if "<!--" in text else ():
+        number += text.count("\n", counted_to, found.start())
+        counted_to = found.start()
         if found[2]:
-            yield Comment(found[2], first + text.count("\n", 0, found.start()))
+            yield Comment(found[2], number)
 
 
 def _code(file: File, token: Token, attributes: str) -> Code:
@@ -244,7 +247,7 @@ def _includes(file: File) -> Iterator[Include]:
 
 
 def _attributes(tokens: list[Token], first: int, last: int) -> str:
-    """kramdown's `{: ...}` lines. One between two blocks belongs to the first."""
+    """A block's `{: ...}` lines. A line between two blocks belongs to the upper one."""
 
     def touches(above: Token, below: Token) -> bool:
         return bool(above.map and below.map and above.map[1] == below.map[0])
@@ -305,7 +308,7 @@ def _kramdown_comment(state: StateBlock, start: int, end: int, silent: bool) -> 
     if not _COMMENT.match(_row(state, start)):
         return False
     ends = (n for n in range(start, end) if _COMMENT_END.search(_row(state, n)))
-    # Without an end it is text. That is looked for once, however many there are.
+    # A comment that never ends is text. Remember that, so as to search only once.
     last = None if state.env.get("unended") == end else next(ends, None)
     if last is None:
         state.env["unended"] = end

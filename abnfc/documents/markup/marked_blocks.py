@@ -27,6 +27,7 @@ class MarkedBlocks:
         # The instructions that wait for their block.
         self.example_marks: list[ExampleMark] = []
         self.ignore_marks: list[IgnoreMark] = []
+        self.ignored_codes: set[str] = set()  # of all the ignore marks
         self.is_ignore_used = False  # if only for a paragraph or an include
 
     def rest(self, parts: Iterable[tuple[Part, str]]) -> Iterator[tuple[Part, str]]:
@@ -39,6 +40,7 @@ class MarkedBlocks:
                 case IgnoreMark():
                     span = part.span._replace(section=section)
                     self.ignore_marks.append(part._replace(span=span))
+                    self.ignored_codes.update(part.codes)
                     self.is_ignore_used = False
                 case FirstColumn():
                     self.take_table(part, section)
@@ -60,7 +62,7 @@ class MarkedBlocks:
         """Apply the waiting instructions. True if the block is an example."""
         lines = [e._replace(section=section) for e in code.lines if isinstance(e, Line)]
         self.ignore(lines)
-        self.ignore_marks = []
+        self.ignore_marks, self.ignored_codes = [], set()
         if block_languages.is_abnf(code.language):
             self.refuse("the next block is marked as ABNF, so it is no example")
         elif not code.is_whole:
@@ -89,17 +91,14 @@ class MarkedBlocks:
 
     def ignore(self, lines: Iterable[Line]) -> None:
         if self.ignore_marks and (lines := list(lines)):
-            for code in self.ignored_codes():
+            for code in self.ignored_codes:
                 self.found.ignore(code, self.file, lines)
             self.is_ignore_used = True
 
     def ignore_doubt(self, doubt: Doubt) -> None:
-        if doubt.code in self.ignored_codes():
+        if doubt.code in self.ignored_codes:
             self.found.ignored.add((doubt.code, doubt.span.file, doubt.span.line))
             self.is_ignore_used = True
-
-    def ignored_codes(self) -> set[str]:
-        return {code for mark in self.ignore_marks for code in mark.codes}
 
     def refuse(self, why: str) -> None:
         self.found.doubts += [unheeded(mark.span, why) for mark in self.example_marks]
@@ -109,8 +108,8 @@ class MarkedBlocks:
         """An instruction does not reach into the next section."""
         self.refuse(_NO_BLOCK)
         # With --follow, the include that a mark is meant for leaves no trace.
-        if not self.is_ignore_used and NOT_INCLUDED not in self.ignored_codes():
+        if not self.is_ignore_used and NOT_INCLUDED not in self.ignored_codes:
             self.found.doubts += [
                 unheeded(m.span, _NO_BLOCK) for m in self.ignore_marks
             ]
-        self.ignore_marks = []
+        self.ignore_marks, self.ignored_codes = [], set()

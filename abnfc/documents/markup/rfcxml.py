@@ -105,7 +105,7 @@ class _XmlParser(DefusedExpatParser):
         return self.span_of(self.getLineNumber(), self.getColumnNumber())
 
     def span_of(self, number: int | None, column: int | None) -> Span:
-        """Less the `lead` characters that were put before the file's text."""
+        """The place in the file, not counting the `lead` characters put before its text."""
         number = number or 1
         column = (column or 0) - self.lead * (number == 1)
         return self.file.span(number, max(column, 0) + 1)
@@ -130,7 +130,7 @@ class _XmlParser(DefusedExpatParser):
             raise refusal(self.span, message)
 
     def defused_unparsed_entity_decl(self, *_: Any) -> None:
-        """Such as a picture, which is never opened."""
+        """Allow an entity such as a picture, which is never opened."""
 
     def external_entity_ref(
         self, context: str | None, base: str | None, target: str, *_: Any

@@ -68,7 +68,7 @@ def parts(file: File) -> Iterator[Part]:
 
 @dataclass
 class _RstReader:
-    """What holds from a file into those that it includes."""
+    """Keeps the heading styles and the default language across included files."""
 
     styles: list[object] = field(default_factory=list)
     language: str = ""
@@ -85,7 +85,7 @@ class _RstReader:
                 case _Directive(name="highlight"):
                     self.language = found.argument
                 case _Directive(name="include" | "literalinclude"):
-                    # Those in <> are names of characters, which come with docutils.
+                    # A file in <> comes with docutils, and only names characters.
                     if not found.argument.startswith("<"):
                         yield sphinx_directives.included(
                             found.name,
@@ -135,7 +135,7 @@ def _parsed(file: File) -> list[_Found]:
 class _Noting:
     """Mixed into each state of docutils' parser, to note what it comes across."""
 
-    nested_sm_cache: list[object] = []  # apart from that of other users of docutils
+    nested_sm_cache: list[object] = []  # not shared with other users of docutils
     state_machine: Any
     document: Any
 

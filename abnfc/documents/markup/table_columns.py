@@ -10,7 +10,7 @@ from abnfc.documents.markup.html_tags import Event
 
 CODE_ELEMENTS = ("code", "tt", "samp", "kbd", "spanx")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)(.{1,2000}?)(?<!`)\1(?!`)", re.DOTALL)
-_RULER = re.compile(r"[ |+:=]*[-=][ |+:=-]*")
+_RULER = re.compile(r"[ |+:]*[-=][ |+:=-]*")
 _FIRST_CELL = re.compile(r"\s*\|?((?:`[^`]*`|\\.|[^|])*)")
 _ASCIIDOC_BAR = re.compile(r"(?<!\\)\|")
 _ASCIIDOC_MERGE = re.compile(r"(?:^|\s)[\d.]{1,9}[+*][<^>.a-z]{0,5}\|")
@@ -26,11 +26,13 @@ def code_spans(text: str) -> list[str]:
 def of_markdown(file: File, first: int, paragraph: str) -> FirstColumn | None:
     """The table that a paragraph is, if any. In kramdown, it needs no header."""
     rows = list(enumerate(paragraph.split("\n"), first))
-    rulers = [number for number, row in rows if _RULER.fullmatch(row)]
+    rulers = {number for number, row in rows if _RULER.fullmatch(row)}
     body = [(number, row) for number, row in rows if number not in rulers]
     if not all("|" in row for _, row in body) or not (rulers or paragraph[0] == "|"):
         return None
-    header_end = next((n for n in rulers if body and body[0][0] < n < body[-1][0]), 0)
+    header_end = min(
+        (n for n in rulers if body and body[0][0] < n < body[-1][0]), default=0
+    )
     cells = []
     for number, row in body:
         if number > header_end and (cell := _FIRST_CELL.match(row)):
