@@ -135,7 +135,7 @@ class Wording:
 
     def stands_alone(self, word: re.Match[str]) -> bool:
         """Whether the word is used as a name, unlike "parameter" in "the Via parameter"."""
-        last = re.search(r"([\w-]+)[\">']?\s+$", word.string[: word.start()])
+        last = re.search(r"(\w[\w-]*)[\">']?\s+$", word.string[: word.start()])
         if last and last[1].lower() in _TAKES:
             return True
         if last and (last[1].lower() in self.names or word[0].lower() in _FILLER):

@@ -46,6 +46,9 @@ class DocumentText:
         if self.whole is not self:
             return self.whole.claims
         names = {each.name.lower() for each in self.definitions} | self.uses.keys()
+        nodes = (node for each in self.definitions for node in tree.nodes_in(each))
+        # A prose value may be just a name, as in `host = <domain>`.
+        names |= {node.text.lower() for node in nodes if isinstance(node, tree.Prose)}
         return claims(self.citations, self.source, names)
 
     @cached_property

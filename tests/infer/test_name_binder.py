@@ -372,3 +372,11 @@ def test_a_word_of_a_description_is_not_another_rfcs_rule(publish, verdicts):
     rules = "pair = other-name gap\ngap = <US-ASCII space (32)>"
     publish(200, f"Rules not defined here are in [RFC103].\n\n{rules}", cites=[103])
     assert verdicts("rfc200", "pair", "x ", "x_") == "yn"
+
+
+def test_a_comment_binds_a_name_that_stands_in_angle_brackets(publish, verdicts):
+    publish(103, 'domain = "a"\nother-name = "x"')
+    publish(104, 'domain = "b"')
+    rules = "pair = other-name <domain>\n; -- domain is defined in RFC 104"
+    publish(200, rules, cites=[103, 104])
+    assert verdicts("rfc200", "pair", "xb", "xa") == "yn"
