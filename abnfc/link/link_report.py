@@ -123,7 +123,10 @@ class LinkReport:
         if entry := found.entry:
             source = entry.home.origin or self.loader.reading_at(entry.head.span).label
             target = f"{source}.{entry.head.name}"
-        self.note(node.span, printer.element(node), target, found.reason, found.line)
+        span, reading = node.span, self.loader.reading_at(node.span)
+        if found.line and reading.is_patched_at(span):  # the evidence is in the RFC
+            span = Span(reading.source.file, found.line)
+        self.note(span, printer.element(node), target, found.reason, found.line)
 
     def patched(self, definition: tree.Definition, reading: GrammarFile) -> None:
         if reading.patch and reading.is_patched_at(span := definition.span):

@@ -81,6 +81,13 @@ def test_a_rule_that_a_patch_adds_is_borrowed_only_if_its_rfc_is_cited_for_it(
     assert verdicts("rfc9903", "pair", "ab=", "a1=") == "yn"
 
 
+def test_origins_shows_the_rfcs_line_for_a_name_that_a_patch_uses(publish, bundle, run):
+    publish(9901, 'word is defined in [RFC9902].\n\n  n = word "1"', cites=[9902])
+    publish(9902, 'word = "x"')
+    bundle("patches/rfc9901.abnf", '; Section 1.\nn = word "2"\n')
+    assert "word = rfc9902.word  (rfc9901.txt:" in run("origins", "rfc9901").stdout
+
+
 def test_an_erratum_that_is_asked_for_wins(publish, bundle, report, verdicts):
     publish(9901, 'word = "x" "1"')
     bundle("patches/rfc9901.abnf", '; Section 1.\nword = "y"\n')
