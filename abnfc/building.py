@@ -77,7 +77,9 @@ def _tables(
     plan = requested_plan(checked, kind, origin.source)
     files = {output: table_source(plan, origin, kind)}
     trial = partial(table_round_trip, plan)
-    warnings = [warning(Span(origin.source), each) for each in plan.refusals()]
+    warnings = [
+        warning(Span(origin.source), each, code="no-table") for each in plan.refusals()
+    ]
     return _Emitted(files, len(plan.rules), trial, warnings)
 
 
@@ -94,7 +96,9 @@ def _full(
     if shared:
         text = files[str(shared)] = shared_runtime().source
         if shared.is_file() and shared.stat().st_size and not _holds(str(shared), text):
-            warnings.append(warning(Span(str(shared)), _OTHER_VERSION))
+            warnings.append(
+                warning(Span(str(shared)), _OTHER_VERSION, code="other-runtime")
+            )
     trial = partial(round_trip, grammar)
     return _Emitted(
         files, len(grammar.rules), trial, warnings, checked.unknowns_sentence

@@ -1,4 +1,7 @@
-"""python tests/standalone.py MODULE...: try every part of modules, with nothing installed."""
+"""python tests/standalone.py MODULE...: try every part of modules, with nothing installed.
+
+A table module, NAME_tables.py, is held against the full module NAME.py beside it.
+"""
 
 import platform
 import runpy
@@ -21,13 +24,28 @@ def try_rule(module, generator, rule):
     assert not matcher.complete and matcher.explain() == module.explain(rule, near_miss)
 
 
+def try_table(tables, full, generator, rule):
+    text, near_miss = generator.generate(rule), generator.near_miss(rule)
+    assert tables.accepts(rule, text) and not tables.accepts(rule, near_miss)
+    assert tables.explain(rule, near_miss) == full.explain(rule, near_miss)
+
+
+def load(path):
+    return SimpleNamespace(**runpy.run_path(path))
+
+
 def main(paths):
     for path in paths:
-        module = SimpleNamespace(**runpy.run_path(path))
+        module = full = load(path)
+        if path.endswith("_tables.py"):
+            full = load(path.removesuffix("_tables.py") + ".py")
         for style in "wild", "plain":
-            generator = module.Generator(size=40, style=style)
-            for rule in module.RULES:
-                try_rule(module, generator, rule)
+            generator = full.Generator(size=40, style=style)
+            for rule in getattr(module, "RULES", ()):  # a shared runtime has none
+                if module is full:
+                    try_rule(module, generator, rule)
+                else:
+                    try_table(module, full, generator, rule)
     print(f"{len(paths)} modules work on Python {platform.python_version()}")
 
 

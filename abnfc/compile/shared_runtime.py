@@ -91,7 +91,7 @@ def runtime_path(given: str, output: str) -> Path:
         raise UnfitOptions("the runtime and the module cannot be the same file")
     if path.is_file():
         with path.open("rb") as file:
-            start = file.read(200)
+            start = file.read(300)
         if start and f'"""{_TITLE}'.encode() not in start:
             message = "it is not a runtime that abnfc wrote, so it will not be replaced"
             raise FileExistsError(errno.EEXIST, message, str(path))

@@ -26,10 +26,12 @@ from abnfc.grammar.model import (
     Call,
     Chars,
     Concatenation,
+    Constraint,
     Expr,
     Ranges,
     Repetition,
     Text,
+    Unknown,
     spellings,
 )
 
@@ -45,9 +47,9 @@ class RecursiveRule(NoAutomaton):
 class OpaqueElement(NoAutomaton):
     """An unknown or a constraint was met."""
 
-    def __init__(self, label: str) -> None:
-        super().__init__(f"it depends on {label}")
-        self.label = label
+    def __init__(self, element: Unknown | Constraint) -> None:
+        super().__init__(f"it depends on {element.label}")
+        self.label, self.is_unknown = element.label, isinstance(element, Unknown)
 
 
 class Transition(NamedTuple):
@@ -195,7 +197,7 @@ class NodeGraph:
                 return self.join([self.add(branch, at) for branch in branches])
             case Repetition():
                 return self._repeat(expr, at)
-        raise OpaqueElement(expr.label)
+        raise OpaqueElement(expr)
 
     def _read(self, ranges: Ranges, at: int) -> int:
         end = self.node()

@@ -92,15 +92,19 @@ def tables(grammar: Grammar, keys: Iterable[str]) -> tuple[Table, dict[str, str]
 
 
 def _reason(grammar: Grammar, key: str, refusal: NoTable) -> str:
-    if isinstance(refusal.cause, OpaqueElement):
-        way_out = "--avoid, --override or the full module"
-    elif isinstance(refusal.cause, _TableIsFull):
-        way_out = "--start or the full module"
-    elif isinstance(refusal.cause, TooLarge):
-        way_out = "--avoid or the full module"
-    else:
-        way_out = "--max-nesting, --avoid or the full module"
     cause = printable(str(refusal.cause))
+    match refusal.cause:
+        case OpaqueElement(is_unknown=True):
+            way_out = "--avoid, --override or the full module"
+        case OpaqueElement():
+            cause += ", which a table cannot check"
+            way_out = "--avoid or the full module"
+        case TooLarge():
+            way_out = "--avoid or the full module"
+        case _TableIsFull():
+            way_out = "--start or the full module"
+        case _:
+            way_out = "--max-nesting, --avoid or the full module"
     if refusal.key != key:
         cause = f"it uses {grammar.rules[refusal.key].title}, and there {cause}"
     return f"{cause}; use {way_out}"

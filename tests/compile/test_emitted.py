@@ -3,7 +3,9 @@
 import ast
 import inspect
 import os
+import re
 import runpy
+import shlex
 import subprocess
 import sys
 
@@ -13,7 +15,7 @@ import abnfc
 from abnfc.syntax.parser import MAX_NESTING
 from tests.shared_data import ROOT, data_path
 
-GENERATED = sorted((ROOT / "generated").glob("*.py"))
+GENERATED = sorted((ROOT / "generated").glob("rfc*.py"))
 NAMES = [
     "class",
     "None",
@@ -68,20 +70,36 @@ def nested(depth):
 
 
 @pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
-def test_generated_modules_are_current(path):
-    hint = f"run: abnfc build {path.stem} -o generated/{path.name}"
-    assert abnfc.build(path.stem, output=path, check=True).up_to_date, hint
+def test_generated_modules_are_current(run, path):
+    command = re.search("^Regenerate: (.*) THIS_FILE", path.read_text(), re.M)[1]
+    result = run(*shlex.split(command)[1:], path, "--check")
+    assert result.exit_code == 0, f"run: {command} generated/{path.name}"
+
+
+@pytest.mark.parametrize(
+    "name, lines", [("rfc3339_tables.py", 200), ("rfc3339_shared.py", 700)]
+)
+def test_the_small_kinds_of_module_stay_small(name, lines):
+    assert (ROOT / "generated" / name).read_text().count("\n") <= lines
 
 
 def test_awkward_grammars_are_clean_under_the_linters(tmp_path):
     names = "".join(f'{name} = "a" [r]\n' for name in NAMES)
     rest = f'deep = {nested(12)}\nnever = never\nempty = ""\nzero = 0r\ntwo = 2(["a"] / 3*4r) 1*(*r)\n'
-    rest += f'{"long" * 30} = "{"x" * 200}" URI\nsame = "a" / "a" / ("b" r / "c" r)\n'
-    path = built(tmp_path, HOSTILE + names + rest, imports="rfc3986")
-    python(tmp_path, "-m", "ruff", "check", "--isolated", path)
-    python(tmp_path, "-m", "ruff", "check", "--config", ROOT / "pyproject.toml", path)
-    python(tmp_path, "-m", "black", "--check", path)
-    python(tmp_path, "-m", "mypy", "--strict", "--python-version", "3.10", path)
+    rest += f'nest = "(" *nest ")" / %x100-200\n{"long" * 30} = "{"x" * 200}" URI\nsame = "a" / "a" / ("b" r / "c" r)\n'
+    text = HOSTILE + names + rest
+    kinds = {
+        "full": {},
+        "shared": {"runtime": "runtime.py"},
+        "tables": {"tables": True},
+    }
+    for name, options in kinds.items():
+        path = built(tmp_path, text, imports="rfc3986", **options)
+        path.rename(path.with_stem(name))
+    python(tmp_path, "-m", "ruff", "check", "--isolated", ".")
+    python(tmp_path, "-m", "ruff", "check", "--config", ROOT / "pyproject.toml", ".")
+    python(tmp_path, "-m", "black", "--check", "full.py", "shared.py", "tables.py")
+    python(tmp_path, "-m", "mypy", "--strict", "--python-version", "3.10", ".")
 
 
 def test_any_rule_name_works(tmp_path):
