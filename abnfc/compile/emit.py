@@ -23,6 +23,11 @@ read a character or a text, call a rule, skip to another place, or finish."""
 _PRIVATE_GENERATORS = """
 _generate_* asks `draw` for its numbered choices, and yields the rules that it calls."""
 _GRAMMAR = "The grammar: its classes of characters, and its rules by name."
+_LONG_SET = re.compile(
+    r"^(?P<opening>(?P<indent> +)(?:step|draw)\.char\(\n)"
+    r"(?P<arguments>(?:(?P=indent)    \S.*,\n){2,})(?P=indent)\)\n",
+    re.MULTILINE,
+)
 
 
 def _head(
@@ -116,11 +121,26 @@ def _formatted(pieces: Iterable[str]) -> list[str]:
     """A function at a time, as black is slow and most leave it nothing to do."""
     return [
         "\n\n".join(
-            function if _is_tidy(function) else blackened(function)
+            function if _is_tidy(function) else _packed(blackened(function))
             for function in re.split(r"(?<=\n)\n\n(?=def )", piece)
         )
         for piece in pieces
     ]
+
+
+def _packed(function: str) -> str:
+    """Black gives each range of a large set of characters a line. Fill the lines instead."""
+
+    def filled(call: re.Match[str]) -> str:
+        indent, lines = call["indent"], [""]
+        for argument in map(str.strip, call["arguments"].splitlines()):
+            if len(f"{indent}   {lines[-1]} {argument}") > WIDTH:
+                lines.append("")
+            lines[-1] += f" {argument}"
+        arguments = "".join(f"{indent}   {line}\n" for line in lines)
+        return f"{call['opening']}{arguments}{indent})  # fmt: skip\n"
+
+    return _LONG_SET.sub(filled, function)
 
 
 def _is_tidy(function: str) -> bool:

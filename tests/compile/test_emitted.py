@@ -87,6 +87,7 @@ def test_awkward_grammars_are_clean_under_the_linters(tmp_path):
     names = "".join(f'{name} = "a" [r]\n' for name in NAMES)
     rest = f'deep = {nested(12)}\nnever = never\nempty = ""\nzero = 0r\ntwo = 2(["a"] / 3*4r) 1*(*r)\n'
     rest += f'nest = "(" *nest ")" / %x100-200\n{"long" * 30} = "{"x" * 200}" URI\nsame = "a" / "a" / ("b" r / "c" r)\n'
+    rest += f"sparse = {' / '.join(f'%x{n:X}' for n in range(32, 120, 2))}\n"
     text = HOSTILE + names + rest
     kinds = {
         "full": {},
@@ -100,6 +101,14 @@ def test_awkward_grammars_are_clean_under_the_linters(tmp_path):
     python(tmp_path, "-m", "ruff", "check", "--config", ROOT / "pyproject.toml", ".")
     python(tmp_path, "-m", "black", "--check", "full.py", "shared.py", "tables.py")
     python(tmp_path, "-m", "mypy", "--strict", "--python-version", "3.10", ".")
+
+
+def test_a_large_set_of_characters_fills_its_lines(tmp_path):
+    codes = range(0x30, 0x7B, 2)
+    path = built(tmp_path, f"r = {' / '.join(f'%x{n:X}' for n in codes)}")
+    assert path.read_text().count('"0", "2", "4",') == 1
+    module = runpy.run_path(str(path))
+    assert [n for n in range(128) if module["match_r"](chr(n))] == list(codes)
 
 
 def test_any_rule_name_works(tmp_path):
