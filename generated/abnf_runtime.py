@@ -9,6 +9,7 @@ other names in `__all__` are the same objects in all of those modules.
 
 from __future__ import annotations
 
+import itertools
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from copy import copy
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from heapq import heappop, heappush
-from itertools import accumulate, chain, compress, count, groupby, islice
+from itertools import accumulate, chain, compress, groupby, islice
 from math import floor
 from operator import itemgetter, le, length_hint
 from random import Random
@@ -41,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+f56fb583b830"
+_VERSION = "0.2.0+7092b7d648fa"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -199,8 +200,8 @@ class Mismatch(NamedTuple):
 class Matcher:
     """Matches a text that arrives in pieces, and keeps none of it but an excerpt.
 
-    However the text is cut, the answers are those for all that was fed. It is they that
-    raise `Undecided`; `feed` does not.
+    However the text is cut, the answers are those for all that was fed. `feed` never
+    raises `Undecided`; asking for an answer may.
     """
 
     def __init__(
@@ -214,12 +215,12 @@ class Matcher:
         self._rule = start = _GRAMMAR.named(rule)
         passes = [_NO_UNKNOWNS, _ALL_UNKNOWNS][: 1 + start.reaches_unknown]
         # Unknowns stand for nothing in the first run and for anything in the last. A run
-        # that meets a limit gives way to its error.
+        # that meets a limit is replaced by its error.
         self._runs: list[_Cursor | Undecided] = [
             _cursor(start, allowed, max_steps, max_depth, record_ends=record_ends)
             for allowed in passes
         ]
-        self._excerpt = _Excerpt()
+        self._excerpts = [_Excerpt() for _ in passes]
         self._is_str: bool | None = None
 
     def feed(self, piece: _Text) -> None:
@@ -236,16 +237,14 @@ class Matcher:
             raise
 
     def _read(self, piece: _Text) -> None:
-        taken = 0
-        for run in self._runs:
+        for number, run in enumerate(self._runs):
             if isinstance(run, _Cursor):
                 offset = run.offset
                 try:
                     run.read(piece)
                 except Undecided as error:
-                    self._runs[self._runs.index(run)] = error.with_traceback(None)
-                taken = run.offset - offset
-        self._excerpt.add(piece, taken)
+                    self._runs[number] = error.with_traceback(None)
+                self._excerpts[number].add(piece, run.offset - offset)
 
     @property
     def complete(self) -> bool:
@@ -253,7 +252,7 @@ class Matcher:
         if self._strict().is_complete():
             return True
         if self._lenient().is_complete():
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return False
 
     @property
@@ -268,7 +267,7 @@ class Matcher:
         if certain is None:
             raise ValueError("ends needs a Matcher with record_ends=True")
         if certain != possible:
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return set(certain)
 
     @property
@@ -281,17 +280,21 @@ class Matcher:
         if self.complete:
             return None
         is_octets = self._is_str is False
-        return self._excerpt.mismatch(self._rule, self._lenient(), is_octets)
+        return self._excerpts[-1].mismatch(self._rule, self._lenient(), is_octets)
 
     def copy(self) -> Matcher:
         """A matcher that goes on from here by itself."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._runs = [r.copy() if isinstance(r, _Cursor) else r for r in self._runs]
-        twin._excerpt = copy(self._excerpt)
+        twin._excerpts = list(map(copy, self._excerpts))
         return twin
 
     __copy__ = copy
+
+    def _undecided(self) -> Undecided:
+        place = self._excerpts[0].line, self._excerpts[0].column
+        return _depends_on(self._lenient().unknowns_met(), "or", *place)
 
     def _strict(self) -> _Cursor:
         return _within_limits(self._runs[0])
@@ -312,9 +315,9 @@ class Node(Generic[AnyStr]):
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        self.rule = table[at].name
-        self.start, self.end = table[at + _START], table[at + _FINISH]
-        self._stop: int = at + table[at + _SIZE]
+        label, self.start, self.end, size = table[at : at + _CELLS]
+        self.rule = label.name
+        self._stop: int = at + size
 
     @property
     def text(self) -> AnyStr:
@@ -322,8 +325,8 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
-        children, at = [], self._at + _CELLS
-        while at < self._stop:
+        children, at, stop = [], self._at + _CELLS, self._stop
+        while at < stop:
             child = Node(self._source, self._table, at)
             children.append(child)
             at = child._stop
@@ -331,22 +334,27 @@ class Node(Generic[AnyStr]):
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
+        name, table = rule.lower(), self._table
+        for at in range(self._at, self._stop, _CELLS):
+            if name in table[at].answers_to:
+                return Node(self._source, table, at)
+        return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
         """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
+        name, table = rule.lower(), self._table
+        cells = range(self._at, self._stop, _CELLS)
+        return [
+            Node(self._source, table, at)
+            for at in cells
+            if name in table[at].answers_to
+        ]
 
     def __getitem__(self, rule: str) -> Node[AnyStr]:
         """As `find`, but a `KeyError` where there is none."""
         if node := self.find(rule):
             return node
         raise KeyError(rule)
-
-    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
-        for at in range(self._at, self._stop, _CELLS):
-            if name in self._table[at].answers_to:
-                yield Node(self._source, self._table, at)
 
     def transform(
         self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]
@@ -512,8 +520,11 @@ class Reader:
         self._request = _request(rule, None if keep is None else _names(keep))
         self._max_steps, self._max_depth = max_steps, max_depth
         self._is_str: bool | None = None
-        self._run: _Cursor | None = None  # over the message that has begun, if one has
-        self._pieces: list[Any] = []  # what that run has been given
+        # One of these two has read the message that has begun, if one has. The run finds
+        # its tree on the way. The cursor takes over whenever the run cannot go on.
+        self._run: _Run | None = None
+        self._cursor: _Cursor | None = None
+        self._pieces: list[Any] = []  # of that message
         self._excerpt = _Excerpt()  # of the messages that have been given out
         self._offset = 0  # their length
         self._error: Exception | None = None
@@ -540,83 +551,106 @@ class Reader:
     def _messages(self, text: Any, is_last: bool) -> list[Node[Any]]:
         trees: list[Node[Any]] = []
         if not self._error:
-            # Such as by Ctrl-C. It must not go on from half a piece.
+            # This error stays if Ctrl-C, say, leaves a piece half read.
             self._error = Undecided("feed was interrupted", reason="limit")
             try:
                 self._cut(text, is_last, trees)
                 self._error = None
             except (ParseError, Undecided) as error:
-                self._error, self._run, self._pieces = error, None, []
+                self._error, self._pieces = error, []
+                self._run = self._cursor = None
         if self._error and not trees:
             raise self._error.with_traceback(None)
         return trees
 
     def _cut(self, text: Any, is_last: bool, trees: list[Node[Any]]) -> None:
-        size = 16 * _CHUNK
-        todo = [text[at : at + size] for at in reversed(range(0, len(text), size))]
-        while todo or is_last and self._run:
-            if todo:
-                piece = todo.pop()
-                piece = piece if self._run else self._after_whole_messages(piece, trees)
-                if not piece or self._goes_on_after(piece):
-                    continue
-            tree, rest = self._longest()
-            trees.append(tree)
-            todo += [rest] if rest else []
+        for start in range(0, len(text) or 1, _LONG_CHUNK):
+            piece = text[start : start + _LONG_CHUNK]
+            while piece or is_last and self._pieces:
+                if (
+                    piece
+                    and not self._cursor
+                    and not self._request.rule.reaches_unknown
+                ):
+                    piece = self._read_by_runs(piece, trees)
+                    if not piece:
+                        continue
+                if self._goes_on_after(piece) and not is_last:
+                    break
+                piece = self._end_message(trees)
 
-    def _after_whole_messages(self, piece: Any, trees: list[Node[Any]]) -> Any:
-        """Take the messages whose trees can be found in one pass. Returns the rest."""
+    def _read_by_runs(self, piece: Any, trees: list[Node[Any]]) -> Any:
+        """Find the ends of messages and their trees in one pass. Returns the part of the
+        piece that needs a cursor.
+        """
         rule, label, view, wide_view, finder = self._request
-        if not rule.constrained or rule.reaches_unknown:
-            return piece
         text, classes, start = _as_str(piece), _GRAMMAR.alphabet.classify(piece), 0
         with suppress(_NeedsSearch, Undecided):
             while start < len(piece):
-                budget = _Budget(self._max_steps)
-                found = finder.message_trail(
-                    rule, wide_view, budget, text, classes, start
-                )
-                # Only a cursor counts the depth, and it grows by a few levels at a time.
-                if not found or found[1] == start or 0 < self._max_depth < _MAX_DEPTH:
+                run, self._run = self._run, None
+                run = run or finder.run(rule, wide_view, _Budget(self._max_steps))
+                end = run.read(text, classes, start)
+                if not run.length or run.may_be_deeper(self._max_depth):
                     break
-                trail, end = found
-                table = _table_from_trail(trail, label, end - start, budget)
-                source, table = finder.finished(piece[start:end], table, view)
+                if end == len(piece) and run.may_continue():
+                    self._run = None if run.can_end() else run
+                    break
+                if not run.finish():
+                    break
+                table, message = run.table(label), piece[start:end]
+                if self._pieces:
+                    message = self._joined(message)
+                    self._passed(message, len(message) - end)
+                source, table = finder.finished(message, table, view)
                 trees.append(Node(source, table, 0))
                 start = end
         self._passed(piece, start)
+        if self._run:
+            self._pieces.append(piece[start:])
+            return piece[:0]
         return piece[start:]
 
-    def _new_run(self, *, record_ends: bool = False) -> _Cursor:
+    def _joined(self, last: Any) -> Any:
+        """The pieces of the current message as one text. They are then forgotten."""
+        pieces, self._pieces = self._pieces, []
+        return last[:0].join([*pieces, last])
+
+    def _new_cursor(self, *, record_ends: bool = False) -> _Cursor:
         rule = self._request.rule
         allowed = _ALL_UNKNOWNS if rule.reaches_unknown else _NO_UNKNOWNS
         limits = self._max_steps, self._max_depth
         return _cursor(rule, allowed, *limits, record_ends=record_ends)
 
     def _goes_on_after(self, piece: Any) -> bool:
-        """Add to the current message. Whether still more could belong to it."""
-        run = self._run = self._run or self._new_run()
+        """Give the cursor a piece. Returns whether the message could go on after it."""
+        if not self._cursor:
+            self._run, self._cursor, piece = (
+                None,
+                self._new_cursor(),
+                self._joined(piece),
+            )
         self._pieces.append(piece)
-        run.read(piece)
-        run.check_steps()
-        return run.can_continue(is_octets=not self._is_str)
+        self._cursor.read(piece)
+        self._cursor.check_steps()
+        return self._cursor.can_continue(is_octets=not self._is_str)
 
-    def _longest(self) -> tuple[Node[Any], Any]:
-        """End the current message. Returns its tree, and what was read beyond it."""
-        run, text = self._run or self._new_run(), self._pieces[0][:0].join(self._pieces)
-        self._run, self._pieces = None, []
-        end = run.offset
-        if not run.can_end():
-            again = self._new_run(record_ends=True)
+    def _end_message(self, trees: list[Node[Any]]) -> Any:
+        """Take the longest match that the cursor has read. Returns what came after it."""
+        assert self._cursor
+        cursor, self._cursor = self._cursor, None
+        text, end = self._joined(self._pieces.pop()), cursor.offset
+        if not cursor.can_end():
+            again = self._new_cursor(record_ends=True)
             again.read(text[:end])
             end = max(again.ends or [0])
         if not end:
-            self._excerpt.add(text, run.offset)
-            found = self._excerpt.mismatch(self._request.rule, run, not self._is_str)
-            raise ParseError(found._replace(offset=self._offset + run.offset))
+            self._excerpt.add(text, cursor.offset)
+            found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
+            raise ParseError(found._replace(offset=self._offset + cursor.offset))
         tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
+        trees.append(Node(*tree, 0))
         self._passed(text, end)
-        return Node(*tree, 0), text[end:]
+        return text[end:]
 
     def _passed(self, text: Any, end: int) -> None:
         self._excerpt.add(text[:end], end)
@@ -776,6 +810,7 @@ class Generator:
 
 _Text = str | bytes | bytearray | memoryview
 _CHUNK = 4096  # a long text is read in pieces of this size, and so is never copied
+_LONG_CHUNK = 16 * _CHUNK
 
 _UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _MIXED = 0xFF  # in place of a class, for a first byte of UTF-8 that does not settle it
@@ -1278,12 +1313,23 @@ class _Frames:
 
     def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
         self.cache, self.items = cache, _Items(grammar, cache)
-        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table(self._keep_goal)
+
+    def _keep_goal(self, goal: _Goal) -> None:
+        """Put a goal back after the cache was dropped.
+
+        Edges are equal only if they have the same goal object. An open `Matcher` still has
+        old edges, and would keep each derivation twice if new ones differed from them. The
+        goals that allow only some unknowns serve a single call, so they may go.
+        """
+        if not goal.allowed:
+            self._goals[goal.rule, goal.allowed] = goal
+            self._frames[goal.start.edges, goal.start.ends] = goal.start
 
     def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
         if goal := self._goals.get((rule, allowed)):
@@ -1320,6 +1366,9 @@ class _Frames:
 
     def _closure(self, start: _Item, goal: _Goal) -> _Frame:
         """All that can follow an item, once its goal has read something."""
+        if (resumed := _resumed(start, goal)) is not start:
+            frame = self._closures.get((resumed, goal)) or self._closure(resumed, goal)
+            return self.cache.keep(self._closures, (start, goal), frame)
         items, edges, ends = self.items, [], False
         todo, seen = [start], set()
         while todo:
@@ -1433,6 +1482,18 @@ class _Frames:
             else:
                 calls.append((callee, waiting))
         return _Outcome(alike, onward, calls)
+
+
+def _resumed(item: _Item, goal: _Goal) -> _Item:
+    """Pass the ends of rules that have one caller. All the branches of a wide alternation
+    then come to the same item, and share its closure.
+    """
+    while item.place == _END and item.rule is not goal.rule:
+        callers = goal.callers.get(item.rule, ())
+        if len(callers) != 1:
+            break
+        (item,) = callers
+    return item
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
@@ -1951,11 +2012,9 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
     if not lenient.is_complete():
         return lenient
     needed = _needed_unknowns(lenient.unknowns_met(), run)
-    # The place is where the text can go no further without an unknown.
-    lines = _as_str(text[: strict.offset]).split("\n")
-    raise _depends_on(
-        needed, "and", f"line {len(lines)}, column {len(lines[-1]) + 1}: "
-    )
+    before = _as_str(text[: strict.offset])
+    line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+    raise _depends_on(needed, "and", line, column)
 
 
 def _needed_unknowns(
@@ -1977,14 +2036,15 @@ def _needed_unknowns(
 
 
 def _depends_on(
-    unknowns: Iterable[_Unknown], conjunction: str, place: str = ""
+    unknowns: Iterable[_Unknown], conjunction: str, line: int, column: int
 ) -> Undecided:
+    """The place is where the text can go no further without an unknown."""
     names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
     if len(names) > 8:
         names[6:] = [f"{len(names) - 6} more"]
     listed = f" {conjunction} ".join(names)
-    message = f"{place}the answer depends on {listed}, which the grammar leaves open"
-    return Undecided(message, reason="unknown")
+    message = f"the answer depends on {listed}, which the grammar leaves open"
+    return Undecided(f"line {line}, column {column}: {message}", reason="unknown")
 
 
 # --------------------------------------------------------------------------------------
@@ -2271,418 +2331,6 @@ def _distinct(paths: list[_Path], most: int) -> list[_Path]:
             if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
                 raise _NeedsSearch
     return found
-
-
-# --------------------------------------------------------------------------------------
-# Stacks: what one derivation still has to do.
-
-_MAX_CLOSES = 16  # more nodes than this that end together are a sign of right recursion
-_SEARCH_DEPTH = 64  # how far down to look for a part to spill
-
-
-class _Stack:
-    """Close `closes` nodes, go on at `item`, and when its rule ends do what is `below`.
-
-    The bottom has no item. It waits for the end of the text, or stands for a stack that
-    has been spilled. Each stack is made once, so equal stacks are the same object.
-    """
-
-    __slots__ = (
-        "below",
-        "closes",
-        "costs",
-        "depth",
-        "first",
-        "is_recursive",
-        "item",
-        "rules",
-        "shape",
-    )
-
-    def __init__(
-        self, closes: int, item: _Item | None, below: _Stack | None, first: int
-    ) -> None:
-        self.closes, self.item, self.below = closes, item, below
-        self.first = first  # the classes that it can take next
-        self.depth: int = 0
-        self.rules: frozenset[_Rule] = frozenset()  # of its items
-        self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
-        self.shape: object = first  # as for an item; the nodes to close do not matter
-        self.costs: tuple[int, ...] = ()
-        if item and below:
-            self.depth, self.rules = below.depth + 1, below.rules
-            self.is_recursive |= below.is_recursive or item.rule in below.rules
-            if item.rule not in below.rules:
-                self.rules |= {item.rule}
-
-
-class _Stacks:
-    def __init__(self, paths: _Paths) -> None:
-        self.paths, self.cache = paths, paths.cache
-        self._stacks: dict[object, _Stack] = self.cache.table()
-        self._shapes: dict[object, object] = self.cache.table()
-
-    def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
-        key = closes, first, view
-        return self._stacks.get(key) or self.cache.keep(
-            self._stacks, key, _Stack(closes, None, None, first)
-        )
-
-    def pushed(self, stack: _Stack, pushes: Iterable[_Push], view: _View) -> _Stack:
-        for closes, item in pushes:
-            if item:
-                stack = self._on(stack, closes, item, view)
-            elif stack.item and stack.below:  # a tail call only adds to what is closed
-                stack = self._on(stack.below, stack.closes + closes, stack.item, view)
-            else:
-                stack = self.bottom(stack.first, view, stack.closes + closes)
-        return stack
-
-    def _on(self, below: _Stack, closes: int, item: _Item, view: _View) -> _Stack:
-        if stack := self._stacks.get((closes, item, below)):
-            return stack
-        first = 0
-        for path in self.paths.at(item, view):
-            first |= path.classes or below.first
-        stack = _Stack(closes, item, below, first)
-        shape, costs = item.shape_and_costs()
-        stack.shape = self.cache.keep(self._shapes, (shape, below.shape), object())
-        stack.costs = below.costs + costs
-        return self.cache.keep(
-            self._stacks, (closes, item, below), stack, len(stack.costs)
-        )
-
-    def moved(
-        self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View
-    ) -> _Stack:
-        """What `stack` holds above `old`, or else above its bottom, put on `new`."""
-        pushes = []
-        while stack is not old:
-            pushes.append(_Push(stack.closes, stack.item))
-            if not stack.below:
-                break
-            stack = stack.below
-        return self.pushed(new, reversed(pushes), view)
-
-
-def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
-    """A part that all share, and that lies under a rule which it holds itself."""
-    if not all(stack.is_recursive for stack in stacks):
-        return None
-    front = set(stacks)
-    for _ in range(_SEARCH_DEPTH):
-        top = max(front, key=lambda stack: stack.depth)
-        if len(front) == 1 and top.closes > _MAX_CLOSES:
-            return top
-        if not (top.is_recursive and top.item and top.below):
-            break
-        if len(front) == 1 and top.item.rule in top.below.rules:
-            return top.below
-        front = {s.below if s.below and s.depth == top.depth else s for s in front}
-    return None
-
-
-# --------------------------------------------------------------------------------------
-# Threads: all live derivations in order of preference, as an automaton for trees.
-
-_MAX_THREADS = 2000
-_FREE_THREADS = 64  # a step is charged for those beyond this
-_STEPS_PER_THREAD = 8
-_UNSPILLED_STEPS = 100  # for the memory of deep stacks that cannot be spilled
-
-_MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
-
-
-class _Origin(NamedTuple):
-    """Which thread of the step before a thread came from, and the marks on the way."""
-
-    thread: int
-    marks: _Marks  # the last one first, as they are read backwards
-
-
-# For each thread after a step, its origins, the preferred one first. None if each thread
-# keeps its number and passes no mark.
-_Origins = list[list[_Origin]] | None
-# For each class and for the end of the text, (next row, origins), or None if the step is
-# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
-_TreeRow = list[Any]
-
-
-class _Threads:
-    """A state: a stack for each derivation, the preferred one first."""
-
-    __slots__ = ("loops", "restored", "row", "slow_steps", "stacks", "view")
-
-    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
-        self.stacks, self.view = stacks, view
-        self.row: _TreeRow = [*[None] * width, self]
-        self.loops = b""  # classes that are known to change nothing and pass no mark
-        self.slow_steps: dict[int, _TreeStep] = {}
-        self.restored: dict[_Stack, _Threads] = {}
-
-    def unlink(self) -> None:
-        self.row[:-1] = [None] * (len(self.row) - 1)
-        self.slow_steps.clear()
-        self.restored.clear()
-
-
-class _TreeStep(NamedTuple):
-    after: _Threads | None  # None if the spilled stack has to be put back first
-    origins: _Origins = None
-    charge: int = 0
-    spilled: _Stack | None = None
-
-
-class _TreeAutomaton:
-    """Its tables are part of the automaton's cache."""
-
-    def __init__(self, automaton: _Automaton) -> None:
-        self.automaton, self.cache = automaton, automaton.cache
-        self.alphabet = automaton.grammar.alphabet
-        self.end_of_text = self.alphabet.size  # a class of its own
-        self.options = _Options(automaton.grammar, self.cache)
-        self.paths = _Paths(self.options)
-        self.stacks = _Stacks(self.paths)
-        self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
-        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
-            _Threads.unlink
-        )
-
-    def start(self, rule: _Rule, view: _View) -> _Threads:
-        if threads := self._starts.get((rule, view)):
-            return threads
-        bottom = self.stacks.bottom(1 << self.end_of_text, view)
-        stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
-        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
-
-    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
-        if threads := self._states.get(stacks):
-            return threads
-        threads = _Threads(stacks, view, self.end_of_text + 1)
-        parts = len(stacks) + len(threads.row) // 8
-        return self.cache.keep(self._states, stacks, threads, parts)
-
-    def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
-        """The threads with their spilled part put back."""
-        view = threads.view
-        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
-        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
-
-    def learn(self, threads: _Threads, cls: int) -> _TreeStep:
-        """Work out a step and store it: in the row, unless it is a slow one."""
-        if self.cache.size > self.cache.limit:
-            self.cache.clear()
-        arrivals, alike = self._arrivals(threads, cls)
-        if arrivals is None:
-            return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
-        if len(arrivals) > 1 and not threads.view.every_way:
-            # A thread can never be preferred if an earlier one can do all that it can.
-            admits = _Frontier().admits
-            arrivals = {
-                s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
-            }
-        view = threads.view
-        stacks, step = self._settled(tuple(arrivals), list(arrivals.values()), view)
-        step = step._replace(after=self._state(stacks, view))
-        members = self.automaton.members(alike) if alike >> cls & 1 else []
-        self._store(threads, step, [cls, *members])
-        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
-
-    def _settled(
-        self, stacks: tuple[_Stack, ...], origins: list[list[_Origin]], view: _View
-    ) -> tuple[tuple[_Stack, ...], _TreeStep]:
-        """The stacks without what is spilled, and all of the step but its state."""
-        if not 0 < len(stacks) <= _MAX_THREADS:
-            raise _NeedsSearch
-        is_quiet = all(ways == [(n, ())] for n, ways in enumerate(origins))
-        charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
-        if spilled := _part_to_spill(stacks):
-            bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
-            stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
-            charge += _UNSPILLED_STEPS
-        return stacks, _TreeStep(None, None if is_quiet else origins, charge, spilled)
-
-    def _store(self, threads: _Threads, step: _TreeStep, classes: list[int]) -> None:
-        """Put a step in the row, unless it is a slow one."""
-        if step.after and not step.charge and not step.spilled:
-            entry = step.after.row, step.origins
-            for cls in classes:
-                threads.row[cls] = entry
-            if (
-                step.after is threads
-                and not step.origins
-                and max(classes, default=0) < 256
-            ):
-                threads.loops += bytes(classes)
-
-    @property
-    def _spilled_bit(self) -> int:
-        """In the `first` of a bottom, it tells a spilled stack from the real bottom."""
-        return 2 << self.end_of_text
-
-    def _arrivals(
-        self, threads: _Threads, cls: int
-    ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
-        """The stacks after a character, with their origins; and the classes that act alike.
-
-        There are none yet if a thread goes on in the spilled stack.
-        """
-        view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
-        arrivals: dict[_Stack, list[_Origin]] = {}
-        seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
-        for number, start in enumerate(threads.stacks):
-            if view.every_way:
-                seen.clear()
-            todo: list[tuple[_Stack, bool, _Marks]] = [(start, False, ())]
-            while todo:
-                stack, has_read, marks = todo.pop()
-                if not has_read and not stack.first & bit:
-                    alike &= ~stack.first
-                    continue
-                ways = seen.setdefault((stack, has_read), [])
-                if len(ways) == most or marks in ways:
-                    continue
-                ways.append(marks)
-                if has_read:
-                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
-                    continue
-                if not stack.below and stack.first & self._spilled_bit:
-                    return None, 0
-                marks += (None,) * stack.closes
-                if not (stack.item and stack.below):
-                    todo.append((_MATCHED, True, marks))
-                    alike = 0
-                    continue
-                for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
-                    if not classes:
-                        todo.append((stack.below, False, marks + more))
-                    elif classes & bit:
-                        alike &= classes
-                        after = self.stacks.pushed(stack.below, pushes, view)
-                        todo.append((after, True, marks + more))
-                    else:
-                        alike &= ~classes
-        return arrivals, alike
-
-
-# --------------------------------------------------------------------------------------
-# The fast way to a tree: forwards to leave a trail, then backwards along one thread.
-
-# The offset and the origins of each step that passed a mark or renumbered a thread. After
-# the last there is one thread, which has matched the whole text.
-_Trail = list[tuple[int, list[list[_Origin]]]]
-_STEPS_PER_RECORD = 8
-_SEARCH_STEPS = 150  # roughly what a character would cost in a search
-
-
-def _trail(
-    automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
-) -> _Trail:
-    """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
-    classify = automaton.alphabet.classify
-    row, trail, slow = (
-        automaton.start(rule, view).row,
-        _Trail(),
-        _SlowSteps(automaton, budget),
-    )
-    for start in range(0, len(text) + 1, _CHUNK):
-        classes, records = classify(text[start : start + _CHUNK]), len(trail)
-        for offset, cls in enumerate(classes, start):
-            row, origins = row[cls] or slow.take(row[-1], cls, offset)
-            if origins:
-                trail.append((offset, origins))
-        budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
-    cls = automaton.end_of_text
-    _, origins = row[cls] or slow.take(row[-1], cls, len(text))
-    if origins:
-        trail.append((len(text), origins))
-    return trail
-
-
-def _follow_rows(
-    row: _TreeRow, classes: Sequence[int], start: int, trail: _Trail
-) -> tuple[_TreeRow, int]:
-    """Take steps for as long as the rows hold them. Returns the row and offset reached."""
-    loops = row[-1].loops
-    if loops and type(classes) is bytes and not classes.translate(None, loops):
-        return row, start + len(classes)
-    offset = start
-    try:
-        for offset, cls in enumerate(classes, start):
-            row, origins = row[cls]
-            if origins:
-                trail.append((offset, origins))
-    except TypeError:  # there is None in place of a step
-        return row, offset
-    return row, start + len(classes)
-
-
-class _SlowSteps:
-    """The part of a run that a row cannot do: learning, spilling and paying."""
-
-    __slots__ = ("automaton", "budget", "charged", "spilled")
-
-    def __init__(self, automaton: _TreeAutomaton, budget: _Budget) -> None:
-        self.automaton, self.budget, self.charged = automaton, budget, 0
-        self.spilled: list[_Stack] = []
-
-    def take(
-        self, threads: _Threads, cls: int, offset: int
-    ) -> tuple[_TreeRow, _Origins]:
-        while True:
-            step = threads.slow_steps.get(cls) or self.automaton.learn(threads, cls)
-            if step.after:
-                break
-            outer = self.spilled.pop()
-            threads = threads.restored.get(outer) or self.automaton.restored(
-                threads, outer
-            )
-        return self.taken(step, offset)
-
-    def taken(self, step: _TreeStep, offset: int) -> tuple[_TreeRow, _Origins]:
-        assert step.after
-        if step.charge:
-            self.budget.spend(step.charge)
-            self.charged += step.charge
-            if self.charged > _SEARCH_STEPS * (offset + 1000):
-                raise _NeedsSearch
-        if step.spilled:
-            self.spilled.append(step.spilled)
-        return step.after.row, step.origins
-
-
-def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
-    """The preferred tree. The trail is used up."""
-    most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
-    table: _Table = []  # built from its end
-    closed: list[tuple[int, int]] = []  # for each node begun, its end and its last cell
-    thread = 0
-    while trail:
-        offset, origins = trail.pop()
-        thread, marks = origins[thread][0]
-        for label in marks:
-            if label is None:
-                closed.append((offset, len(table)))
-            else:
-                stop, last = closed.pop()
-                table += (len(table) - last + _CELLS, stop, offset, label)
-        if len(table) > most:
-            raise budget.exhausted()
-    table += (len(table) + _CELLS, end, 0, root)
-    table.reverse()
-    return table
-
-
-def _has_two_trees(trail: _Trail) -> bool:
-    """Whether threads that lead to a match passed different marks at some step."""
-    threads = {0}
-    for _, origins in reversed(trail):
-        ways = [way for thread in threads for way in origins[thread]]
-        if any(way.marks != ways[0].marks for way in ways):
-            return True
-        threads = {way.thread for way in ways}
-    return False
 
 
 # --------------------------------------------------------------------------------------
@@ -3091,31 +2739,516 @@ class _Search:
 
 
 # --------------------------------------------------------------------------------------
+# Stacks: what one derivation still has to do.
+
+_MAX_CLOSES = 16  # more nodes than this that end together are a sign of right recursion
+_SEARCH_DEPTH = 64  # how far down to look for a part to spill
+
+
+class _Stack:
+    """Close `closes` nodes, go on at `item`, and when its rule ends do what is `below`.
+
+    The bottom has no item. It waits for the end of the text, or stands for a stack that
+    has been spilled. Each stack is made once, so equal stacks are the same object.
+    """
+
+    __slots__ = (
+        "below",
+        "closes",
+        "costs",
+        "depth",
+        "first",
+        "is_recursive",
+        "item",
+        "rules",
+        "shape",
+    )
+
+    def __init__(
+        self, closes: int, item: _Item | None, below: _Stack | None, first: int
+    ) -> None:
+        self.closes, self.item, self.below = closes, item, below
+        self.first = first  # the classes that it can take next
+        self.depth: int = 0
+        self.rules: frozenset[_Rule] = frozenset()  # of its items
+        self.is_recursive: bool = closes > _MAX_CLOSES  # whether it may grow for ever
+        self.shape: object = first  # as for an item; the nodes to close do not matter
+        self.costs: tuple[int, ...] = ()
+        if item and below:
+            self.depth, self.rules = below.depth + 1, below.rules
+            self.is_recursive |= below.is_recursive or item.rule in below.rules
+            if item.rule not in below.rules:
+                self.rules |= {item.rule}
+
+
+class _Stacks:
+    def __init__(self, paths: _Paths) -> None:
+        self.paths, self.cache = paths, paths.cache
+        self._stacks: dict[object, _Stack] = self.cache.table()
+        self._shapes: dict[object, object] = self.cache.table()
+
+    def bottom(self, first: int, view: _View, closes: int = 0) -> _Stack:
+        key = closes, first, view
+        return self._stacks.get(key) or self.cache.keep(
+            self._stacks, key, _Stack(closes, None, None, first)
+        )
+
+    def pushed(self, stack: _Stack, pushes: Iterable[_Push], view: _View) -> _Stack:
+        for closes, item in pushes:
+            if item:
+                stack = self._on(stack, closes, item, view)
+            elif stack.item and stack.below:  # a tail call only adds to what is closed
+                stack = self._on(stack.below, stack.closes + closes, stack.item, view)
+            else:
+                stack = self.bottom(stack.first, view, stack.closes + closes)
+        return stack
+
+    def _on(self, below: _Stack, closes: int, item: _Item, view: _View) -> _Stack:
+        if stack := self._stacks.get((closes, item, below)):
+            return stack
+        first = 0
+        for path in self.paths.at(item, view):
+            first |= path.classes or below.first
+        stack = _Stack(closes, item, below, first)
+        shape, costs = item.shape_and_costs()
+        stack.shape = self.cache.keep(self._shapes, (shape, below.shape), object())
+        stack.costs = below.costs + costs
+        return self.cache.keep(
+            self._stacks, (closes, item, below), stack, len(stack.costs)
+        )
+
+    def moved(
+        self, stack: _Stack, old: _Stack | None, new: _Stack, view: _View
+    ) -> _Stack:
+        """What `stack` holds above `old`, or else above its bottom, put on `new`."""
+        pushes = []
+        while stack is not old:
+            pushes.append(_Push(stack.closes, stack.item))
+            if not stack.below:
+                break
+            stack = stack.below
+        return self.pushed(new, reversed(pushes), view)
+
+
+def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
+    """A part that all share, and that lies under a rule which it holds itself."""
+    if not all(stack.is_recursive for stack in stacks):
+        return None
+    front = set(stacks)
+    for _ in range(_SEARCH_DEPTH):
+        top = max(front, key=lambda stack: stack.depth)
+        if len(front) == 1 and top.closes > _MAX_CLOSES:
+            return top
+        if not (top.is_recursive and top.item and top.below):
+            break
+        if len(front) == 1 and top.item.rule in top.below.rules:
+            return top.below
+        front = {s.below if s.below and s.depth == top.depth else s for s in front}
+    return None
+
+
+# --------------------------------------------------------------------------------------
+# Threads: all live derivations in order of preference, as an automaton for trees.
+
+_MAX_THREADS = 2000
+_FREE_THREADS = 256  # a step is charged for those beyond this
+_STEPS_PER_THREAD = 8
+_MAX_PLAIN_DEPTH = 100  # a step to a deeper stack that cannot be spilled is charged
+_UNSPILLED_STEPS = 100
+
+_MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
+_NO_STEP: list[Any] = []
+
+# A thread's history is all the marks that it has passed. Threads with the same history
+# share its number, so a step that passes no mark seldom has anything to record.
+#
+# An origin is the number of a history before a step, and the marks that the step adds to
+# it, last one first. It is a bare tuple for speed.
+_Origin = tuple[int, _Marks]
+# For each history after a step, its origins, the preferred one first. None if each history
+# keeps its number and gets no mark.
+_Origins = list[list[_Origin]] | None
+# For each class, the pair (next row, origins); then the `_Threads`. Where a step is slow
+# or not yet learned, the pair is this same row and an empty list.
+_TreeRow = list[Any]
+
+
+class _Threads:
+    """A state: a stack and a history for each derivation, the preferred one first."""
+
+    __slots__ = ("histories", "restored", "row", "slow_steps", "stacks", "view")
+
+    def __init__(
+        self,
+        stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
+        view: _View,
+        width: int,
+    ) -> None:
+        self.stacks, self.histories, self.view = stacks, histories, view
+        self.row: _TreeRow = []
+        self.row += [*[(self.row, _NO_STEP)] * width, self]
+        self.slow_steps: dict[int, _TreeStep] = {}
+        self.restored: dict[_Stack, _Threads] = {}
+
+    def unlink(self) -> None:
+        self.row[:-1] = [(self.row, _NO_STEP)] * (len(self.row) - 1)
+        self.slow_steps.clear()
+        self.restored.clear()
+
+
+class _TreeStep(NamedTuple):
+    after: _Threads | None  # None if the spilled stack has to be put back first
+    origins: _Origins = None
+    charge: int = 0
+    spilled: _Stack | None = None
+
+
+class _TreeAutomaton:
+    """Its tables are part of the automaton's cache."""
+
+    def __init__(self, automaton: _Automaton) -> None:
+        self.automaton, self.cache = automaton, automaton.cache
+        self.alphabet = automaton.grammar.alphabet
+        self.end_of_text = self.alphabet.size  # a class of its own
+        self.options = _Options(automaton.grammar, self.cache)
+        self.paths = _Paths(self.options)
+        self.stacks = _Stacks(self.paths)
+        self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
+        self._states: dict[object, Any] = self.cache.table(lambda each: each.unlink())
+
+    def start(self, rule: _Rule, view: _View) -> _Threads:
+        if threads := self._starts.get((rule, view)):
+            return threads
+        bottom = self.stacks.bottom(1 << self.end_of_text, view)
+        stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
+        threads = self._state((stack,), (0,), view)
+        return self.cache.keep(self._starts, (rule, view), threads)
+
+    def _state(
+        self, stacks: tuple[_Stack, ...], histories: tuple[int, ...], view: _View
+    ) -> _Threads:
+        key = stacks, histories
+        threads: _Threads = self._states.get(key) or self.cache.keep(
+            self._states,
+            key,
+            _Threads(stacks, histories, view, self.alphabet.size),
+            2 * len(stacks) + self.alphabet.size // 8,
+        )
+        return threads
+
+    def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
+        """The threads with their spilled part put back."""
+        if known := threads.restored.get(spilled):
+            return known
+        view = threads.view
+        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
+        whole = self._with_stacks(threads, tuple(stacks))
+        return self.cache.keep(threads.restored, spilled, whole)
+
+    def _with_stacks(self, threads: Any, stacks: tuple[_Stack, ...]) -> _Threads:
+        return self._state(stacks, threads.histories, threads.view)
+
+    def learn(self, threads: _Threads, cls: int) -> _TreeStep:
+        """Work out a step and store it: in the row, unless it is a slow one."""
+        if self.cache.size > self.cache.limit:
+            self.cache.clear()
+        arrivals, alike = self._arrivals(threads, cls)
+        if arrivals is None:
+            return self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+        if len(arrivals) > 1 and not threads.view.every_way:
+            # A thread can never be preferred if an earlier one can do all that it can.
+            admits = _Frontier().admits
+            arrivals = {
+                s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
+            }
+        histories, origins = _numbered_histories(threads, list(arrivals.values()))
+        stacks, charge, spilled = self._settled(tuple(arrivals), threads.view)
+        after = self._state(stacks, histories, threads.view)
+        step = _TreeStep(after, origins, charge, spilled)
+        if stacks and cls != self.end_of_text:
+            self._store(threads, step, alike | 1 << cls)
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    def _settled(
+        self, stacks: tuple[_Stack, ...], view: _View
+    ) -> tuple[tuple[_Stack, ...], int, _Stack | None]:
+        """The stacks without their spilled part, the steps to charge, and that part."""
+        if len(stacks) > _MAX_THREADS:
+            raise _NeedsSearch
+        charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
+        if spilled := _part_to_spill(stacks) if stacks else None:
+            bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
+            stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
+        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
+            charge += _UNSPILLED_STEPS
+        return stacks, charge, spilled
+
+    def _store(self, threads: _Threads, step: _TreeStep, classes: int) -> bool:
+        """Put a step in the row. False if it is a slow one, which a row cannot hold."""
+        if not step.after or step.charge or step.spilled:
+            return False
+        row, entry = threads.row, (step.after.row, step.origins)
+        for cls in self.automaton.members(classes):
+            row[cls] = entry
+        return True
+
+    @property
+    def _spilled_bit(self) -> int:
+        """In the `first` of a bottom, it tells a spilled stack from the real bottom."""
+        return 2 << self.end_of_text
+
+    def _arrivals(
+        self, threads: _Threads, cls: int
+    ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
+        """The stacks after a character, and the classes that lead to the same stacks.
+
+        Each stack comes with the threads that lead to it, and their marks. The stacks are
+        None if the spilled part has to be put back first.
+        """
+        view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
+        arrivals: dict[_Stack, list[_Origin]] = {}
+        seen: dict[tuple[_Stack, bool], list[_Marks]] = {}
+        for number, start in enumerate(threads.stacks):
+            if view.every_way:
+                seen.clear()
+            todo: list[tuple[_Stack, bool, _Marks]] = [(start, False, ())]
+            while todo:
+                stack, has_read, marks = todo.pop()
+                if not has_read and not stack.first & bit:
+                    alike &= ~stack.first
+                    continue
+                ways = seen.setdefault((stack, has_read), [])
+                if len(ways) == most or marks in ways:
+                    continue
+                ways.append(marks)
+                if has_read:
+                    arrivals.setdefault(stack, []).append((number, marks[::-1]))
+                    continue
+                if not stack.below and stack.first & self._spilled_bit:
+                    return None, 0
+                marks += (None,) * stack.closes
+                if not (stack.item and stack.below):
+                    todo.append((_MATCHED, True, marks))
+                    alike = 0
+                    continue
+                for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
+                    if not classes:
+                        todo.append((stack.below, False, marks + more))
+                    elif classes & bit:
+                        alike &= classes
+                        after = self.stacks.pushed(stack.below, pushes, view)
+                        todo.append((after, True, marks + more))
+                    else:
+                        alike &= ~classes
+        return arrivals, alike
+
+
+def _numbered_histories(
+    threads: _Threads, arrivals: list[list[_Origin]]
+) -> tuple[tuple[int, ...], _Origins]:
+    """The history of each thread after a step, and the origins of those histories.
+
+    `arrivals` has the old threads that lead to each new one, with their marks. When
+    rival trees are wanted, each thread has a history of its own.
+    """
+    if threads.view.every_way:
+        histories, origins = tuple(range(len(arrivals))), arrivals
+    else:
+        numbers: dict[_Origin, int] = {}
+        old = threads.histories
+        sources = [(old[thread], marks) for ((thread, marks),) in arrivals]
+        histories = tuple([numbers.setdefault(each, len(numbers)) for each in sources])
+        origins = [[source] for source in numbers]
+    is_quiet = all(ways == [(number, ())] for number, ways in enumerate(origins))
+    return histories, None if is_quiet else origins
+
+
+# --------------------------------------------------------------------------------------
+# The fast way to a tree: run forwards and leave a trail, then follow it backwards.
+
+# Two cells, an offset and `_Origins`, for each step that changed the histories. After the
+# last step there is one history, which has matched the whole text.
+_Trail = list[Any]
+_STEPS_PER_CELL = 4
+_SEARCH_STEPS = 150  # roughly what a character would cost in a search
+
+
+class _Run:
+    """One run of the threads over a text, which may come in pieces.
+
+    Its methods raise `_NeedsSearch` if the threads cannot find the tree.
+    """
+
+    __slots__ = (
+        "automaton",
+        "budget",
+        "charged",
+        "deep_steps",
+        "length",
+        "row",
+        "spilled",
+        "trail",
+    )
+
+    def __init__(
+        self, automaton: _TreeAutomaton, rule: _Rule, view: _View, budget: _Budget
+    ) -> None:
+        self.automaton, self.budget = automaton, budget
+        self.row = automaton.start(rule, view).row
+        self.length = 0  # of the text that it has taken
+        self.charged = 0  # for slow steps
+        self.deep_steps = 0  # steps that spilled a stack or were charged for
+        self.spilled: list[_Stack] = []
+        self.trail: _Trail = []
+
+    def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
+        """Take as much of `piece[start:]` as can be taken. Returns the offset reached."""
+        rest: Any = iter(classes)
+        rest.__setstate__(start)
+        shift, cells, end = self.length - start, len(self.trail), len(classes)
+        while left := self._follow_rows(rest, shift + end - 1):
+            if not self._take(classes[end - left], shift + end - left):
+                break
+        self._pay(end - left - start, cells)
+        return end - left
+
+    def finish(self) -> bool:
+        """End the text here. False if it cannot end here."""
+        return self._take(self.automaton.end_of_text, self.length)
+
+    def can_end(self) -> bool:
+        return self._expects(1 << self.automaton.end_of_text)
+
+    def may_continue(self) -> bool:
+        """False only if no character at all could come next."""
+        return self._expects(self.automaton.alphabet.everything)
+
+    def may_be_deeper(self, max_depth: int) -> bool:
+        """Whether a cursor has to check the depth. A character nests one level at most."""
+        most = 2 * _MAX_PLAIN_DEPTH * (self.deep_steps + 1)
+        return 0 < max_depth <= most and max_depth <= self.length
+
+    def _expects(self, classes: int) -> bool:
+        return any(stack.first & classes for stack in self.row[-1].stacks)
+
+    def _pay(self, characters: int, cells_before: int) -> None:
+        self.length += characters
+        self.budget.spend(
+            characters + _STEPS_PER_CELL * (len(self.trail) - cells_before)
+        )
+
+    def _follow_rows(self, rest: Any, last_offset: int) -> int:
+        """Take the classes of an iterator until a row lacks a step. Returns how many
+        were not taken.
+        """
+        row, trail, left = self.row, self.trail, rest.__length_hint__
+        for cls in rest:
+            row, origins = row[cls]
+            if origins is not None:
+                if not origins:
+                    self.row = row
+                    return int(left() + 1)
+                trail.append(last_offset - left())
+                trail.append(origins)
+        self.row = row
+        return 0
+
+    def _take(self, cls: int, offset: int) -> bool:
+        """Take a step that the row does not hold. False if the class cannot come."""
+        automaton = self.automaton
+        while True:
+            threads = self.row[-1]
+            step = threads.slow_steps.get(cls) or automaton.learn(threads, cls)
+            if step.after:
+                break
+            outer = self.spilled.pop()
+            self.row = automaton.restored(threads, outer).row
+        if not step.after.stacks:
+            return False
+        self._apply(step, offset)
+        return True
+
+    def _apply(self, step: _TreeStep, offset: int) -> None:
+        after, origins, charge, spilled = step
+        assert after
+        self.row = after.row
+        if origins:
+            self.trail += offset, origins
+        if spilled:
+            self.deep_steps += 1
+            self.spilled.append(spilled)
+        if charge:
+            self.deep_steps += 1
+            self.budget.spend(charge)
+            self.charged += charge
+            if self.charged > _SEARCH_STEPS * (offset + 1000):
+                raise _NeedsSearch
+
+    def table(self, root: _Label) -> _Table:
+        """The preferred tree, once the run has finished."""
+        budget = self.budget
+        most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
+        table: _Table = []  # built from its end
+        ends: list[tuple[int, int]] = []  # of each unfinished node, in text and table
+        history, size, cells = 0, 0, reversed(self.trail)
+        for origins in cells:
+            offset = next(cells)
+            history, marks = origins[history][0]
+            for label in marks:
+                if label is None:
+                    ends.append((offset, size))
+                else:
+                    end, last = ends.pop()
+                    size += _CELLS
+                    table += size - last, end, offset, label
+            if size > most:
+                raise budget.exhausted()
+        table += size + _CELLS, self.length, 0, root
+        table.reverse()
+        return table
+
+    def has_two_trees(self) -> bool:
+        """Whether histories that lead to a match passed different marks at some step."""
+        histories = {0}
+        for origins in self.trail[::-2]:
+            ways = [way for history in histories for way in origins[history]]
+            if any(marks != ways[0][1] for _, marks in ways):
+                return True
+            histories = {history for history, _ in ways}
+        return False
+
+
+# --------------------------------------------------------------------------------------
 # Finding the tree of a text: by threads where they can, and otherwise by a search.
 
 
 class _TreeFinder:
     threads_class = _TreeAutomaton
+    run_class: Callable[..., _Run] = _Run
     search_class = _Search
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.threads = automaton, self.threads_class(automaton)
 
-    def trail(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Trail:
-        """Raises `_NeedsSearch` if the text is rejected, or is beyond the threads."""
-        return _trail(self.threads, rule, text, view, budget)
+    def run(self, rule: _Rule, view: _View, budget: _Budget) -> _Run:
+        return self.run_class(self.threads, rule, view, budget)
 
-    def message_trail(
-        self,
-        rule: _Rule,
-        view: _View,
-        budget: _Budget,
-        text: str,
-        classes: Sequence[int],
-        start: int,
-    ) -> tuple[_Trail, int] | None:
-        """A short cut for a `Reader`: the trail and the end of the message at `start`."""
-        return None
+    def read(self, run: _Run, text: Any, max_depth: int = 0) -> bool:
+        """Take the rest of the text and finish. Stops early and returns False if the text
+        may nest deeper than `max_depth`.
+
+        Raises `_NeedsSearch` if the text is rejected, or the threads cannot find its tree.
+        """
+        classify = self.threads.alphabet.classify
+        while piece := text[run.length : run.length + _LONG_CHUNK]:
+            if run.read(piece, classify(piece)) < len(piece):
+                raise _NeedsSearch
+            if run.may_be_deeper(max_depth):
+                return False
+        if not run.finish():
+            raise _NeedsSearch
+        return True
 
     def searched(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Table:
         """The preferred tree of a text that is known to match."""
@@ -3126,8 +3259,9 @@ class _TreeFinder:
         self, rule: _Rule, text: Any, budget: _Budget, lenient: bool
     ) -> bool:
         with suppress(_NeedsSearch):
-            view = _View(lenient=lenient, every_way=True)
-            return _has_two_trees(self.trail(rule, text, view, budget))
+            run = self.run(rule, _View(lenient=lenient, every_way=True), budget)
+            self.read(run, text)
+            return run.has_two_trees()
         pair = self.two_derivations(rule, text, budget, lenient)
         if pair and rule.constrained:
             first, second = (
@@ -3207,21 +3341,22 @@ def _tree(
 ) -> tuple[Any, _Table]:
     """The text that the nodes take theirs from, and their table."""
     rule, label, view, wide_view, finder = request
-    budget = _Budget(max_steps)
-    # A character nests one level at most, so a short text needs no verdict beforehand.
-    is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
-    if is_judged:
-        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+    budget, is_judged = _Budget(max_steps), False
     try:
-        trail = finder.trail(rule, text, wide_view, budget)
+        run = finder.run(rule, wide_view, budget)
+        if not finder.read(run, text, max_depth):
+            is_judged = True
+            budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+            finder.read(run, text)
+        table = run.table(label)
     except _NeedsSearch:
-        trail = None
-    if trail is not None:
-        table = _table_from_trail(trail, label, len(text), budget)
-    else:
         if not is_judged:
             budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
         table = finder.searched(rule, text, wide_view, budget)
+    except Undecided:
+        if not is_judged:  # a rejection takes fewer steps than a tree
+            _steps_to_accept(rule, text, max_steps, max_depth)
+        raise
     return finder.finished(text, table, view)
 
 
@@ -4687,7 +4822,7 @@ class _Ignored:
         lasts = [*(chr(ord(char) - 1) for char in starts[1:]), "\U0010ffff"]
         for low, high in zip(starts, lasts, strict=True):
             if after := self.after(state, low):
-                spec = f"{re.escape(low)}-{re.escape(high)}"
+                spec = re.escape(low) + f"-{re.escape(high)}" * (low != high)
                 ranges[after] = ranges.get(after, "") + spec
         for after, spec in ranges.items():
             if after.ends or length == 1:
@@ -4727,7 +4862,10 @@ def _first_classes(state: _State) -> int:
 # --------------------------------------------------------------------------------------
 # Stretches: the parts of a text that a constraint watches while they are being read.
 #
-# Their offsets are into `text`, which is the piece of the input that is at hand.
+# Their offsets are into `text`, which is the piece of the input that is at hand. They are
+# compared as tuples, so no two kinds may have fields of the same types in the same order.
+
+_MAX_REMEMBERED = 1_000_000  # characters
 
 
 class _Stretch(Protocol):
@@ -4758,10 +4896,16 @@ class _RememberedStretch(NamedTuple):
         return self.earlier + text[self.start : offset]
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return stop
+        return min(self.start + _MAX_REMEMBERED - len(self.earlier), stop)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
-        return (self,)
+        if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
+            return (self,)
+        raise Undecided(
+            f"a constraint refers to a {self.name} of more than {_MAX_REMEMBERED:,}"
+            " characters",
+            reason="limit",
+        )
 
     def moved(self, text: str, offset: int, to: int) -> _Stretch:
         return _RememberedStretch(self.name, to, self.value(text, offset))
@@ -4818,8 +4962,8 @@ class _DelimitedStretch(NamedTuple):
     """`<A up to B>`, in which no delimiter may begin."""
 
     delimiter: _Literal
+    begun: tuple[int, ...]  # how far each possible delimiter has got
     has_gaps: bool  # whether it lies in an `ignoring`, so that `text` may mislead
-    begun: tuple[int, ...] = ()  # how far each possible delimiter has got
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         return (
@@ -4909,9 +5053,8 @@ class _IgnoringStretch(NamedTuple):
 
     def read_in_gap(self, char: str) -> list[_IgnoringStretch]:
         """What it can become if the character goes on with a gap, or begins one."""
-        ways: list[tuple[_State, _State | None]] = (
-            []
-        )  # a state to go on, one to give up
+        # Each way has a state of B that goes on, and one that must now fail to match.
+        ways: list[tuple[_State, _State | None]] = []
         if self.gap:
             ways.append((self.gap, None))
         if not self.gap or self.gap.ends:
@@ -4976,6 +5119,20 @@ class _Context(NamedTuple):
                 return value
         return None
 
+    def is_ignoring(self) -> bool:
+        return _IgnoringStretch in map(type, self.stretches)
+
+    def is_only_ignoring(self) -> bool:
+        """If so it holds no offset, and all characters of a class are alike to it."""
+        return all(type(each) is _IgnoringStretch for each in self.stretches)
+
+    def is_full(self) -> bool:
+        """Whether a count or a `same` has no room for a character at offset 0."""
+        return any(
+            type(each) in (_CountedStretch, _SameStretch) and each.left(0) is not None
+            for each in self.stretches
+        )
+
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
         """Derivations that differ only in a value become one when it is forgotten."""
         values, stretches = self
@@ -5008,14 +5165,12 @@ class _Context(NamedTuple):
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""
-        if not self.stretches:
-            return self
         after: _Stretches = ()
         for stretch in self.stretches:
             if (onward := stretch.read(text, offset)) is None:
                 return None
             after += onward
-        return _Context(self.values, after)
+        return self if after == self.stretches else _Context(self.values, after)
 
     def read_in_gap(self, text: str, offset: int) -> list[_Context]:
         """The contexts after a character that is ignored, so the automaton stands still.
@@ -5041,10 +5196,13 @@ class _Context(NamedTuple):
         return _Context(self.values, moved)
 
 
+_NO_CONTEXT = _Context()
+
+
 def _too_many_contexts() -> Undecided:
     message = (
-        f"more than {_MAX_CONTEXTS:,} derivations disagree about a count or a text"
-        " that a constraint refers to"
+        f"at one place, more than {_MAX_CONTEXTS:,} derivations differ in their"
+        " constraints"
     )
     return Undecided(message, reason="limit")
 
@@ -5079,7 +5237,7 @@ class _Piece(NamedTuple):
 
 _EVENTS: dict[int, _Event] = {}
 _EVENT_NUMBERS: dict[_Event, int] = {}
-_NEW_EVENT_NUMBERS = count()
+_NEW_EVENT_NUMBERS = itertools.count()
 
 
 def _first_event(alphabet: _Alphabet) -> int:
@@ -5195,8 +5353,7 @@ def _begin_delimited(
         )
     if not delimiter.text:
         return context.entered(_CountedStretch(offset))
-    has_gaps = any(type(each) is _IgnoringStretch for each in context.stretches)
-    return context.entered(_DelimitedStretch(delimiter, has_gaps))
+    return context.entered(_DelimitedStretch(delimiter, (), context.is_ignoring()))
 
 
 def _begin_ignoring(
@@ -5294,7 +5451,6 @@ class _ConstrainedAutomaton(_Automaton):
 # --------------------------------------------------------------------------------------
 # A cursor for a rule with constraints: it keeps one state for each context.
 
-_LONG_CHUNK = 16 * _CHUNK
 _SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
 _FREE_CONTEXTS = 16  # a step is charged for those beyond this
 _STEPS_PER_CONTEXT = 100
@@ -5360,7 +5516,7 @@ class _ConstrainedCursor(_Cursor):
             ends = [s.end for s in context.stretches if type(s) is _CountedStretch]
             if ends and all(ends):
                 missing.add(ends[0])
-        least = min(missing, default=0)
+        least = min(missing, default=0) if classes or chars else 0
         return _Expected(classes, chars, -1 if least > _HUGE_COUNT // 2 else least)
 
     def _allowed_by(self, context: _Context, classes: int) -> _Expected:
@@ -5635,24 +5791,29 @@ class _Fork(NamedTuple):
 
     ways: list[_Way]
     questions: list[tuple[int, _Events]]  # each slot and events that a way depends on
-    # By the answers. These are the new slot for each question, or -1 if its events are
-    # not allowed; and then, for each old slot, the new slots if the character is ignored.
-    steps: dict[tuple[object, ...], _TreeStep]
+    # The step for each tuple of answers. An answer is the new slot for a question, or -1
+    # if the context refuses its events. Under `ignoring`, one more answer for each old
+    # slot lists its new slots if the character is ignored.
+    steps: dict[tuple[Any, ...], _TreeStep]
+    # The step and the new contexts, for contexts that hold nothing but an `ignoring`.
+    gap_steps: dict[object, tuple[_TreeStep, Any]]
 
 
 class _SlottedThreads(_Threads):
-    __slots__ = ("forks", "slots")
+    __slots__ = ("forks", "loops", "slots")
 
     def __init__(
         self,
         stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
         slots: tuple[int, ...],
         view: _View,
         width: int,
     ) -> None:
-        super().__init__(stacks, view, width)
+        super().__init__(stacks, histories, view, width)
         self.slots = slots
-        self.forks: dict[int, _Fork | None] = {}  # None: put back what was spilled
+        self.forks: dict[int, _Fork] = {}
+        self.loops = b""  # the classes that are known to change nothing
 
     def unlink(self) -> None:
         super().unlink()
@@ -5664,35 +5825,43 @@ class _SlottedAutomaton(_TreeAutomaton):
         super().__init__(automaton)
         self.first_event = _first_event(self.alphabet)
         self.can_ignore = False  # whether the grammar has an `ignoring`
-        self.any_character = self._spilled_bit.bit_length() - 1  # a class for a probe
-        self._slotted: dict[object, _SlottedThreads] = self.cache.table(
-            _SlottedThreads.unlink
-        )
+        self.any_character = self.end_of_text + 1  # a class that stands for all others
 
     def _state(
-        self, stacks: tuple[_Stack, ...], view: _View, slots: tuple[int, ...] = (0,)
-    ) -> _SlottedThreads:
-        if threads := self._slotted.get((stacks, slots)):
-            return threads
-        threads = _SlottedThreads(stacks, slots, view, self.end_of_text + 1)
-        parts = len(stacks) + len(threads.row) // 8
-        return self.cache.keep(self._slotted, (stacks, slots), threads, parts)
+        self,
+        stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
+        view: _View,
+        slots: tuple[int, ...] = (0,),
+    ) -> _Threads:
+        key = stacks, histories, slots
+        threads: _Threads = self._states.get(key) or self.cache.keep(
+            self._states,
+            key,
+            _SlottedThreads(stacks, histories, slots, view, self.alphabet.size),
+            3 * len(stacks) + self.alphabet.size // 8,
+        )
+        return threads
 
-    def put_back(self, threads: _SlottedThreads, spilled: _Stack) -> _SlottedThreads:
-        view = threads.view
-        stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
-        return self._state(tuple(stacks), view, threads.slots)
+    def _with_stacks(self, threads: Any, stacks: tuple[_Stack, ...]) -> _Threads:
+        return self._state(stacks, threads.histories, threads.view, threads.slots)
 
     def fork(self, threads: _SlottedThreads, cls: int) -> _Fork | None:
-        """Work out and store a fork, and the row's step too if no event can matter."""
+        """Work out and store a fork, and the row's step too if no event can matter.
+
+        Returns None if the spilled part has to be put back first.
+        """
+        if threads.slow_steps.get(cls):
+            return None
         if self.cache.size > self.cache.limit:
             self.cache.clear()
         mask = self.alphabet.everything if cls == self.any_character else 1 << cls
         ways, alike = self._ways(threads, mask)
         if ways is None:
-            return self.cache.keep(threads.forks, cls, None)
+            self.cache.keep(threads.slow_steps, cls, _TreeStep(None))
+            return None
         questions = [(threads.slots[way.thread], way.events) for way in ways]
-        fork = _Fork(ways, list(dict.fromkeys(questions)), {})
+        fork = _Fork(ways, list(dict.fromkeys(questions)), {}, {})
         is_plain = all(_is_foreseen(way.events) for way in ways if way.events)
         if is_plain and cls < self.end_of_text:
             self._learn_plain(threads, [way for way in ways if not way.events], alike)
@@ -5703,7 +5872,11 @@ class _SlottedAutomaton(_TreeAutomaton):
     ) -> None:
         if ways:
             step = self._step(threads, [(w, threads.slots[w.thread]) for w in ways])
-            self._store(threads, step, self.automaton.members(alike))
+            is_loop = step.after is threads and not step.origins
+            if self._store(threads, step, alike) and is_loop:
+                threads.loops += bytes(
+                    c for c in self.automaton.members(alike) if c < 256
+                )
 
     def _ways(
         self, threads: _SlottedThreads, mask: int
@@ -5766,7 +5939,7 @@ class _SlottedAutomaton(_TreeAutomaton):
         return alike
 
     def answered(
-        self, threads: _SlottedThreads, fork: _Fork, answers: tuple[object, ...]
+        self, threads: _SlottedThreads, fork: _Fork, answers: tuple[Any, ...]
     ) -> _TreeStep:
         """Work out and store the step that a fork takes, given the contexts' answers."""
         new_slots = dict(zip(fork.questions, answers, strict=False))
@@ -5774,10 +5947,10 @@ class _SlottedAutomaton(_TreeAutomaton):
         ways: list[tuple[_Way, int]] = []
         for number, slot in enumerate(threads.slots if in_gaps else ()):
             standing = _Way(number, (), (), threads.stacks[number])
-            ways += [(standing, new) for new in in_gaps[slot]]  # type: ignore[attr-defined]
+            ways += [(standing, new) for new in in_gaps[slot]]
         for way in fork.ways:
             new = new_slots[threads.slots[way.thread], way.events]
-            if isinstance(new, int) and new >= 0:
+            if new >= 0:
                 ways.append((way, new))
         ways.sort(key=lambda pair: pair[0].thread)
         step = self._step(threads, ways)
@@ -5791,11 +5964,12 @@ class _SlottedAutomaton(_TreeAutomaton):
         arrivals: dict[tuple[_Stack, int], list[_Origin]] = {}
         for (number, _, marks, stack), slot in ways:
             if view.every_way or admits((stack.shape, slot), stack.costs):
-                origin = _Origin(number, marks[::-1])
-                arrivals.setdefault((stack, slot), []).append(origin)
+                arrivals.setdefault((stack, slot), []).append((number, marks[::-1]))
+        histories, origins = _numbered_histories(threads, list(arrivals.values()))
         stacks, slots = zip(*arrivals, strict=True)
-        stacks, step = self._settled(stacks, list(arrivals.values()), view)
-        return step._replace(after=self._state(stacks, view, slots))
+        stacks, charge, spilled = self._settled(stacks, view)
+        after = self._state(stacks, histories, view, slots)
+        return _TreeStep(after, origins, charge, spilled)
 
 
 def _is_foreseen(events: _Events) -> bool:
@@ -5807,122 +5981,142 @@ def _is_foreseen(events: _Events) -> bool:
 
 
 # --------------------------------------------------------------------------------------
-# One run of threads with contexts over a text, which leaves a trail.
+# A run of the threads for a rule with constraints, which keeps their contexts.
+
+_Contexts = tuple[_Context, ...]  # by slot
 
 
-class _ConstrainedRun(_SlowSteps):
-    """The offsets in its trail count from `start`; all others are offsets in `text`."""
+class _ConstrainedRun(_Run):
+    """Between calls, the offsets in its contexts count from the next character."""
 
-    __slots__ = ("classes", "contexts", "row", "start", "text", "trail")
+    __slots__ = ("contexts",)
     automaton: _SlottedAutomaton
 
     def __init__(
-        self,
-        automaton: _SlottedAutomaton,
-        rule: _Rule,
-        view: _View,
-        budget: _Budget,
-        text: str,
-        classes: Sequence[int],
-        start: int = 0,
+        self, automaton: _SlottedAutomaton, rule: _Rule, view: _View, budget: _Budget
     ) -> None:
-        super().__init__(automaton, budget)
-        self.text, self.classes, self.start = text, classes, start
-        self.row: _TreeRow = automaton.start(rule, view).row
-        self.contexts = [_Context()]  # by slot
-        self.trail: _Trail = []
+        _Run.__init__(self, automaton, rule, view, budget)
+        self.contexts: _Contexts = (_NO_CONTEXT,)
 
-    def advance(self) -> int:
-        """Take as much as can be taken. Returns the offset that is reached."""
-        text, classes, trail = self.text, self.classes, self.trail
-        offset, end = self.start, len(text)
+    def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
+        """`start` must be 0, except in the first piece."""
+        text, offset, end = _as_str(piece), start, len(classes)
+        shift, cells = self.length - start, len(self.trail)
         while offset < end:
-            stop, before, records = min(offset + _CHUNK, end), offset, len(trail)
+            stop = end
             for context in self.contexts:
-                if context.stretches:
-                    stop = context.horizon(text, offset, stop)
+                for stretch in context.stretches:
+                    stop = stretch.horizon(text, offset, stop)
             if stop > offset:
-                self.row, offset = _follow_rows(
-                    self.row, classes[offset:stop], offset - self.start, trail
-                )
-                offset += self.start
-            is_stuck = offset < end and not self._take(classes[offset], offset)
-            self.budget.spend(
-                offset - before + _STEPS_PER_RECORD * (len(trail) - records)
-            )
-            if is_stuck or offset == end:
+                offset = self._glide(classes, offset, stop, shift)
+                if offset == end:
+                    break
+            step = self._step(classes[offset], text, offset)
+            if not step:
                 break
+            self._apply(step, offset + shift)
             offset += 1
+        self.contexts = tuple([each.moved(text, offset, 0) for each in self.contexts])
+        self._pay(offset - start, cells)
         return offset
 
-    def finish(self, offset: int) -> bool:
-        """End the text at `offset`, if it can end there."""
-        return self._take(self.automaton.end_of_text, offset)
+    def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
+        """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
+        while True:
+            end = offset + _CHUNK if offset + _CHUNK < stop else stop
+            part, loops = classes[offset:end], self.row[-1].loops
+            if type(part) is bytes and part[0] in loops and part[-1] in loops:
+                part = part if part.translate(None, loops) else b""  # as in `*OCTET`
+            offset = end - self._follow_rows(iter(part), shift + end - 1)
+            if offset < end or end == stop:
+                return offset
 
-    def can_continue(self, offset: int) -> bool:
-        """False only if no character at all could come at `offset`."""
-        if any(_IgnoringStretch in map(type, c.stretches) for c in self.contexts):
+    def finish(self) -> bool:
+        step = self._last_step()
+        if step:
+            self._apply(step, self.length)
+        return step is not None
+
+    def can_end(self) -> bool:
+        return self._last_step() is not None
+
+    def may_continue(self) -> bool:
+        if any(context.is_ignoring() for context in self.contexts):
             return True
-        full = _CountedStretch(offset)
         for slot, events in self._fork(self.automaton.any_character).questions:
-            context = self._after(self.contexts[slot], events, offset)
-            if context and full not in context.stretches:
+            context = _after_events(self.contexts[slot], events, "", 0)
+            if context and not context.is_full():
                 return True
         return False
 
     def _fork(self, cls: int) -> _Fork:
         while True:
             threads: _SlottedThreads = self.row[-1]
-            if cls in threads.forks:
-                fork = threads.forks.get(cls)
-            else:
-                fork = self.automaton.fork(threads, cls)
-            if fork:
+            if fork := threads.forks.get(cls) or self.automaton.fork(threads, cls):
                 return fork
-            if self.spilled:
-                self.row = self.automaton.put_back(threads, self.spilled.pop()).row
+            self.row = self.automaton.restored(threads, self.spilled.pop()).row
 
-    def _after(self, context: Any, events: Any, offset: int) -> _Context | None:
-        for change, arguments, _, _ in events:
-            if not (context := change(context, self.text, offset, *arguments)):
-                return None
-        return context  # type: ignore[no-any-return]
-
-    def _take(self, cls: int, offset: int) -> bool:
-        """Take one character with care, or the end of the text. False if it cannot come."""
-        fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        text, contexts, is_end = (
-            self.text,
-            self.contexts,
-            cls == self.automaton.end_of_text,
-        )
-        slots: dict[_Context, int] = {}
-        answers: list[object] = []
+    def _last_step(self) -> _TreeStep | None:
+        fork = self._fork(self.automaton.end_of_text)
+        answers = []
         for slot, events in fork.questions:
-            after = self._after(contexts[slot], events, offset)
-            if after and is_end:
-                after = None if after.stretches else _Context()
-            elif after and after.stretches:
+            after = _after_events(self.contexts[slot], events, "", 0)
+            answers.append(0 if after and not after.stretches else -1)
+        return self._answered(fork, tuple(answers)) if 0 in answers else None
+
+    def _step(self, cls: int, text: str, offset: int) -> _TreeStep | None:
+        """Ask the contexts about one character, and move them past it. None if it cannot
+        come.
+        """
+        fork = self.row[-1].forks.get(cls) or self._fork(cls)
+        contexts, can_ignore = self.contexts, self.automaton.can_ignore
+        if can_ignore and (known := fork.gap_steps.get(contexts)):
+            step, self.contexts = known
+            return step
+        slots: dict[_Context, int] = {}
+        answers: list[int | tuple[int, ...]] = []
+        for slot, events in fork.questions:
+            after = _after_events(contexts[slot], events, text, offset)
+            if after and after.stretches:
                 after = after.read(text, offset)
             answers.append(slots.setdefault(after, len(slots)) if after else -1)
-        threads = self.row[-1]
-        if self.automaton.can_ignore and not is_end:
+        if can_ignore:
+            live = self.row[-1].slots
             for slot, context in enumerate(contexts):
-                gaps = (
-                    context.read_in_gap(text, offset) if slot in threads.slots else ()
-                )
+                gaps = context.read_in_gap(text, offset) if slot in live else ()
                 answers.append(tuple([slots.setdefault(c, len(slots)) for c in gaps]))
         if not slots:
-            return False
+            return None
         if len(slots) > _MAX_CONTEXTS:
             raise _too_many_contexts()
-        key = tuple(answers)
-        step = fork.steps.get(key) or self.automaton.answered(threads, fork, key)
-        self.row, origins = self.taken(step, offset - self.start)
-        self.contexts = list(slots)
-        if origins:
-            self.trail.append((offset - self.start, origins))
-        return True
+        step, self.contexts = self._answered(fork, tuple(answers)), tuple(slots)
+        if can_ignore and _depends_on_class_alone(fork, contexts):
+            known = step, self.contexts
+            self.automaton.cache.keep(fork.gap_steps, contexts, known, len(slots))
+        return step
+
+    def _answered(
+        self, fork: _Fork, answers: tuple[int | tuple[int, ...], ...]
+    ) -> _TreeStep:
+        return fork.steps.get(answers) or self.automaton.answered(
+            self.row[-1], fork, answers
+        )
+
+
+def _after_events(
+    context: _Context, events: _Events, text: str, offset: int
+) -> _Context | None:
+    for event in events:
+        after = event.change(context, text, offset, *event.arguments)
+        if after is None:
+            return None
+        context = after
+    return context
+
+
+def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:
+    has_events = any(events for _, events in fork.questions)
+    return not has_events and all(each.is_only_ignoring() for each in contexts)
 
 
 # --------------------------------------------------------------------------------------
@@ -6027,6 +6221,7 @@ def _without_nodes(table: _Table, labels: Collection[_Label]) -> _Table:
 class _ConstrainedTreeFinder(_TreeFinder):
     threads: _SlottedAutomaton
     threads_class = _SlottedAutomaton
+    run_class = _ConstrainedRun
     search_class = _ConstrainedSearch
 
     def __init__(self, automaton: _Automaton) -> None:
@@ -6040,28 +6235,6 @@ class _ConstrainedTreeFinder(_TreeFinder):
                         self.ignoring[options.label(rule)] = event.arguments[0]
                         self.ignoring_rules.add(rule)
         self.threads.can_ignore = bool(self.ignoring)
-
-    def trail(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Trail:
-        classes = self.threads.alphabet.classify(text)
-        run = _ConstrainedRun(self.threads, rule, view, budget, _as_str(text), classes)
-        if run.advance() < len(text) or not run.finish(len(text)):
-            raise _NeedsSearch
-        return run.trail
-
-    def message_trail(
-        self,
-        rule: _Rule,
-        view: _View,
-        budget: _Budget,
-        text: str,
-        classes: Sequence[int],
-        start: int,
-    ) -> tuple[_Trail, int] | None:
-        run = _ConstrainedRun(self.threads, rule, view, budget, text, classes, start)
-        end = run.advance()
-        if end == len(text) and run.can_continue(end) or not run.finish(end):
-            return None
-        return run.trail, end
 
     def widened(self, view: _View) -> _View:
         """An `ignoring` rule needs its nodes at first, as they tell where gaps can be."""
