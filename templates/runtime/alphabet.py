@@ -66,8 +66,11 @@ class _Alphabet:
         """The classes of characters that are given as "a" or as "a-z"."""
         classes = 0
         for spec in specs:
-            for cls in self._classes_between(spec[0], spec[-1]):
-                classes |= 1 << cls
+            if len(spec) == 1:
+                classes |= 1 << self.class_of(spec)
+            else:
+                for cls in self._classes_between(spec[0], spec[-1]):
+                    classes |= 1 << cls
         return classes
 
     def classify(self, text: _Text) -> Sequence[int]:

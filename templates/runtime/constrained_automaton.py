@@ -72,6 +72,7 @@ class _ConstrainedAutomaton(_Automaton):
         super().__init__(grammar)
         self.constrained_cursor, self.constrained_trees = cursor, trees
         self._steps: dict[tuple[_State, int], _State | _SlowStep] = self.cache.table()
+        self.gap_steps: dict[object, dict[Any, _State]] = self.cache.table()
         self._parts: dict[object, _SpilledPart] = self.cache.table()
         self._events: dict[_State, list[tuple[int, Any]]] = self.cache.table()
 

@@ -9,7 +9,7 @@ from .alphabet import _CHUNK, _LONG_CHUNK, _as_str, _Text
 from .constrained_automaton import _ConstrainedAutomaton, _SpilledPart
 from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
 from .cursor import _Cursor, _Expected
-from .errors import Undecided, _too_deep
+from .errors import _MAX_DEPTH, Undecided, _too_deep
 from .events import _HUGE_COUNT
 from .frames import _Allowed
 from .items import _Unknown
@@ -53,10 +53,11 @@ class _ConstrainedCursor(_Cursor):
 
     def check_steps(self) -> None:
         super().check_steps()
-        may_matter = self.rule.lacks and (
+        # `can_end` comes first, as it may be what finds a rule to be lacking.
+        is_in_doubt = self.rule.lacks and (
             self.is_dead or not self.can_end() or self.ends
         )
-        if may_matter and self.lacking:
+        if is_in_doubt and self.lacking:
             raise Undecided(
                 f"the answer depends on the {self.lacking} that comes before the"
                 f" {self.rule.name}; match a rule that holds them both"
@@ -132,7 +133,8 @@ class _ConstrainedCursor(_Cursor):
         branches, offset = self.branches, 0
         while offset < len(text):
             branches, reached = self._glide(branches, text, classes, offset)
-            if reached == offset:
+            if reached == offset or reached < len(text) and self.ends is None:
+                offset = reached
                 if not (after := self._take(branches, text, offset, classes[offset])):
                     self.is_dead = True
                     break
@@ -194,6 +196,35 @@ class _ConstrainedCursor(_Cursor):
         return row, offset
 
     def _take(self, branches: _Branches, text: str, offset: int, cls: int) -> _Branches:
+        """Take one character. Within a plain `ignoring`, such a step is cached."""
+        automaton = self.automaton
+        if (
+            self.is_lenient
+            or self.room < _MAX_DEPTH
+            or not self._has_gaps_alone(branches)
+        ):
+            return self._branches_after(branches, text, offset, cls)
+        key, spent = (cls, *branches.items()), self.budget.spent
+        if (after := automaton.gap_steps.get(key)) is None:
+            after = self._branches_after(branches, text, offset, cls)
+            if self.budget.spent == spent:
+                automaton.cache.keep(automaton.gap_steps, key, after, 4 * len(key))
+        return after
+
+    def _has_gaps_alone(self, branches: _Branches) -> bool:
+        """Whether the next step depends on nothing but the class of its character."""
+        for (context, spilled), state in branches.items():
+            if (
+                spilled
+                or not context.is_only_ignoring()
+                or self.automaton.events(state)
+            ):
+                return False
+        return True
+
+    def _branches_after(
+        self, branches: _Branches, text: str, offset: int, cls: int
+    ) -> _Branches:
         """Take one character in each way that the contexts allow."""
         after: _Branches = {}
         for (context, spilled), state in branches.items():

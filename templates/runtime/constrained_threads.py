@@ -125,9 +125,8 @@ class _SlottedAutomaton(_TreeAutomaton):
             step = self._step(threads, [(w, threads.slots[w.thread]) for w in ways])
             is_loop = step.after is threads and not step.origins
             if self._store(threads, step, alike) and is_loop:
-                threads.loops += bytes(
-                    c for c in self.automaton.members(alike) if c < 256
-                )
+                members = self.automaton.members(alike)
+                threads.loops += bytes([cls for cls in members if cls < 256])
 
     def _ways(
         self, threads: _SlottedThreads, mask: int

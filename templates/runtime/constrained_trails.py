@@ -10,7 +10,7 @@ from .contexts import _MAX_CONTEXTS, _NO_CONTEXT, _Context, _too_many_contexts
 from .errors import _Budget
 from .paths import _View
 from .rules import _Rule
-from .threads import _TreeStep
+from .threads import _NO_STEP, _TreeStep
 from .trails import _Run
 
 _Contexts = tuple[_Context, ...]  # by slot
@@ -41,6 +41,10 @@ class _ConstrainedRun(_Run):
                 offset = self._glide(classes, offset, stop, shift)
                 if offset == end:
                     break
+                if offset < stop and classes[offset] not in self.row[-1].forks:
+                    self._fork(classes[offset])  # which may put the step in the row
+                    if self.row[classes[offset]][1] is not _NO_STEP:
+                        continue
             step = self._step(classes[offset], text, offset)
             if not step:
                 break
@@ -103,6 +107,13 @@ class _ConstrainedRun(_Run):
         if can_ignore and (known := fork.gap_steps.get(contexts)):
             step, self.contexts = known
             return step
+        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
+            ((slot, events),) = fork.questions
+            after = _after_events(contexts[slot], events, text, offset)
+            if not after or not (after := after.read(text, offset)):
+                return None
+            self.contexts = (after,)
+            return self._answered(fork, (0,))
         slots: dict[_Context, int] = {}
         answers: list[int | tuple[int, ...]] = []
         for slot, events in fork.questions:

@@ -18,9 +18,11 @@ from .stretches import (
 _MAX_STRETCHES = 200  # that are open inside one another
 _MAX_CONTEXTS = 1000  # at one offset
 
+_Values = tuple[tuple[str, str], ...]  # each N's name and latest text, sorted by name
+
 
 class _Context(NamedTuple):
-    values: tuple[tuple[str, str], ...] = ()  # the latest text of each N, by its name
+    values: _Values = ()
     stretches: _Stretches = ()  # those that are open, outermost first
 
     def value(self, name: str) -> str | None:
@@ -61,8 +63,10 @@ class _Context(NamedTuple):
             at -= 1
         stretch, ahead = stretches[at], stretches[at + 1 :]
         if type(stretch) is _RememberedStretch:
-            latest = {**dict(values), stretch.name: stretch.value(text, offset)}
-            return _Context(tuple(sorted(latest.items())), stretches[:at] + ahead)
+            latest: _Values = ((stretch.name, stretch.value(text, offset)),)
+            if values:
+                latest = tuple(sorted(dict(values + latest).items()))
+            return _Context(latest, stretches[:at] + ahead)
         # A delimiter has to come within the stretch that holds its `up to`.
         remains = None if ahead else stretch.left(offset)
         return None if remains is None else _Context(values, stretches[:at] + remains)

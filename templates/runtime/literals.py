@@ -29,11 +29,11 @@ class _Literal(NamedTuple):
     text: str
     variant: str
 
-    def agrees(self, done: int, text: str, offset: int) -> int:
-        """How many characters from `offset` on are those that follow the first `done`."""
-        if text.startswith(self.text[done:], offset):
-            return len(self.text) - done
-        most = min(len(self.text) - done, len(text) - offset)
+    def agrees(self, done: int, text: str, offset: int, most: int) -> int:
+        """How many characters from `offset` on, up to `most`, follow the first `done`."""
+        most = min(most, len(self.text) - done, len(text) - offset)
+        if text.startswith(self.text[done : done + most], offset):
+            return most
         for count in range(most):
             if text[offset + count] not in self.spellings(done + count):
                 return count

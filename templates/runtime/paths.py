@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .items import _Item, _Move
+from .items import _InText, _Item, _Move
 from .nodes import _Label
 from .options import _Options
 from .rules import _END, _Rule
@@ -56,6 +56,10 @@ class _Paths:
         """In order of preference. That of a left-recursive rule is not known in advance."""
         if (paths := self._paths.get((start, view))) is not None:
             return paths
+        if isinstance(start.place, _InText):  # the commonest kind has just one way on
+            (move,) = self.options.items.moves(start)
+            paths = [_Path(move.classes, (), self._pushes(0, move))]
+            return self.cache.keep(self._paths, (start, view), paths, 4)
         known: dict[_Item, list[_Path]] = {}
         working = {start: self._needs(start, view, known)}
         while working:

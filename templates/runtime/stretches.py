@@ -15,6 +15,10 @@ from .literals import _first_classes, _Ignored, _Literal
 from .states import _State
 
 _MAX_REMEMBERED = 1_000_000  # characters
+_LOOKAHEAD = 100  # characters of a fixed text that are compared at one time
+_MAX_BEGUN = (
+    100  # overlapping beginnings of a delimiter, each a cost for every character
+)
 
 
 class _Stretch(Protocol):
@@ -88,9 +92,8 @@ class _SameStretch(NamedTuple):
     start: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(
-            offset + self.literal.agrees(offset - self.start, text, offset), stop
-        )
+        most = min(stop - offset, _LOOKAHEAD)
+        return offset + self.literal.agrees(offset - self.start, text, offset, most)
 
     def wanted(self, offset: int) -> str:
         """The characters that may come at `offset`."""
@@ -122,7 +125,7 @@ class _DelimitedStretch(NamedTuple):
     def read(self, text: str, offset: int) -> _Stretches | None:
         delimiter, begun = self.delimiter, (*self.begun, 0)
         if not self.has_gaps:
-            agreeing = delimiter.agrees(0, text, offset)
+            agreeing = delimiter.agrees(0, text, offset, len(delimiter.text))
             if agreeing == len(delimiter.text):
                 return None
         still = _still_begun(delimiter, begun, text[offset])
@@ -145,8 +148,9 @@ class _DelimiterAhead(NamedTuple):
     def horizon(self, text: str, offset: int, stop: int) -> int:
         if self.begun:
             return offset
-        agreeing = self.literal.agrees(offset - self.start, text, offset)
-        return min(offset + agreeing, self.start + len(self.literal.text) - 1, stop)
+        done = offset - self.start
+        most = min(stop - offset, _LOOKAHEAD, len(self.literal.text) - 1 - done)
+        return offset + self.literal.agrees(done, text, offset, most)
 
     def wanted(self, offset: int) -> str:
         return self.literal.spellings(offset - self.start)
@@ -170,6 +174,9 @@ def _still_begun(
 ) -> tuple[int, ...] | None:
     """How far the possible delimiters have got after `char`. None if one is complete."""
     still = tuple(done + 1 for done in begun if char in delimiter.spellings(done))
+    if len(still) > _MAX_BEGUN:
+        message = f"a delimiter overlaps itself more than {_MAX_BEGUN} times"
+        raise Undecided(message, reason="limit")
     return None if len(delimiter.text) in still else still
 
 

@@ -103,6 +103,13 @@ def test_a_count_decides_the_tree():
     assert module.end_positions("parts", text) == {0, 8, 11}
 
 
+def test_a_delimiter_that_overlaps_itself_has_a_limit():
+    module = load('s = n ":" <*ALPHA up to same n> <same n>\nn = 1*ALPHA')
+    assert module.match_s("aaab:aaaaaaab")
+    with pytest.raises(module.Undecided, match="overlaps itself"):
+        module.match_s("a" * 1000 + "b:" + "a" * 100_000)
+
+
 def test_same_and_up_to():
     module = load(TAGS)
     assert module.captures("element", "<b>1</i></B>", ["body"]) == {"body": "1</i>"}

@@ -69,7 +69,7 @@ def test_verdicts_and_trees(seed):
         if number % 3 == 0:
             refuse_threads(module)
         if number % 4 == 0:
-            module._AUTOMATON.window, module._AUTOMATON.cache.limit = 3, 30_000
+            module._AUTOMATON.window, module._AUTOMATON.cache.limit = 3, 300_000
         naive = Reference(grammar)
         for text in texts(module, rng, 12):
             where = reference.to_abnf(grammar), text
