@@ -4,6 +4,7 @@ A mutation shows only in a text that the subject would otherwise take, so each n
 starts from one that it took.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, cycle, islice, pairwise, zip_longest
 from random import Random
@@ -16,6 +17,7 @@ from abnfc.testgen.mutations import Mutation, MutationSite, mutations
 
 _PADDED = 3  # texts that are always sent with white space around them
 _MAX_PARSED = 20_000  # characters, in which parts and rare forms are looked for
+_WORD = re.compile("[0-9]+|[A-Za-z]+")
 
 _Trees = Mapping[str, list[InputPiece]]  # by text
 
@@ -92,12 +94,9 @@ def _usual_misses(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str
     by_setting: dict[Hashable, dict[Hashable, tuple[str, Mutation]]] = {}
     for text, nodes in trees.items():
         for node in nodes:
-            cuts = node.cuts
-            runs = *pairwise(cuts), *zip(cuts, cuts[2:], strict=False)
-            for start, end in *runs, (node.start, node.end):
-                sides = sort_of(text[max(start - 1, 0) : start]), sort_of(
-                    text[end : end + 1]
-                )
+            for start, end in _parts(text, node):
+                before, after = text[max(start - 1, 0) : start], text[end : end + 1]
+                sides = sort_of(before), sort_of(after)
                 for mutation in mutations(MutationSite(text, start, end), "usual"):
                     places = by_setting.setdefault((sides, mutation.new), {})
                     places.setdefault((node.parent, node.rule), (text, mutation))
@@ -105,6 +104,16 @@ def _usual_misses(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str
     random.shuffle(queues)
     # Each setting has a turn before any has a second.
     return filter(None, chain.from_iterable(zip_longest(*queues)))
+
+
+def _parts(text: str, node: InputPiece) -> Iterator[tuple[int, int]]:
+    """The spans of a node, of its children and what lies between them, and of pairs of those."""
+    cuts = node.cuts
+    yield from pairwise(cuts)
+    yield from zip(cuts, cuts[2:], strict=False)
+    yield node.start, node.end
+    if len(cuts) == 2:  # core rules have no nodes, as in `"[" 1*DIGIT "]"`
+        yield from (word.span() for word in _WORD.finditer(text, node.start, node.end))
 
 
 def _invalid(oracle: Oracle, made: Iterable[tuple[str, Mutation]]) -> Iterator[str]:
