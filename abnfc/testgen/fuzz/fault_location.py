@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from string import ascii_letters
 
@@ -18,6 +18,8 @@ from abnfc.testgen.semantics import Violation
 from abnfc.testgen.semantics.violations import violations
 
 _REACH = 12  # how far from a mismatch a repair is looked for
+# Further back, every sign is tried but few letters and digits, to keep the search short.
+_EARLIER = ["0", "a", "A", *(char for char in ALPHABET if not char.isalnum())]
 _MAX_READ = 10_000_000  # characters put to the oracle for one repair
 
 
@@ -45,7 +47,7 @@ def sort_of_fault(oracle: Oracle, text: str) -> str | None:
     return sort_of(mismatch.found or "") if mismatch else None
 
 
-@lru_cache(maxsize=256)  # shrinking and grouping ask about the same texts
+@lru_cache(maxsize=1024)  # shrinking and grouping ask about the same texts
 def locate(oracle: Oracle, text: str) -> Fault | None:
     """None if the text is valid, or too far from valid."""
     mismatch = oracle.mismatch(text)
@@ -62,9 +64,10 @@ def locate(oracle: Oracle, text: str) -> Fault | None:
 def repair(oracle: Oracle, text: str, offset: int) -> TextEdit | None:
     """A small edit near the mismatch that makes the text valid, or at least match."""
     matching = None
+    matches_after = cache(lambda start: oracle.matches_after(text[:start]))
     for edit in islice(_repairs(text, offset), _MAX_READ // (len(text) + 1)):
-        if oracle.matches(mended := edit.applied(text)):
-            if oracle.verdict(mended):
+        if matches_after(edit.start)(edit.new + text[edit.end :]):
+            if oracle.verdict(edit.applied(text)):
                 return edit
             matching = matching or edit
     return matching
@@ -78,7 +81,7 @@ def _repairs(text: str, offset: int) -> Iterator[TextEdit]:
     # A word that the grammar does not have, such as NaN, stands for some other value.
     start = len(text[:offset].rstrip(ascii_letters))
     end = length - len(text[offset:].lstrip(ascii_letters))
-    if end - start > 2 and start <= offset < end:
+    if end - start > 1 and start <= offset < end:
         yield from (TextEdit(start, end, char) for char in "0a")
     # The mismatch comes late if a wrong character could have begun something else.
     earlier = range(offset - 1, max(offset - _REACH, 0) - 1, -1)
@@ -89,7 +92,7 @@ def _repairs(text: str, offset: int) -> Iterator[TextEdit]:
         for start in range(min(offset, length - size), max(offset - size, 0) - 1, -1):
             yield TextEdit(start, start + size)
     for start in earlier:
-        yield from (TextEdit(start, start + 1, char) for char in ALPHABET)
+        yield from (TextEdit(start, start + 1, char) for char in _EARLIER)
     yield TextEdit(offset, length)
 
 

@@ -6,7 +6,7 @@ An input is always a `str`. In a run on octets, each character stands for one oc
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from abnfc._showing import printable
@@ -31,6 +31,8 @@ TITLES: dict[Kind, str] = {
     "wrong-field": "wrong field",
     "subjects-differ": "subjects differ",
 }
+
+_CACHED_ANSWERS, _MAX_CACHED_LENGTH = 8192, 2048
 
 
 class FuzzError(Exception):
@@ -160,7 +162,7 @@ class FuzzCase:
 class Oracle:
     """One rule of a module or a `Specification`. Its methods give None for undecided.
 
-    It must work with vendored modules, so it uses only the names of the first release.
+    It must also work with modules that were vendored from the first release.
     """
 
     def __init__(
@@ -170,6 +172,8 @@ class Oracle:
             module = Specification(module, Semantics())
         self.specification: Specification = module
         self.rule, self.octets = rule, octets
+        # Shrinking asks about the same texts again, and once for each subject.
+        self._cached_call = lru_cache(_CACHED_ANSWERS)(self._fresh_call)
 
     def native(self, text: str) -> str | bytes:
         return text.encode("latin-1") if self.octets else text
@@ -192,6 +196,24 @@ class Oracle:
         """Whether the grammar alone takes it."""
         return bool(self._call(self.specification.module.accepts, text))
 
+    def matches_after(self, start: str) -> Callable[[str], bool]:
+        """Like `matches`, for many texts that go on from `start`, which is read only once."""
+        module = self.specification.module
+        if not hasattr(module, "Matcher"):
+            return lambda rest: self.matches(start + rest)
+        matcher = module.Matcher(self.rule)
+
+        def matches(rest: str) -> bool:
+            with suppress(module.Undecided):
+                (copy := matcher.copy()).feed(self.native(rest))
+                return copy.complete
+            return False
+
+        with suppress(module.Undecided):
+            matcher.feed(self.native(start))
+            return matches
+        return lambda rest: False
+
     def mismatch(self, text: str) -> Any:
         """The module's `Mismatch`, a `Violation`, or None."""
         return self._call(self.specification.explain, text)
@@ -210,6 +232,12 @@ class Oracle:
         return self._call(self.specification.fields, text) or {}
 
     def _call(self, function: Callable[[str, str | bytes], Any], text: str) -> Any:
+        is_short = len(text) <= _MAX_CACHED_LENGTH
+        return (self._cached_call if is_short else self._fresh_call)(function, text)
+
+    def _fresh_call(
+        self, function: Callable[[str, str | bytes], Any], text: str
+    ) -> Any:
         try:
             return function(self.rule, self.native(text))
         except self.specification.Undecided:
