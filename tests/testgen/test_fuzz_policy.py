@@ -214,3 +214,18 @@ def test_a_part_that_is_taken_for_optional_is_found_in_few_inputs(
     subject = lambda text: parts(text, PARTS.replace(old, new))  # noqa: E731
     report = fuzz_addresses(subject, count=200, seed=seed, preserve_case=True)
     assert ("invalid-accepted", shrunk) in entries(report.findings)
+
+
+def test_a_subject_that_takes_only_the_shortest_forms_gets_them():
+    module = abnfc.loads(
+        'r = "a" *20("," / ";") *20("b" / "c") *20DIGIT *20SP *20"."\n'
+    )
+    report = fuzz(module, "r", lambda text: text.strip() == "a", count=60, spread=20)
+    assert ("invalid-accepted", "a\n") in entries(report.findings)
+
+
+def test_signs_that_pass_in_one_place_are_one_finding():
+    def subject(text):
+        return parts(text, PARTS.replace(r"<port>\d+", r"<port>[\d.+*,;=-]+"))
+
+    assert len(fuzz_addresses(subject, count=600).findings) == 1

@@ -103,7 +103,7 @@ class Inputs:
 
         made = add(self._valid, (count + 1) // 2)
         if len(accepted(made)) < min(_FEW, len(made) // 10):
-            made += add(self._fresh(_tamed(self._oracle, made, self.vocabulary)), _FEW)
+            made += add(self._fresh(self._tame_texts(made)), _FEW)
         self._bases = made if len(made) >= _FEW else [*self._bases, *made]
         misses = near_misses(
             self._oracle, self._seed, self._options, self._bases, accepted(self._bases)
@@ -116,6 +116,22 @@ class Inputs:
     def uncovered(self) -> int:
         """How many of the rule's branches no generated text has taken."""
         return self._generator.uncovered(self._oracle.rule)
+
+    def _tame_texts(self, made: list[str]) -> Iterator[str]:
+        """For a subject that takes almost nothing: short, in one letter case, with 1 for each digit."""
+        oracle, vocabulary = self._oracle, self.vocabulary
+        shallow = oracle.specification.Generator(0, **self._options | {"depth": 0})
+        shortest = [shallow.generate(oracle.rule) for _ in range(_FEW // 4)]
+        for text in [*shortest, *sorted(made, key=len)[:_REPEATS]]:
+            ones = re.sub("[0-9]", "1", text)
+            for tame in ones.upper(), ones.lower():
+                if (
+                    vocabulary.allows_recasing(ones, tame)
+                    and tame.isascii()
+                    and oracle.verdict(tame)
+                    and not vocabulary.strays(tame)
+                ):
+                    yield tame
 
     def _add_bytes(self, data: bytes, source: str) -> str | None:
         try:
@@ -141,20 +157,6 @@ class Inputs:
         except self._oracle.specification.CannotGenerate as error:
             if str(error) not in self.notes:
                 self.notes.append(str(error))
-
-
-def _tamed(oracle: Oracle, texts: list[str], vocabulary: "Vocabulary") -> Iterator[str]:
-    """Texts for a subject that takes almost none: one letter case, and 1 for each digit."""
-    for text in sorted(texts, key=len)[:_REPEATS]:
-        ones = re.sub("[0-9]", "1", text)
-        for tame in ones.upper(), ones.lower():
-            if (
-                vocabulary.allows_recasing(ones, tame)
-                and tame.isascii()
-                and oracle.verdict(tame)
-                and not vocabulary.strays(tame)
-            ):
-                yield tame
 
 
 _DRAWS = 200  # from a function, to learn what it gives
@@ -199,15 +201,13 @@ class Vocabulary:
         recased = text != other and text.lower() == other.lower()
         return not (recased and self._options.get("preserve_case"))
 
-    def strays(self, text: str, one_fault: bool = False) -> set[Stray]:
+    def strays(self, text: str) -> set[Stray]:
         """The parts of the text that are none of their rule's values.
 
         An invalid text may leave the values at its fault. A second fault counts as a
-        stray if there are values or checks, or if `one_fault` is set.
+        stray if there are values or checks.
         """
-        if not (
-            one_fault or self._values or self._oracle.specification.semantics.checks
-        ):
+        if not (self._values or self._oracle.specification.semantics.checks):
             return set()
         fault = locate(self._oracle, text)
         if not (fault.is_single if fault else self._oracle.verdict(text)):

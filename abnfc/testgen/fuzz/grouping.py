@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from abnfc.testgen.fuzz.fault_location import sort_of_fault
+from abnfc.testgen.fuzz.count_keeping import edited
+from abnfc.testgen.fuzz.fault_location import locate, sort_of_fault
 from abnfc.testgen.fuzz.field_comparison import differs_everywhere
 from abnfc.testgen.fuzz.fuzz_inputs import Vocabulary
 from abnfc.testgen.fuzz.fuzz_model import FuzzCase, Oracle
@@ -283,9 +284,7 @@ class Grouper:
             if old and start >= (edits[-1].end if edits else 0):
                 edits.append(TextEdit(start, end, old[0]))
                 first = first or old[1]
-        for edit in reversed(edits):
-            text = edit.applied(text)
-        return text, first
+        return edited(self._oracle, text, edits), first
 
     def _shrunk(self, start: FuzzCase, original: FuzzCase) -> Inquiry[FindingGroup]:
         shrinker = Shrinker(self._view, start, self.habits.donors, self._vocabulary)
@@ -335,9 +334,16 @@ class Grouper:
             self.groups.append(group)
         for key in keys:
             self._by_key.setdefault(key, group)
-        if _as_example(case) < _as_example(group.smallest):
+        if self._preference(case) < self._preference(group.smallest):
             group.smallest, group.original = case, original
         return group
+
+    def _preference(self, case: FuzzCase) -> tuple[object, ...]:
+        """A sort key for examples. A wrong character shows more than a missing one does."""
+        is_placed = case.kind == "invalid-accepted" and not self.habits.one_sided
+        fault = locate(self._oracle, case.text) if is_placed else None
+        is_short = bool(fault and len(fault.mended) > len(case.text))
+        return not case.subjects_differ, is_short, simplicity(case.text)
 
     def _blamed(self, text: str, cures: list[TextEdit]) -> dict[tuple[str, _Part], str]:
         """For each parent rule and part at fault, the text that cures that part."""

@@ -8,14 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from abnfc.testgen.fuzz.count_keeping import edited
 from abnfc.testgen.fuzz.fault_location import locate
-from abnfc.testgen.fuzz.fuzz_model import (
-    TITLES,
-    FuzzCase,
-    FuzzError,
-    Kind,
-    Oracle,
-)
+from abnfc.testgen.fuzz.fuzz_model import TITLES, FuzzCase, FuzzError, Kind, Oracle
+from abnfc.testgen.fuzz.input_structure import TextEdit
 from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView
 from abnfc.testgen.semantics.specification import has_rule
 from abnfc.testgen.semantics.violations import nodes_of
@@ -106,10 +102,9 @@ def lies_within(
     if (other := harmless.get(nodes[0].rule)) is None:
         return True  # the subject never got this rule right
     # The trouble is in the rule if it goes away when only that rule's text is replaced.
-    parts, done = [], 0
+    edits: list[TextEdit] = []
     for node in nodes:
-        if node.start >= done:
-            parts += [case.text[done : node.start], other]
-            done = node.end
-    replaced = yield from view.ask_one("".join([*parts, case.text[done:]]))
-    return replaced.agreed and not replaced.kind
+        if not edits or node.start >= edits[-1].end:
+            edits.append(TextEdit(node.start, node.end, other))
+    replaced = yield from view.ask_one(edited(oracle, case.text, edits))
+    return bool(replaced.valid) and replaced.agreed and not replaced.kind

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import islice
+from string import punctuation
 
+from abnfc.testgen.fuzz.count_keeping import edited
 from abnfc.testgen.fuzz.fault_location import locate, sort_of_fault
 from abnfc.testgen.fuzz.fuzz_model import Oracle
 from abnfc.testgen.fuzz.input_structure import TextEdit, innermost, pieces
@@ -14,7 +15,7 @@ _BARE_LF = re.compile("(?<!\r)\n")
 _ODD_CHARACTERS = "^|~!<\\\x01"
 _ACCENTED = "\xe9\xf1\xf6"
 _RUBBISH = "^|<", "}%`{", "%>x^", "\\^%|"
-_PROOF = 3  # invalid texts that the subject must all take, to prove a wider leniency
+_PROOF = 3  # invalid texts that the subject must take, to prove a wider leniency
 _MAX_RULES = 12  # around a fault, that are tried with rubbish
 
 
@@ -41,16 +42,18 @@ def probed_leniency(view: SubjectView, text: str) -> Inquiry[Hashable]:
             case = yield from view.ask_one(with_crlf)
             if case.answer.verdict == "accepted":
                 return (yield from probed_leniency(view, with_crlf))
-    proofs = [
-        (name, proof)
-        for name, texts in _wider_leniencies(oracle, text, mismatch.offset)
-        if len(proof := list(islice(texts, _PROOF))) == _PROOF
-    ]
+    proofs = list(_wider_leniencies(oracle, text, mismatch.offset))
     yield from view.ask(text for _, proof in proofs for text in proof)
     for name, proof in proofs:
         cases = yield from view.ask(proof)
-        if all(case.answer.verdict == "accepted" for case in cases):
+        if sum(case.answer.verdict == "accepted" for case in cases) >= _PROOF:
             return name
+    # If the subject also takes the text up to the mismatch, then a part is missing there,
+    # and what follows does not matter.
+    if (start := text[: mismatch.offset]) and oracle.verdict(start) is False:
+        case = yield from view.ask_one(start)
+        if case.answer.verdict == "accepted":
+            return "unfinished", mismatch.expected
     # These come from \d or str.lower, which a parser uses in many rules.
     sort = sort_of_fault(oracle, text)
     return sort if sort in ("other digit", "not ASCII") else _placed(oracle, sort, text)
@@ -58,17 +61,15 @@ def probed_leniency(view: SubjectView, text: str) -> Inquiry[Hashable]:
 
 def _wider_leniencies(
     oracle: Oracle, text: str, offset: int
-) -> Iterator[tuple[Hashable, Iterable[str]]]:
+) -> Iterator[tuple[Hashable, list[str]]]:
     """Names, the widest first, each with invalid texts that such a subject would take."""
 
-    def invalid(texts: Iterable[str]) -> Iterator[str]:
-        return (text for text in texts if oracle.verdict(text) is False)
+    def invalid(texts: Iterable[str]) -> list[str]:
+        return [text for text in texts if oracle.verdict(text) is False][:_PROOF]
 
-    def in_place_of_the_fault(chars: str) -> Iterator[str]:
-        for char in chars:
-            other = TextEdit(offset, offset + 1, char).applied(text)
-            if (mismatch := oracle.mismatch(other)) and mismatch.offset == offset:
-                yield other
+    def in_place_of_the_fault(chars: str) -> list[str]:
+        others = (TextEdit(offset, offset + 1, char).applied(text) for char in chars)
+        return [t for t in others if (m := oracle.mismatch(t)) and m.offset == offset]
 
     yield "unchecked", invalid(_RUBBISH)
     if fault := locate(oracle, text):
@@ -76,10 +77,13 @@ def _wider_leniencies(
         around = [n for n in nodes if n.start <= fault.start <= fault.end <= n.end]
         for node in around[:_MAX_RULES]:
             edits = [TextEdit(node.start, node.end, rubbish) for rubbish in _RUBBISH]
-            texts = [edit.applied(fault.mended) for edit in edits]
+            texts = [edited(oracle, fault.mended, [edit]) for edit in edits]
             yield ("unchecked", node.rule), invalid(texts)
     if sort := sort_of_fault(oracle, text):
-        yield _placed(oracle, "anything", text), in_place_of_the_fault(_ODD_CHARACTERS)
+        odd = in_place_of_the_fault(_ODD_CHARACTERS)[:_PROOF]
+        yield _placed(oracle, "anything", text), odd
+    if sort and sort in punctuation:
+        yield _placed(oracle, "punctuation", text), in_place_of_the_fault(punctuation)
     if sort == "other digit":
         yield "not ASCII", in_place_of_the_fault(_ACCENTED)
 

@@ -1,9 +1,9 @@
 """Make an input smaller while it shows the same bug.
 
 The danger is to slip from a new bug to a smaller, known one. So the subject must fail
-in the same way, an invalid input must go wrong at the same sort of character, and a
-valid input keeps every part without which the subject would take it. The input also
-keeps to the values that the user has given to rules.
+in the same way, an invalid input must keep its fault and gain no other, and a valid
+input keeps every part without which the subject would take it. The input also keeps to
+the values that the user has given to rules, and its counts follow what they count.
 
 A move is a few edits. For most subjects, moves are tried one at a time. For a batch
 command, hundreds are tried at once, and a second batch combines the moves that worked.
@@ -11,13 +11,19 @@ command, hundreds are tried at once, and a second batch combines the moves that 
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, islice, product
+from itertools import combinations, groupby, islice, product
 from typing import NamedTuple
 
-from abnfc.testgen.fuzz.fault_location import borrowed_pieces, sort_of_fault
+from abnfc.testgen.fuzz.count_keeping import edited, has_ties
+from abnfc.testgen.fuzz.fault_location import (
+    Fault,
+    borrowed_pieces,
+    locate,
+    sort_of_fault,
+)
 from abnfc.testgen.fuzz.field_comparison import differs_everywhere
-from abnfc.testgen.fuzz.fuzz_inputs import Stray, Vocabulary
-from abnfc.testgen.fuzz.fuzz_model import FuzzCase
+from abnfc.testgen.fuzz.fuzz_inputs import Vocabulary
+from abnfc.testgen.fuzz.fuzz_model import FuzzCase, Oracle
 from abnfc.testgen.fuzz.input_structure import (
     RECASINGS,
     InputPiece,
@@ -66,10 +72,11 @@ class Shrinker:
         self.cures: list[TextEdit] = []  # edits after which the subject gets it right
         self._view, self._oracle = view, view.oracle
         self._donors, self._vocabulary = donors, vocabulary
-        self._fault, self._strays = self._fault_of(case.text), self._strays_of(
-            case.text
-        )
+        self._fault = self._fault_of(case.text)
+        self._strays = vocabulary.strays(case.text)
+        self._base = case.text  # the text that the moves were made for
         self._cells: _Cells = []
+        self._repair: Fault | None = None  # of the base, if it is wrongly accepted
         self._calls = self._timeouts = self._read = 0
 
     def run(self) -> Inquiry[None]:
@@ -80,7 +87,7 @@ class Shrinker:
             if self.case.text != text:
                 self.cures = []
         if len(self.case.text) <= _SMALL:
-            self._cells = list(self.case.text)
+            self._start_pass()
             for moves in self._plain_moves():
                 yield from self._make(iter(moves), note_cures=False)
 
@@ -109,9 +116,18 @@ class Shrinker:
             and not differs_everywhere(self.case)
         )
 
+    def _start_pass(self) -> None:
+        self._base, self._cells = self.case.text, list(self.case.text)
+        if self.case.kind == "invalid-accepted":
+            self._repair = locate(self._oracle, self._base)
+
+    def _text(self, cells: _Cells) -> str:
+        return _joined(self._oracle, self._base, cells)
+
     def _reduce(self) -> Inquiry[None]:
         """One pass over the moves for the current text."""
-        self._cells, self.cures = list(self.case.text), []
+        self._start_pass()
+        self.cures = []
         careful, length = self._careful, len(self._cells)
         recasings = list(self._recasings()) if careful else []
         moves = self._moves()
@@ -151,16 +167,16 @@ class Shrinker:
             if self._spent:
                 return
             self._read += len(self._cells) // 8
-            text = "".join(_edited(self._cells, move))
+            text = self._text(cells := _after(self._cells, move))
             is_progress = text != self.case.text and len(text) <= len(self.case.text)
-            if is_progress and self._is_alike(text):
+            if is_progress and self._is_alike(text) and self._keeps_fault(cells):
                 yield _Attempt(move, text)
 
     def _combine(self, moves: list[_Move]) -> Inquiry[None]:
         """Each move works alone. Make as many of them together as still show the bug."""
         orders = dict.fromkeys([(*sorted(moves, key=_growth),), (*moves,)])
         by_text = {
-            "".join(cells): cells for order in orders for cells in self._chain(order)
+            self._text(cells): cells for order in orders for cells in self._chain(order)
         }
         cured = {text: self._cured(cells) for text, cells in by_text.items()}
         yield from self._ask([*by_text, *(t for ts in cured.values() for t in ts)])
@@ -169,17 +185,18 @@ class Shrinker:
             is_same_bug = not self.cures or any(each.cures(case) for each in others)
             if case.repeats(self.case) and is_same_bug:
                 self.case, self._cells = case, by_text[text]
-                self._strays = self._strays_of(text)
+                self._strays = self._vocabulary.strays(text)
                 return
 
     def _chain(self, moves: Iterable[_Move]) -> Iterator[_Cells]:
         """The text after one move, after two, and so on, skipping those that do not fit."""
         cells, text = self._cells, None
         for move in moves:
-            new = "".join(more := _edited(cells, move))
+            new = self._text(more := _after(cells, move))
             if (
                 (text is None or simplicity(new) < simplicity(text))
                 and self._is_alike(new)
+                and self._keeps_fault(more)
                 and (not self.cures or self._cured(more))
                 and self._is_allowed(new)
             ):
@@ -190,7 +207,7 @@ class Shrinker:
         """The text after each of a few cures. A part that must stay is made plain instead."""
         variants = (
             (
-                "".join(_edited(cells, (cure._replace(new=new),)))
+                self._text(_after(cells, (cure._replace(new=new),)))
                 for new in [cure.new, *_PLAIN]
             )
             for cure in self.cures
@@ -208,6 +225,23 @@ class Shrinker:
         valid = self._oracle.verdict(text)
         return valid == self.case.valid and self._fault_of(text) == self._fault
 
+    def _keeps_fault(self, cells: _Cells) -> bool:
+        """Whether a wrongly accepted text still has its fault in the same place, and no other."""
+        if self.case.kind != "invalid-accepted":
+            return True
+        oracle, fault = self._oracle, self._repair
+        if not fault:
+            old, new = (oracle.mismatch(t) for t in (self._base, self._text(cells)))
+            return getattr(old, "expected", None) == getattr(new, "expected", None)
+        end = fault.end - (len(fault.mended) - len(self._base))
+        before, after = cells[: fault.start], cells[end:]
+        repair = [*fault.mended[fault.start : fault.end]]
+        # The repair may suit only the longer text, so taking the fault out counts too.
+        return any(
+            oracle.matches(_joined(oracle, fault.mended, [*before, *middle, *after]))
+            for middle in (repair, [""] * len(repair))
+        )
+
     def _ask(self, texts: Iterable[str]) -> Inquiry[list[FuzzCase]]:
         texts = list(texts)
         new = {text for text in texts if text not in self._view.panel.cases}
@@ -224,16 +258,13 @@ class Shrinker:
     def _is_allowed(self, text: str) -> bool:
         """False if the text strays further from the user's values than the case does."""
         return self._vocabulary.allows_recasing(self.case.text, text) and (
-            None in self._strays or self._strays_of(text) <= self._strays
+            None in self._strays or self._vocabulary.strays(text) <= self._strays
         )
 
     def _fault_of(self, text: str) -> str | None:
         if self.case.kind != "invalid-accepted" or not text:
             return None
         return sort_of_fault(self._oracle, text)
-
-    def _strays_of(self, text: str) -> set[Stray]:
-        return self._vocabulary.strays(text, self.case.kind == "invalid-accepted")
 
     def _nodes(self) -> list[InputPiece]:
         find = pieces if self.case.valid else borrowed_pieces
@@ -292,11 +323,24 @@ def _covers(outer: TextEdit, inner: TextEdit) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
 
 
-def _edited(cells: _Cells, move: _Move) -> _Cells:
+def _after(cells: _Cells, move: _Move) -> _Cells:
     cells = cells[:]
     for start, end, new in move:
         cells[start:end] = [new, *[""] * (end - start - 1)]
     return cells
+
+
+def _joined(oracle: Oracle, base: str, cells: _Cells) -> str:
+    """The text of cells that were made for `base`, with its counts brought up to date."""
+    if not has_ties(oracle, base):
+        return "".join(cells)
+    edits = []
+    for differs, run in groupby(range(len(base)), lambda at: cells[at] != base[at]):
+        if differs:
+            offsets = list(run)
+            start, end = offsets[0], offsets[-1] + 1
+            edits.append(TextEdit(start, end, "".join(cells[start:end])))
+    return edited(oracle, base, edits)
 
 
 def _runs(cuts: range | tuple[int, ...], few: int) -> Iterator[tuple[int, int]]:
