@@ -16,14 +16,16 @@ import (
 )
 
 var formats = map[string]func([]byte) error{
-	"request":   request,
+	"chunked":   chunked,
 	"date-time": dateTime,
 	"uri":       uri,
 }
 
-// One whole request, and nothing after it.
-func request(data []byte) error {
-	reader := bufio.NewReader(bytes.NewReader(data))
+const head = "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
+
+// The request must end exactly where this body does.
+func chunked(body []byte) error {
+	reader := bufio.NewReader(bytes.NewReader(append([]byte(head), body...)))
 	parsed, err := http.ReadRequest(reader)
 	if err != nil {
 		return err

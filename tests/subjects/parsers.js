@@ -1,10 +1,12 @@
 // Parsers from npm, as subjects for --serve-command.
 // The argument names the format. Each parser reads from a buffer.
-const { fullFormats } = require("ajv-formats/dist/formats");
 const { HTTPParser } = require("http-parser-js");
 
-// One whole request, and nothing after it.
-function request(data) {
+const HEAD = "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n";
+
+// The request must end exactly where this body does.
+function chunked(body) {
+  const data = Buffer.concat([Buffer.from(HEAD), body]);
   const parser = new HTTPParser(HTTPParser.REQUEST);
   let end = null;
   parser[HTTPParser.kOnMessageComplete] = () => {
@@ -14,10 +16,12 @@ function request(data) {
   return end === data.length;
 }
 
+const ajv = () => require("ajv-formats/dist/formats").fullFormats;
+
 const parse = {
-  request,
-  "date-time": (data) => fullFormats["date-time"].validate(data.toString()),
-  uri: (data) => fullFormats.uri(data.toString()),
+  chunked,
+  "date-time": (data) => ajv()["date-time"].validate(data.toString()),
+  uri: (data) => ajv().uri(data.toString()),
 }[process.argv[2]];
 
 require("readline")

@@ -2,11 +2,13 @@
 
 import h11
 
+HEAD = b"POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
 
-def request(data):
-    """One whole request, and nothing after it."""
+
+def chunked(body):
+    """The request must end exactly where this body does."""
     server = h11.Connection(h11.SERVER)
-    server.receive_data(data)
+    server.receive_data(HEAD + body)
     server.receive_data(b"")
     try:
         while not isinstance(event := server.next_event(), h11.EndOfMessage):
