@@ -70,8 +70,8 @@ def _fuzz(scratch, grammar, rule, *flags):
 def served_subject(scratch):
     _build(scratch)
     run = scratch, "rfc3339", "date-time", "--count=10000"
-    function, expected = min(_fuzz(*run, "--python=twin:stamp") for _ in range(3))
-    served, found = min(_fuzz(*run, "--serve-command=./subject stamp") for _ in range(3))
+    function, expected = _fuzz(*run, "--python=twin:stamp")
+    served, found = _fuzz(*run, "--serve-command=./subject stamp")
     assert found == expected
     yield Row(
         "fuzzing a served Go subject with 10,000 inputs",

@@ -5,7 +5,7 @@ python -m tests.benchmarks.libraries [SEED]...
 """
 
 import json
-import re
+import os
 import shlex
 import subprocess
 from collections import Counter
@@ -14,13 +14,14 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks.libraries.labels import LABELS
+from tests.benchmarks.libraries.labels import LABELS, label_of
 
 HERE = Path(__file__).parent
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "subjects")}
 RUNS = {
     "rfc3339-validator": "rfc3339 --rule date-time --semantics rfc3339"
     " --python rfc3339_validator:validate_rfc3339",
-    "rfc3986": "rfc3986 --rule URI --semantics host.py --python wrappers:uri",
+    "rfc3986": "rfc3986 --rule URI --semantics host.py --python parsers:uri",
     "icalendar": "duration.abnf --rule dur-value --preserve-case"
     " --python icalendar:vDuration.from_ical",
     "langcodes": "rfc5646 --rule Language-Tag --semantics rfc5646"
@@ -42,7 +43,9 @@ def findings(library, seed, known):
     command = ["abnfc", "fuzz", *shlex.split(RUNS[library]), f"--seed={seed}"]
     if known:
         command += ["--known", known]
-    done = subprocess.run([*command, "--report=-"], cwd=HERE, capture_output=True)
+    done = subprocess.run(
+        [*command, "--report=-"], cwd=HERE, env=ENVIRONMENT, capture_output=True
+    )
     if done.returncode not in (0, 1):
         raise click.ClickException(f"{library}: {done.stderr.decode()}")
     return json.loads(done.stdout)["findings"]
@@ -52,19 +55,12 @@ def judged(library, found):
     """(cause, worth reporting) for each finding of a run. A cause is worth one."""
     seen = set()
     for finding in found:
-        labels = [
-            label
-            for label in LABELS[library]
-            if label.kind == finding["kind"]
-            and re.search(label.pattern, finding["input"])
-        ]
-        if not labels:
-            yield f"no label: {finding['kind']} {json.dumps(finding['input'])}", False
-        elif labels[0] in seen:
-            yield f"again in one run: {labels[0].cause}", False
+        label = label_of(finding, LABELS[library])
+        if label in seen:
+            yield f"again in one run: {label.cause}", False
         else:
-            seen.add(labels[0])
-            yield labels[0].cause, labels[0].worth_reporting
+            seen.add(label)
+            yield label.cause, label.counts
 
 
 @click.command(help=__doc__)

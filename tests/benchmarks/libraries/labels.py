@@ -5,6 +5,8 @@ documentation nor its source says that it departs on purpose. The first label th
 a finding counts.
 """
 
+import json
+import re
 from typing import NamedTuple
 
 ACCEPTED, REFUSED, FIELD = "invalid-accepted", "valid-refused", "wrong-field"
@@ -14,7 +16,14 @@ class Label(NamedTuple):
     kind: str
     pattern: str  # searched for in the shrunk input
     cause: str
-    worth_reporting: bool
+    counts: bool  # towards the share that the study measures
+
+
+def label_of(finding, labels):
+    """The first label that fits. A finding that has none does not count."""
+    kind, text = finding["kind"], finding["input"]
+    fitting = (x for x in labels if x.kind == kind and re.search(x.pattern, text))
+    return next(fitting, Label(kind, "", f"no label: {kind} {json.dumps(text)}", False))
 
 
 LABELS = {

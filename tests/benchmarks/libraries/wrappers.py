@@ -1,19 +1,6 @@
 """Each library as a subject, with its strictest settings. None opens a connection."""
 
 
-def uri(text):
-    from rfc3986 import exceptions, uri_reference, validators
-
-    validator = validators.Validator().require_presence_of("scheme")
-    validator.check_validity_of(*validator.COMPONENT_NAMES)
-    try:
-        validator.validate(reference := uri_reference(text))
-    except exceptions.ValidationError as error:
-        raise ValueError(error.args[0]) from None
-    # uri_reference() repairs a text by percent-encoding it, before the validator looks.
-    return all(part in text for part in reference if part) and reference
-
-
 def mailbox(text):
     from email_validator import validate_email
 
