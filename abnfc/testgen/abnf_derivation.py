@@ -4,6 +4,7 @@ A parse tree has a node for each rule. A derivation also has one for each string
 alternation and repetition, found by laying each rule's body over its node.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -34,6 +35,7 @@ Path = tuple[int, ...]
 Tree = Node[str]
 
 OBSOLETE = "obs-*", "obsolete-*"  # the rules that the plain style keeps out of
+_MAX_NAMESAKE_DEPTH = 16  # deeper than this, a node is judged by its name alone
 
 _spellings = lru_cache(maxsize=4096)(spellings)
 
@@ -76,12 +78,35 @@ def derive(grammar: Grammar, start: str, text: str, tree: Tree) -> MatchedPiece:
     if (rule := grammar.find(start)) is None:
         raise KeyError(f"no rule is named {start!r}")
     root = MatchedPiece(rule, (), Call(rule.key), 0, len(text), node=tree)
+    namesakes = _Namesakes(grammar, text)
     # The walk goes on into each body as it is added.
     for piece in root.walk():
         if isinstance(piece.expr, Call) and piece.node is not None:
             callee = grammar.rules[piece.expr.key]
-            piece.parts = _Overlay(grammar, callee, text, piece.node).body()
+            piece.parts = _Overlay(namesakes, callee, piece.node).body()
     return root
+
+
+class _Namesakes:
+    """Tells apart rules whose nodes have the same name, such as a profile's variants."""
+
+    def __init__(self, grammar: Grammar, text: str) -> None:
+        self.grammar, self.text = grammar, text
+        self._rules_named = Counter(rule.name for rule in grammar.rules.values())
+        self._fits: dict[tuple[str, int, int], bool] = {}
+        self._depth = 0
+
+    def is_node_of(self, rule: Rule, node: Tree) -> bool:
+        if node.rule != rule.name or self._rules_named[rule.name] == 1:
+            return node.rule == rule.name
+        has_ignored_text = len(node.text) < node.end - node.start
+        if has_ignored_text or self._depth == _MAX_NAMESAKE_DEPTH:
+            return True
+        if (known := (rule.key, node.start, node.end)) not in self._fits:
+            self._depth += 1
+            self._fits[known] = bool(_Overlay(self, rule, node).body())
+            self._depth -= 1
+        return self._fits[known]
 
 
 class _Position(NamedTuple):
@@ -107,8 +132,9 @@ _Rows = dict[_Position, _Match | None]
 class _Overlay:
     """Matches one rule's body against one node's own characters and children."""
 
-    def __init__(self, grammar: Grammar, rule: Rule, text: str, node: Tree) -> None:
-        self.grammar, self.rule, self.text, self.node = grammar, rule, text, node
+    def __init__(self, namesakes: _Namesakes, rule: Rule, node: Tree) -> None:
+        self.namesakes, self.rule, self.node = namesakes, rule, node
+        self.grammar, self.text = namesakes.grammar, namesakes.text
         self.children = node.children
         self.known: dict[tuple[Path, _Position], _Rows] = {}
 
@@ -190,10 +216,10 @@ class _Overlay:
         """Where a leaf ends that starts here, if it matches."""
         child = self.children[at.child] if at.child < len(self.children) else None
         if isinstance(leaf, Call):
-            name = self.grammar.rules[leaf.key].name
-            if child is not None and child.start == at.offset and child.rule == name:
-                return _Position(child.end, at.child + 1)
-            return None
+            if child is None or child.start != at.offset:
+                return None
+            fits = self.namesakes.is_node_of(self.grammar.rules[leaf.key], child)
+            return _Position(child.end, at.child + 1) if fits else None
         if isinstance(leaf, Unknown):
             return None
         wanted = [leaf.ranges] if isinstance(leaf, Chars) else _spellings(leaf)

@@ -32,11 +32,11 @@ class _CountedText(NamedTuple):
     """A valid text, and one count in it."""
 
     text: str
-    count: Tie
+    tie: Tie  # of the count
     others: list[Tie]  # the ties that do not depend on that count
 
     def case(self, what: str, *edits: Edit) -> FramingCase:
-        why = f"{self.count.holder.rule}: {what}"
+        why = f"{self.tie.holder.rule}: {what}"
         return FramingCase(edited(self.text, edits, self.others), why, self.text)
 
     def mutated(self, part: str, mutation: Mutation, *more: Edit) -> FramingCase:
@@ -44,29 +44,29 @@ class _CountedText(NamedTuple):
         return self.case(described(mutation, part), edit, *more)
 
     def wrong_counts(self) -> list[Mutation]:
-        source, base = self.count.source, self.count.base or 10
+        source, base = self.tie.source, self.tie.base or 10
         return mutations(
             MutationSite(self.text, source.start, source.end, base=base), "count"
         )
 
     def words(self) -> dict[str, re.Match[str]]:
         """The last occurrence of each word before the counted stretch, by its lower case."""
-        found = _WORD.finditer(self.text, 0, self.count.start)
+        found = _WORD.finditer(self.text, 0, self.tie.start)
         return {word[0].lower(): word for word in found}
 
     def opening(self) -> tuple[str, ...]:
         """The first rules of the tree, which tell a request from a response, say."""
-        first = self.count.root.children[:1]
+        first = self.tie.root.children[:1]
         return tuple(n.rule for top in first for n in (top, *top.children[:1]))
 
     def part_with(self, keywords: list[str]) -> slice:
         """The innermost node that holds the first keyword, with the separator after it."""
         start, end = min(self.words()[keyword].span() for keyword in keywords)
-        parent = node = self.count.root
+        parent = node = self.tie.root
         while inner := [c for c in node.children if c.start <= start and end <= c.end]:
             parent, node = node, inner[0]
         later = [child.start for child in parent.children if child.start >= node.end]
-        stop = min([*later, parent.end, self.count.start])
+        stop = min([*later, parent.end, self.tie.start])
         has_separator = node.text.endswith(self.text[node.end : stop])
         return slice(node.start, min(node.end, stop) if has_separator else stop)
 
@@ -125,7 +125,7 @@ def _by_kind_of_count(
             kinds.setdefault(kind, []).append(_CountedText(text, count, others))
     # Wrong counts tell more where something is counted.
     for found in kinds.values():
-        found.sort(key=lambda each: each.count.start == each.count.end)
+        found.sort(key=lambda each: each.tie.start == each.tie.end)
     return kinds
 
 
@@ -145,7 +145,7 @@ def _keywords(
 
 def _with_wrong_counts(found: list[_CountedText]) -> Iterator[FramingCase]:
     for each in found:
-        count = each.count
+        count = each.tie
         for mutation in each.wrong_counts():
             yield each.mutated(count.source.rule, mutation)
             if not mutation.new[:1].isdecimal() and count.start < count.end:
@@ -160,7 +160,7 @@ def _with_repeated_parts(
     found: list[_CountedText], keywords: list[str], foreign: list[str]
 ) -> Iterator[FramingCase]:
     for each in found if keywords else ():
-        span, source = each.part_with(keywords), each.count.source
+        span, source = each.part_with(keywords), each.tie.source
         name = f"the part with {' and '.join(keywords)}"
         copies = {"the same again": each.text[span]}
         if span.start <= source.start and source.end <= span.stop:

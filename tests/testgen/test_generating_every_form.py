@@ -113,3 +113,16 @@ def test_a_suite_has_the_right_verdicts(form, run, monkeypatch):
     vectors = [json.loads(line) for line in result.stdout.splitlines()]
     assert [v for v in vectors if v["valid"] != bool(form.is_valid(v["input"]))] == []
     assert 10 <= sum(each["valid"] for each in vectors) < 130
+
+
+def test_samples_tell_apart_the_variants_of_a_rule(run):
+    """In this profile, a length and an ordinary field are both `message-header` nodes."""
+    start = "SIP/2.0 200 OK\r\nSubject: a\r\n"
+    Path("1.sip").write_bytes(f"{start}l: 2\r\n\r\nhi".encode())
+    Path("2.sip").write_bytes(f"{start}Subject: b\r\n\r\nto the end".encode())
+    flags = "--samples", "1.sip", "--samples", "2.sip", "--jsonl", "--count", 60
+    result = run("gen", "sip", "--rule", "Response", *flags)
+    texts = [json.loads(line) for line in result.stdout.splitlines()]
+    assert any("\nl: " in text for text in texts)
+    sip = abnfc.load("sip", start=["Response"])
+    assert [text for text in texts if not sip.accepts("Response", text)] == []

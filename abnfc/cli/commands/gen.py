@@ -1,6 +1,5 @@
 import json
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,12 +62,12 @@ def command(
         raise click.UsageError("give only one of --out and --jsonl")
     module = load_rule(paths, rule, options)
     oracle = with_semantics(module, semantics, paths, rule, options)
-    new_generator = oracle.Generator if semantics else partial(styles.generator, module)
-    generator = new_generator(
-        **settings,
-        **chosen(max_output_len=max_output_len, max_steps=max_steps),
-        **steering.keywords(oracle, paths, rule, options, settings["octets"]),
-    )
+    settings |= chosen(max_output_len=max_output_len, max_steps=max_steps)
+    settings |= steering.keywords(oracle, paths, rule, options, settings["octets"])
+    if semantics:
+        generator = oracle.Generator(**settings)
+    else:
+        generator = styles.generator(module, **settings)
     make = generator.near_miss if invalid else generator.generate
     texts = (make(rule) for _ in range(count))
     encoding = "latin-1" if settings["octets"] else "utf-8"

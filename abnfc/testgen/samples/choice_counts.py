@@ -65,9 +65,8 @@ def learn(
             if isinstance(piece.expr, Chars):
                 counts.chars.setdefault(piece.expr.ranges, []).append(text[piece.start])
             elif piece.node is None and piece.path in numbers(piece.rule.key):
-                choice = CountedChoice(
-                    piece.rule.key, numbers(piece.rule.key)[piece.path]
-                )
+                number = numbers(piece.rule.key)[piece.path]
+                choice = CountedChoice(piece.rule.key, number)
                 counts.outcomes.setdefault(choice, []).append(_outcome(piece))
         _add_values(counts, text, pieces, shunned, referred)
     return counts
@@ -86,12 +85,13 @@ def _add_values(
     shunned: set[str],
     referred: set[str],
 ) -> None:
-    """Note the text of each rule, unless it holds a shunned or referred rule, or is all."""
+    """Note each rule's text, unless it is the whole sample or holds a rule to keep out."""
     tainted: set[MatchedPiece] = set()
     whole, contexts = len(text.strip()), _contexts(pieces[0])
     for piece in reversed(pieces):
         key = piece.expr.key if isinstance(piece.expr, Call) else None
-        if key in shunned or not tainted.isdisjoint(piece.parts):
+        is_unchecked = key and not piece.parts  # its rule's body did not fit the node
+        if is_unchecked or key in shunned or not tainted.isdisjoint(piece.parts):
             tainted.add(piece)
         elif key and piece.end - piece.start < min(whole, _MAX_VALUE):
             for place in key, contexts[piece]:

@@ -64,7 +64,11 @@ class CheckedGenerator:
         self._barren: set[tuple[object, str]] = set()  # see `_drawn_anew`
 
     def _generator(self, **changed: Any) -> protocols.Generator:
-        return styles.generator(self._module, self._random, **self._options | changed)
+        options = self._options | changed
+        made: protocols.Generator = styles.generator(
+            self._module, self._random, **options
+        )
+        return made
 
     @cached_property
     def _parts(self) -> protocols.Generator:

@@ -83,6 +83,7 @@ def _inside(request: SuiteRequest, outer: Occurrence) -> list[Occurrence]:
     if outer.parent and isinstance(outer.piece.expr, Call):
         callers = outer.site, *callers[: _CALLERS - 1]
     expr = outer.piece.expr
+    parts: list[tuple[MatchedPiece, Path]]
     if isinstance(expr, Call) and expr.key in request.exceptions:
         # All its ranges count as one site, and all its strings as another.
         leaves = (p for p in outer.piece.walk() if isinstance(p.expr, Chars | Text))
