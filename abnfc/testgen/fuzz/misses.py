@@ -14,6 +14,7 @@ from abnfc.testgen.fuzz.fuzz_model import Oracle
 from abnfc.testgen.fuzz.input_structure import InputPiece, pieces, sort_of
 from abnfc.testgen.mutation_framing import framing_cases
 from abnfc.testgen.mutations import Mutation, MutationSite, mutations
+from abnfc.testgen.shortest_ways import shortest_with_constraints
 
 _PADDED = 3  # texts that are always sent with white space around them
 _MAX_PARSED = 20_000  # characters, in which parts and rare forms are looked for
@@ -58,7 +59,9 @@ def near_misses(
         makers.append(generator.near_miss)
     others = (make(oracle.rule) for make in cycle(makers))
     # Where the grammar has counts, a third of the inputs test them. A few of those are valid.
-    for case in framing_cases(oracle.specification.module, oracle.rule, bases, random):
+    specification, rule = oracle.specification, oracle.rule
+    short = shortest_with_constraints(specification, rule, seed, options)
+    for case in framing_cases(specification.module, rule, bases, random, short):
         if not oracle.octets or max(case.text, default="") <= "\xff":
             yield case.text
             yield from islice(others, 2)
