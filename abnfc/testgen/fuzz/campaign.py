@@ -59,7 +59,7 @@ class Settings:
             raise FuzzError(f"the kinds of finding are {', '.join(TITLES)}")
 
     def rounds(self) -> Iterator[int]:
-        """How many inputs to generate in each. There is always one round."""
+        """How many inputs to generate in each round. There is at least one round."""
         left, size, most = DEFAULT_COUNT, _ROUND, _ROUND
         if self.seconds:
             left, size, most = _MAX_COUNT, _FIRST_TIMED_ROUND, _TIMED_ROUND

@@ -44,7 +44,7 @@ def returned(
 
 
 def returned_dict(result: dict[object, object]) -> Answer:
-    """The same where no semantics name the fields, so that the keys do."""
+    """The answer of a function whose result's keys name the fields."""
     with suppress(TypeError, ValueError, RecursionError):
         return printed(json.dumps(result, default=_as_text), {})
     return Answer("accepted")

@@ -20,7 +20,7 @@ from abnfc.testgen.semantics.violations import nodes_of
 
 # So many repeats in a row mean that a rule has few strings left to give.
 _REPEATS = 100
-_FEW = 20  # accepted texts
+_FEW = 20  # fewer valid texts than this are too few to make near misses from
 _SEED_STEP = 1_000_003  # between the near misses of one round and the next
 
 # Sends the inputs so far, and gives those of these valid texts that were accepted.
@@ -118,7 +118,7 @@ class Inputs:
         return self._generator.uncovered(self._oracle.rule)
 
     def _tame_texts(self, made: list[str]) -> Iterator[str]:
-        """For a subject that takes almost nothing: short, in one letter case, with 1 for each digit."""
+        """Texts for a subject that takes almost none: short, of one case, all digits 1."""
         oracle, vocabulary = self._oracle, self.vocabulary
         shallow = oracle.specification.Generator(0, **self._options | {"depth": 0})
         shortest = [shallow.generate(oracle.rule) for _ in range(_FEW // 4)]
@@ -159,7 +159,7 @@ class Inputs:
                 self.notes.append(str(error))
 
 
-_DRAWS = 200  # from a function, to learn what it gives
+_DRAWS = 200  # how often a function that makes values is called, to learn them
 
 # A rule with a text that is not one of its values. None stands for a second fault.
 Stray = tuple[str, str] | None

@@ -151,7 +151,7 @@ class FuzzCase:
         return self.agreed or taken
 
     def repeats(self, other: "FuzzCase") -> bool:
-        """Whether the subject fails in the same way, and those that were right still are."""
+        """Whether the subject fails in the same way, and no other subject starts to."""
         return (self.valid, self.kind, self.cause) == (
             other.valid,
             other.kind,

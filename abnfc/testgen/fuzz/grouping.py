@@ -35,10 +35,10 @@ from abnfc.testgen.fuzz.shrinking import Shrinker
 from abnfc.testgen.fuzz.subject_panel import Inquiry, SubjectView, together
 
 MAX_FINDINGS = 50  # new ones, for each subject
-_TRIES = 3  # cases that look alike are shrunk; the rest are then taken on trust
-_FIRST_WAVE = 16  # cases without a look that a batch command shrinks side by side
+_TRIES = 3  # so many cases of one look are shrunk; later ones just join their group
+_FIRST_WAVE = 16  # so many cases without a look are shrunk in the first batches
 
-_ENOUGH = 20  # inputs, for it to mean something that all have a thing in common
+_ENOUGH = 20  # the fewest inputs from which a habit of the subject is inferred
 _SAMPLE = 60
 _MAX_LENGTH = 500
 _MAX_READ = 5000  # characters of the shortest texts
@@ -49,9 +49,9 @@ class SubjectHabits:
     """What a subject's answers show when they are taken together."""
 
     one_sided: bool  # it gave every input the same answer
-    longest: int  # of the valid inputs that it got right; 0 if they are few
+    longest: int  # the longest valid input that it got right; 0 if it got few right
     harmless: Mapping[str, str]  # each rule's simplest text in those inputs
-    # Like `harmless`, but never empty, and filled up from the other valid inputs.
+    # For each rule, a text that is not empty, from those inputs if they have one.
     donors: Mapping[str, str]
 
 
@@ -95,7 +95,7 @@ class _Part(NamedTuple):
 
 
 class _Culprit(NamedTuple):
-    """The parts of a shrunk input without any one of which the subject gets it right."""
+    """The parts of a shrunk input that cause a bug: changing any one of them cures it."""
 
     cause: Hashable
     parts: frozenset[_Part]
@@ -136,8 +136,8 @@ class Grouper:
         self._free_places = 0  # in this wave, for cases without a look
         self._culprits: list[_Culprit] = []
         self._cures: dict[Hashable, tuple[str, FindingGroup]] = {}
-        self._recasing: Recasing | None = None  # that cured a bug of letter case
-        self._too_long: dict[Hashable, int] = {}  # by cause, the length that it needs
+        self._recasing: Recasing | None = None  # the change of case that cured a bug
+        self._too_long: dict[Hashable, int] = {}  # by cause, the length that fails
 
     @property
     def is_full(self) -> bool:

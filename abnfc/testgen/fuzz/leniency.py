@@ -16,7 +16,7 @@ _ODD_CHARACTERS = "^|~!<\\\x01"
 _ACCENTED = "\xe9\xf1\xf6"
 _RUBBISH = "^|<", "}%`{", "%>x^", "\\^%|"
 _PROOF = 3  # invalid texts that the subject must take, to prove a wider leniency
-_MAX_RULES = 12  # around a fault, that are tried with rubbish
+_MAX_RULES = 12  # how many of the nodes around a fault are replaced with rubbish
 
 
 def guessed_leniency(oracle: Oracle, text: str) -> Hashable:

@@ -54,7 +54,7 @@ def near_misses(
     makers: list[Callable[[str], str | None]] = []
     if bases:
         makers += at_random, usual_or_random
-    # The generator's own near misses know each repeat's bounds, but choose their own texts.
+    # The generator's near misses start from any valid text, so most must be accepted.
     if len(taken) >= 0.9 * len(made):
         makers.append(generator.near_miss)
     others = (make(oracle.rule) for make in cycle(makers))

@@ -5,8 +5,9 @@ in the same way, an invalid input must keep its fault and gain no other, and a v
 input keeps every part without which the subject would take it. The input also keeps to
 the values that the user has given to rules, and its counts follow what they count.
 
-A move is a few edits. For most subjects, moves are tried one at a time. For a batch
-command, hundreds are tried at once, and a second batch combines the moves that worked.
+A cure is an edit after which the subject is right. A move is a few edits that make the
+input smaller. For most subjects, moves are tried one at a time. For a batch command,
+hundreds are tried at once, and a second batch combines the moves that worked.
 """
 
 import re
@@ -42,10 +43,12 @@ _MAX_CALLS, _MAX_BATCHED_CALLS = 1000, 4000
 _MAX_TIMEOUTS = 8
 _MAX_READ = 20_000_000  # characters put to the oracle
 
-# The moves tried at once in a batch command. Each crash costs more starts.
+# How many moves go in one batch. Fewer for a crash, since each one restarts the command.
 _BATCH, _CRASH_BATCH = 500, 8
 _BATCH_CHARACTERS = 200_000
-_CURES = 4  # that are tried on a smaller text, to see that its bug is the same
+_CURES = (
+    4  # how many cures are tried on a smaller text, to see that its bug is the same
+)
 
 _Move = tuple[TextEdit, ...]
 # The text so far, with one string for each offset of the text that the moves were
@@ -80,7 +83,7 @@ class Shrinker:
         self._calls = self._timeouts = self._read = 0
 
     def run(self) -> Inquiry[None]:
-        seen = set()  # donors of equal length could take turns for ever
+        seen = set()  # or two texts of equal length could replace each other for ever
         while self.case.text not in seen and not self._spent:
             seen.add(text := self.case.text)
             yield from self._reduce()
@@ -169,7 +172,7 @@ class Shrinker:
             self._read += len(self._cells) // 8
             text = self._text(cells := _after(self._cells, move))
             is_progress = text != self.case.text and len(text) <= len(self.case.text)
-            if is_progress and self._is_alike(text) and self._keeps_fault(cells):
+            if is_progress and self._keeps_fault(cells) and self._is_alike(text):
                 yield _Attempt(move, text)
 
     def _combine(self, moves: list[_Move]) -> Inquiry[None]:
@@ -204,7 +207,7 @@ class Shrinker:
                 yield cells
 
     def _cured(self, cells: _Cells) -> list[str]:
-        """The text after each of a few cures. A part that must stay is made plain instead."""
+        """The text after each of a few cures, or after a plain character in its place."""
         variants = (
             (
                 self._text(_after(cells, (cure._replace(new=new),)))
@@ -226,10 +229,11 @@ class Shrinker:
         return valid == self.case.valid and self._fault_of(text) == self._fault
 
     def _keeps_fault(self, cells: _Cells) -> bool:
-        """Whether a wrongly accepted text still has its fault in the same place, and no other."""
+        """Whether a wrongly accepted text keeps its fault, and gains no other."""
         if self.case.kind != "invalid-accepted":
             return True
         oracle, fault = self._oracle, self._repair
+        self._read += len(cells) + 100
         if not fault:
             old, new = (oracle.mismatch(t) for t in (self._base, self._text(cells)))
             return getattr(old, "expected", None) == getattr(new, "expected", None)

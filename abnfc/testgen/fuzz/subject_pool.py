@@ -25,7 +25,7 @@ class SubjectSettings:
     oracle: Oracle
     timeout: float = 5.0
     jobs: int = 1
-    several: bool = False  # subjects, whose fields are then compared with each other
+    several: bool = False  # whether there are other subjects to compare fields with
 
     def __post_init__(self) -> None:
         if os.name != "posix":
