@@ -156,7 +156,8 @@ class ShrinkingStyle(SpannedStyle):
         how = self.choices.below(3)
         swaps = [how == 1 or how == 2 and self.choices.below(2) for _ in text]
         return "".join(
-            c.swapcase() if s else c for c, s in zip(text, swaps, strict=True)
+            c.swapcase() if s and c.isascii() else c
+            for c, s in zip(text, swaps, strict=True)
         )
 
 

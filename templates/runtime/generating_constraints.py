@@ -88,7 +88,7 @@ class _DrawCheckpoint:
 
 
 class _DrawStretchStyle(_Style):
-    """Another style, within a counted stretch. With `fills`, loops use up the room.
+    """Wraps the style within a counted stretch. With `fills`, loops use up the room.
 
     Unless the string is to be octets, it keeps to ASCII where a range allows that, so that
     the count is also right for the string's UTF-8.
@@ -207,7 +207,7 @@ def _draw_same(draw: _Chooser, rule: object, any_case: bool = False) -> None:
         draw.entry.draw_whole = _draw_whole
     elif isinstance(draw, _Draw) and (original := _draw_recalled(draw, rule)):
         original.places.append(place := len(draw.out))
-        draw.text(original.text, any_case and original.text.isascii())
+        draw.text(original.text, any_case)
         draw.room -= len(original.text)
         _draw_note(draw, _misspelt, _MutationSite("", place, place + 1))
 
@@ -223,11 +223,8 @@ def _draw_counted(
     if not (count := _draw_recalled(draw, rule)):
         return
     draw.rounds(part)
-    checkpoint, style, depth = (
-        _DrawCheckpoint(draw, memory),
-        draw.style,
-        draw.depth_left,
-    )
+    checkpoint = _DrawCheckpoint(draw, memory)
+    style, depth = draw.style, draw.depth_left
     for attempt in range(_DRAWS_OF_PART):
         goal = _draw_goal(draw, count, base, part.length, attempt)
         draw.style = _DrawStretchStyle(style, fills=goal is not None)
@@ -242,9 +239,8 @@ def _draw_counted(
         draw.style, draw.depth_left = style, depth
         if memory.failure or _draw_count(draw, count, rule, base, length):
             count.is_final, place = True, count.places[0]
-            _draw_note(
-                draw, _wrong_count, _MutationSite("", place, place + 1, base=base)
-            )
+            site = _MutationSite("", place, place + 1, base=base)
+            _draw_note(draw, _wrong_count, site)
             return
         checkpoint.restore()
     name = draw.settings.entries[rule].rule.name

@@ -86,12 +86,14 @@ class _Style:
         return chr(first + floor(random() * size))
 
     def spelling(self, text: str) -> str:
-        """Spell a case-insensitive string as written, in mixed case, or all swapped."""
+        """Spell a case-insensitive string as written, mixed, or with all ASCII swapped."""
         how = self.random()
         if how <= 0.4:
             return text
         odds = 1 if how > 0.8 else 0.5
-        return "".join([c.swapcase() if self.random() < odds else c for c in text])
+        return "".join(
+            [c.swapcase() if self.random() < odds and c.isascii() else c for c in text]
+        )
 
 
 class _WeightedStyle(_Style):

@@ -126,3 +126,21 @@ def test_samples_tell_apart_the_variants_of_a_rule(run):
     assert any("\nl: " in text for text in texts)
     sip = abnfc.load("sip", start=["Response"])
     assert [text for text in texts if not sip.accepts("Response", text)] == []
+
+
+@pytest.mark.parametrize(
+    "checks, pattern",
+    [
+        ('{"w": lambda node: len(node.text) == 3}', "[0-9]+:([a-z]{3} )+,"),
+        ('{"n": lambda node: int(node.text) == 4}', "0*4:.{4},"),
+    ],
+)
+def test_mending_a_part_that_fails_a_check_keeps_the_count(run, checks, pattern):
+    grammar = 'r = n ":" <n octets of 1*(w " ")> ","\nn = 1*DIGIT\nw = 1*%x61-7A\n'
+    Path("g.abnf").write_text(grammar)
+    Path("s.py").write_text(f"CHECKS = {checks}\n")
+    result = run("gen", "g.abnf", "--rule", "r", "--semantics", "s.py", "--count", 20)
+    assert result.exit_code == 0, result.stderr
+    for text in result.stdout.splitlines():
+        count, _, rest = text.partition(":")
+        assert re.fullmatch(pattern, text) and int(count) == len(rest) - 1

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, Protocol
 
 from abnfc import protocols, styles
+from abnfc.engine import has_constraints
 from abnfc.protocols import Module, Node
 from abnfc.testgen.mutation_ties import edited, ties_of
 from abnfc.testgen.mutations import RandomMutations, any_of, nodes_by_rule
@@ -127,7 +128,12 @@ class CheckedGenerator:
             for _ in range(_MENDINGS):
                 if not (failures := self._failures(rule, text, hasty)):
                     return text
-                text = self._mended(text, failures)
+                text = self._mended(rule, text, failures)
+                # A new part may break a constraint, for instance if it is a count itself.
+                if has_constraints(self._module) and not self._module.accepts(
+                    rule, text
+                ):
+                    text = self._wholes.generate(rule)
         check = failures[0].check
         raise self._module.CannotGenerate(
             f"cannot generate {rule}: nothing passed the check of {check.rule}"
@@ -142,18 +148,20 @@ class CheckedGenerator:
         tree = self._specification.tree(rule, text, **limits)
         return list(violations(self._checks, tree))
 
-    def _mended(self, text: str, failures: list[Violation]) -> str:
-        pieces, done = [], 0
+    def _mended(self, rule: str, text: str, failures: list[Violation]) -> str:
+        edits = []
         for failure in failures:
             node = failure.node
             # The tree may have a rule that is avoided, or that shares its name.
-            with suppress(KeyError, self._module.CannotGenerate):
+            # A part that was mended alone may no longer keep to its constraints.
+            with suppress(
+                KeyError, self._module.CannotGenerate, self._module.ParseError
+            ):
                 new = self._drawn_again(failure)
                 if len(text) > max(_LONG, 2 * len(new)):
                     new = self._passing_alone(failure.rule, new)
-                pieces += [text[done : node.start], new]
-                done = node.end
-        return "".join([*pieces, text[done:]])
+                edits.append((node.start, node.end, new))
+        return edited(text, edits, ties_of(self._module, rule, text))
 
     def _drawn_again(self, failure: Violation) -> str:
         """A new text for the failing node, in which perhaps only one child is new."""

@@ -155,3 +155,16 @@ def test_near_misses_have_wrong_counts():
 def test_near_misses_have_a_wrong_back_reference():
     misses = near_misses('r = n "/" <same n>\nn = %s"abc" / %s"xyz"', 300)
     assert misses & {"abc/abd", "abc/abb", "xyz/xyy"}
+
+
+def test_only_ascii_letters_change_their_case():
+    """Working out the exception joins "a" and %xE0 into one string."""
+    texts = accepted(
+        'r = <("a" (%xE0 / "b")) except "ab"> n <same n in any case>\nn = %xE9'
+    )
+    assert set(texts) == {"a\xe0\xe9\xe9", "A\xe0\xe9\xe9"}
+
+
+def test_near_misses_of_a_stretch_that_calls_rules():
+    misses = near_misses('r = n ":" <n octets of 2s>\nn = 1*DIGIT\ns = %s"x"', 300)
+    assert {"1:xx", "3:xx"} <= misses
