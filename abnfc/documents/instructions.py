@@ -12,12 +12,12 @@ from abnfc.syntax.source import MarkedExample
 
 _RULE = r"[A-Za-z_][\w.-]*"
 # A reason in parentheses may follow an instruction.
-_ADDRESSED = re.compile(r"[\s!*;-]*([a-z]{4,6}) ?(:?)\s*([^(]*)(?:\(.*)?", re.I)
+_ADDRESSED = re.compile(r"[\s!*;-]*([a-z]{4,6})\s?(:?)\s*([^(]*)(?:\(.*)?", re.I)
 _CLAIM = re.compile(rf"(valid|invalid)\s+(each\s+)?(?!each$)({_RULE})", re.I)
 _IGNORE = re.compile(r"ignore\s+([\w-]+(?:[\s,]+[\w-]+)*)", re.I)
 _MISSPELT_NAMES = {"abnf", "abfnc", "anbfc", "abncf", "abnc", "abfc", "banfc", "abnfcc"}
 _ANYWHERE = re.compile(
-    r"(?:^[^\w`]*|^[^`]*(?:<!--|: # )\W{0,9})abnfc ?::? *(?:valid|invalid|ignore)\b",
+    r"(?:^[^\w`]*|^[^`]*(?:<!--|: # )\W{0,9})abnfc\s?::?\s*(?:valid|invalid|ignore)\b",
     re.I,
 )
 _FORMS = "write 'abnfc: valid RULE', 'abnfc: invalid each RULE' or 'abnfc: ignore CODE'"

@@ -236,6 +236,7 @@ def test_a_misplaced_instruction(name, pieces, why):
         ("d.md", ["abnfc: valid each a", ["| `x` |", "| y |"]], "row is not tested"),
         ("d.md", [["// abnfc: valid a"], ("", "x")], "<!-- abnfc"),
         ("d.rst", [["<!-- abnfc: valid a -->", ""], ("", "x")], ".. abnfc"),
+        ("d.rst", [["..\xa0abnfc:\xa0valid a", ""], ("", "x")], ".. abnfc"),
         ("d.rst", [[".. abnfc:: valid a", ""], ("", "x")], ".. abnfc"),
         ("d.adoc", ["abnfc: valid each a", ["|===", "2+|`x`", "|==="]], "no code"),
     ],
