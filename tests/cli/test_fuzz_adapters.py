@@ -1,18 +1,14 @@
 """The adapters of docs/how-to/subjects.md are built and fuzzed as they are printed."""
 
 import json
-import os
-import shutil
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from tests.export.consumers import output, program
 from tests.shared_data import ROOT
 from tests.test_docs import blocks
-
-GO_CACHE = os.environ.get("GOCACHE", str(Path.home() / ".cache/go-build"))
 
 
 class Language(NamedTuple):
@@ -87,14 +83,12 @@ LANGUAGES = {
 
 @pytest.mark.parametrize("tool", LANGUAGES)
 def test_an_adapter_passes_octets_and_survives_a_crash(run, tool):
-    if not shutil.which(tool):
-        pytest.skip(f"needs {tool}")
+    program(tool)
     language = LANGUAGES[tool]
     for _, settings, content in blocks(ROOT / "docs/how-to/subjects.md"):
         Path(settings["file"]).write_text(content)
     Path(language.file).write_text(language.parser)
-    offline = {"GOTOOLCHAIN": "local", "GOPROXY": "off", "GOCACHE": GO_CACHE}
-    subprocess.run(language.build.split(), env=os.environ | offline, check=True)
+    output(".", *language.build.split())
     Path("g.abnf").write_text("r = %xFF.00 *OCTET\n")
     Path("corpus").mkdir()
     for name, rest in ("crash", b"7"), ("long", b"\n" * 100_000):
