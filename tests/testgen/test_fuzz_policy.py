@@ -229,3 +229,12 @@ def test_signs_that_pass_in_one_place_are_one_finding():
         return parts(text, PARTS.replace(r"<port>\d+", r"<port>[\d.+*,;=-]+"))
 
     assert len(fuzz_addresses(subject, count=600).findings) == 1
+
+
+def test_a_text_that_is_taken_unfinished_hides_no_fault_in_its_rest():
+    def subject(text):
+        return bool(re.fullmatch(r"[Pp](\d+[Dd])?", text))
+
+    report = fuzz(abnfc.loads('r = "P" 1*DIGIT "D"\n'), "r", subject, count=200)
+    inputs = [finding.input for finding in report.findings]
+    assert len(inputs) == 2 and sorted(map(str.isascii, inputs)) == [False, True]

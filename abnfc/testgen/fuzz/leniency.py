@@ -48,12 +48,6 @@ def probed_leniency(view: SubjectView, text: str) -> Inquiry[Hashable]:
         cases = yield from view.ask(proof)
         if sum(case.answer.verdict == "accepted" for case in cases) >= _PROOF:
             return name
-    # If the subject also takes the text up to the mismatch, then a part is missing there,
-    # and what follows does not matter.
-    if (start := text[: mismatch.offset]) and oracle.verdict(start) is False:
-        case = yield from view.ask_one(start)
-        if case.answer.verdict == "accepted":
-            return "unfinished", mismatch.expected
     # These come from \d or str.lower, which a parser uses in many rules.
     sort = sort_of_fault(oracle, text)
     return sort if sort in ("other digit", "not ASCII") else _placed(oracle, sort, text)

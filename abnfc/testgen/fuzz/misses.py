@@ -21,6 +21,7 @@ _MAX_PARSED = 20_000  # characters, in which parts and rare forms are looked for
 _WORD = re.compile("[0-9]+|[A-Za-z]+")
 
 _Trees = Mapping[str, list[InputPiece]]  # by text
+_Places = dict[tuple[str, str], tuple[str, Mutation]]  # by parent and rule
 
 
 def near_misses(
@@ -94,29 +95,33 @@ def _usual_misses(oracle: Oracle, trees: _Trees, random: Random) -> Iterator[str
     Many parsers take a part for optional that is not, as in `[1,]`, `1.` or `[::]80`,
     or take a leading zero. Random mutations seldom hit the one place where that shows.
     """
-    by_setting: dict[Hashable, dict[Hashable, tuple[str, Mutation]]] = {}
-    for text, nodes in trees.items():
-        for node in nodes:
-            for start, end in _parts(text, node):
+    queues = []
+    for spans in _parts, _words:
+        by_setting: dict[Hashable, _Places] = {}
+        for text, node in ((t, node) for t, nodes in trees.items() for node in nodes):
+            for start, end in spans(text, node):
                 before, after = text[max(start - 1, 0) : start], text[end : end + 1]
                 sides = sort_of(before), sort_of(after)
                 for mutation in mutations(MutationSite(text, start, end), "usual"):
                     places = by_setting.setdefault((sides, mutation.new), {})
                     places.setdefault((node.parent, node.rule), (text, mutation))
-    queues = [_invalid(oracle, places.values()) for places in by_setting.values()]
-    random.shuffle(queues)
+        more = [_invalid(oracle, places.values()) for places in by_setting.values()]
+        random.shuffle(more)
+        queues += more
     # Each setting has a turn before any has a second.
     return filter(None, chain.from_iterable(zip_longest(*queues)))
 
 
-def _parts(text: str, node: InputPiece) -> Iterator[tuple[int, int]]:
-    """The spans of a node, of its children and what lies between them, and of pairs of those."""
+def _parts(text: str, node: InputPiece) -> list[tuple[int, int]]:
+    """The spans of a node, of its children and the gaps between them, and of pairs."""
     cuts = node.cuts
-    yield from pairwise(cuts)
-    yield from zip(cuts, cuts[2:], strict=False)
-    yield node.start, node.end
-    if len(cuts) == 2:  # core rules have no nodes, as in `"[" 1*DIGIT "]"`
-        yield from (word.span() for word in _WORD.finditer(text, node.start, node.end))
+    return [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False), (node.start, node.end)]
+
+
+def _words(text: str, node: InputPiece) -> list[tuple[int, int]]:
+    """The runs of digits or letters in a leaf. In `"[" 1*DIGIT "]"`, they have no node."""
+    words = _WORD.finditer(text, node.start, node.end) if len(node.cuts) == 2 else ()
+    return [word.span() for word in words if word.span() != node.cuts]
 
 
 def _invalid(oracle: Oracle, made: Iterable[tuple[str, Mutation]]) -> Iterator[str]:
