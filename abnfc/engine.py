@@ -4,7 +4,7 @@ Only this file and styles.py use a module's private names. They differ from rele
 release, so a vendored module must never be given to an `Engine`.
 """
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 from abnfc.protocols import Module, Node
 
@@ -116,3 +116,9 @@ def references(module: Any, rule: str, text: str) -> list[Reference]:
     cursor._with_events = watched
     cursor.read(text)
     return list(found.values()) if cursor.is_complete() else []
+
+
+def text_before(node: Node[Any], stop: int) -> str | bytes:
+    """The node's text up to an offset. `node.text` would copy all of a long one."""
+    text: str | bytes = cast(Any, node)._source[node.start : stop]
+    return text

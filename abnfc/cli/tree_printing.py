@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
+from abnfc.engine import text_before
 from abnfc.protocols import Node
 
 _MAX_INDENT = 60
@@ -13,8 +14,7 @@ _MAX_JSON_TEXT = 1000
 
 
 def _excerpt(node: Node[Any], stop: int) -> str:
-    """`node.text` would copy a long node's whole text, at every level of the tree."""
-    text: str | bytes = cast(Any, node)._source[node.start : stop]
+    text = text_before(node, stop)
     return text if isinstance(text, str) else text.decode("latin-1")
 
 

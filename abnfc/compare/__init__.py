@@ -164,9 +164,8 @@ class Direction:
 
     def is_provable(self, lemmas: Lemmas) -> bool:
         one, other = self.one, self.other
-        budget = SearchBudget(
-            min(self.steps, 20 * MAX_STEPS)
-        )  # the search must get its turn
+        # The proof gets a limited share, so that steps are left for the search.
+        budget = SearchBudget(min(self.steps, 20 * MAX_STEPS))
         return proofs.by_induction(
             one.live, one.key, other.live, other.key, budget, lemmas
         )

@@ -11,9 +11,8 @@ from abnfc.grammar.analysis import min_length, reachable
 from abnfc.grammar.model import Alternation, Call, Concatenation, Expr, Repetition
 from abnfc.grammar.pruning import unknowns
 
-_Context = tuple[
-    tuple[Expr, ...], str, tuple[Expr, ...]
-]  # before a call, its key, after
+# What comes before a call, the key of the called rule, and what comes after the call.
+_Context = tuple[tuple[Expr, ...], str, tuple[Expr, ...]]
 
 
 class Spread:

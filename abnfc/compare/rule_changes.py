@@ -28,9 +28,7 @@ class Change:
     new: Rule
     only_old: Blamed
     only_new: Blamed
-    is_edited: (
-        bool  # else its definition is the same, and the rules that it uses differ
-    )
+    is_edited: bool  # False if only the rules that it uses have changed
 
     @property
     def causes(self) -> list[Rule]:

@@ -178,7 +178,7 @@ class _Builder:
         return self.place(self.actions(body, self.place((Leave(is_measured, then),))))
 
     def _ignoring(self, expr: Ignoring, then: int) -> Actions:
-        """A gap is passed over after a character, so one at the start needs its own way."""
+        """Gaps are skipped only after a character, so a gap at the start gets its own action."""
         first = self.actions(expr.ignored, END) if self.matches(expr.ignored) else ()
         ignored = self.reserve()
         self.places[ignored] = first or (Skip(END),)

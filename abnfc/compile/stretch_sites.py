@@ -28,7 +28,7 @@ from abnfc.grammar.model import (
 Keys = frozenset[str]
 
 
-# These two wrap one expression. As concatenations of it, they suit every analysis.
+# These two wrap one expression. They are concatenations so that analyses need no new case.
 @dataclass(frozen=True)
 class Remembered(Concatenation):
     """Its text becomes the latest text of the rule `key`."""
@@ -44,9 +44,7 @@ class LastUse(Concatenation):
 class StretchSites(NamedTuple):
     bodies: Mapping[str, Expr]  # of all rules, with `Remembered` and `LastUse` put in
     constrained: set[str]  # the rules that reach a constraint or a `Remembered`
-    lacking: Mapping[
-        str, list[str]
-    ]  # what a rule's constraints need and it cannot reach
+    lacking: Mapping[str, list[str]]  # each N that a rule needs but cannot reach
 
 
 def stretch_sites(grammar: Grammar) -> StretchSites:

@@ -14,7 +14,7 @@ _DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
 
 
 class _SlowStep(NamedTuple):
-    """A step that a row cannot hold, as the cursor has to do something about it."""
+    """A step that is not kept in a row, because the cursor must pay or spill for it."""
 
     after: _State
     charge: int  # steps to pay, beyond the one for the character
@@ -22,7 +22,7 @@ class _SlowStep(NamedTuple):
 
 
 class _Automaton:
-    """It owns all that is cached for a grammar, in `cache`."""
+    """Learns the steps of a grammar. Its `cache` holds everything learned about it."""
 
     states_class = _States
     # The classes that run constrained rules, in a grammar that has any.
@@ -39,7 +39,10 @@ class _Automaton:
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
 
     def start_row(self, name: str) -> _Row:
-        """Where a rule starts when no unknown stands for anything, if rows can run it."""
+        """The rule's first row, with unknowns matching nothing.
+
+        A constrained rule needs a cursor, so it gets the row in which nothing is learned.
+        """
         rule, state = self.grammar.named(name), self.states.unlearned
         if not rule.constrained:
             state = self.states.start(rule, _NO_UNKNOWNS)
@@ -75,10 +78,10 @@ class _Automaton:
         return _SlowStep(after, charge, None)
 
     def _outer_part(self, state: _State) -> _State | None:
-        """A state some way down that all derivations return to, if one is near.
+        """Find a part to spill: a state some levels down that all derivations return to.
 
-        It must have something to read, or to bring it back would be to bring back all
-        that was spilled before it.
+        That state must have something left to read. If it could end at once, restoring it
+        would also restore everything that was spilled before it.
         """
         front, depth = {state}, state.depth
         while (

@@ -1,4 +1,4 @@
-"""The cache: all that has been worked out, in tables that can be dropped at any time."""
+"""The cache: tables of what has been worked out, which can be dropped at any time."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ _PART_SIZE = 64
 
 
 class _Cache:
-    """A value is stored only when it is complete, and a duplicate does no harm. So
-    neither threads nor interrupts need a lock.
+    """It needs no lock, because a value is stored only when it is complete and a
+    duplicate does no harm.
     """
 
     def __init__(self) -> None:
@@ -23,8 +23,8 @@ class _Cache:
         self._tables: list[tuple[dict[Any, Any], Callable[[Any], object] | None]] = []
 
     def table(self, unlink: Callable[[Any], object] | None = None) -> dict[Any, Any]:
-        """A new table. When a value is dropped, `unlink` cuts its links to other values,
-        or a run that still holds it would keep them all alive.
+        """A new table. When a value is dropped, `unlink` cuts its links to other values.
+        Otherwise a run that still holds the value would keep them all in memory.
         """
         table: dict[Any, Any] = {}
         self._tables.append((table, unlink))

@@ -1,4 +1,6 @@
-"""An automaton whose rows leave out each step that an event could come before."""
+"""The automaton for constraints. A step that could follow an event is kept out of the
+rows, so that the cursor stops there.
+"""
 
 from __future__ import annotations
 
@@ -89,7 +91,7 @@ class _ConstrainedAutomaton(_Automaton):
         return self.cache.keep(self._events, state, events, len(events))
 
     def spilled(self, state: _State, below: _SpilledPart | None) -> _SpilledPart:
-        """Made once, so that derivations that have spilled the same can become one."""
+        """Each part is made once, so that derivations with equal parts can merge."""
         return self._parts.get((state, below)) or self.cache.keep(
             self._parts, (state, below), _SpilledPart(state, below)
         )

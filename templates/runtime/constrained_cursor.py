@@ -28,7 +28,7 @@ _Branches = dict[tuple[_Context, _SpilledPart | None], _State]
 
 class _ConstrainedCursor(_Cursor):
     """Its states go along their rows until an event is possible or a context has to see a
-    character. That one character is then taken with care.
+    character. That character is then taken by `_take`, which asks each context.
 
     Between calls, the offsets in its contexts count from the next character.
     """
@@ -40,7 +40,7 @@ class _ConstrainedCursor(_Cursor):
         start = self.automaton.states.start(rule, allowed)
         self.branches: _Branches = {(_Context(), None): start}
         self.met: frozenset[_Unknown] = frozenset()
-        self.lacking = ""  # a rule that a constraint needed, and that cannot have come
+        self.lacking = ""  # an N that was needed, and that the start rule cannot reach
 
     def can_end(self) -> bool:
         return self._can_end(self.branches, "", 0)
@@ -68,7 +68,7 @@ class _ConstrainedCursor(_Cursor):
         return self.met
 
     def expected(self) -> _Expected:
-        classes, chars, missing = 0, "", set[int]()
+        classes, chars, missing, is_spent = 0, "", set[int](), False
         alphabet = self.automaton.grammar.alphabet
         for context, _ in self.branches:
             for at, stretch in enumerate(context.stretches):
@@ -84,11 +84,13 @@ class _ConstrainedCursor(_Cursor):
             ends = [s.end for s in context.stretches if type(s) is _CountedStretch]
             if ends and all(ends):
                 missing.add(ends[0])
+            is_spent |= not all(ends)
         least = min(missing, default=0) if classes or chars else 0
-        return _Expected(classes, chars, -1 if least > _HUGE_COUNT // 2 else least)
+        least = -1 if least > _HUGE_COUNT // 2 else least
+        return _Expected(classes, chars, least, is_spent)
 
     def _allowed_by(self, context: _Context, classes: int) -> _Expected:
-        """Those of the classes, or of their characters, that the context lets come next."""
+        """Narrow the classes to the characters that the context lets come next."""
         chars: set[str] | None = None
         for stretch in context.stretches:
             if type(stretch) is _CountedStretch and not stretch.end:
@@ -150,7 +152,7 @@ class _ConstrainedCursor(_Cursor):
     def _glide(
         self, branches: _Branches, text: str, classes: Sequence[int], offset: int
     ) -> tuple[_Branches, int]:
-        """Go on for as long as every state has a learned step that needs no care."""
+        """Go on while every state's row has a step and no context needs the character."""
         stop = (
             len(text) if len(branches) == 1 else min(len(text), offset + _CHUNK // 16)
         )

@@ -1,4 +1,7 @@
-"""The search for a tree under constraints. Its "offsets" number an offset with a context."""
+"""The search for a tree under constraints.
+
+Where the plain search has an offset, this has the number of a pair (offset, context).
+"""
 
 from __future__ import annotations
 

@@ -133,7 +133,7 @@ class _SlottedAutomaton(_TreeAutomaton):
     ) -> tuple[list[_Way] | None, int]:
         """The ways to take a character of `mask`, best first; and the classes alike.
 
-        There are none yet if a thread goes on in the spilled stack.
+        The ways are None if the spilled part has to be put back first.
         """
         view, alike, found = threads.view, -1, []
         leads_on = mask | -1 << self.first_event
@@ -223,7 +223,7 @@ class _SlottedAutomaton(_TreeAutomaton):
 
 
 def _is_foreseen(events: _Events) -> bool:
-    """Whether they leave a measured stretch that was open, where a run stops anyway."""
+    """Whether the events leave an open measured stretch. A run stops there in any case."""
     for event in events:
         if event.measured:
             return event.measured < 0

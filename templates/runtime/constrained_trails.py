@@ -57,7 +57,7 @@ class _ConstrainedRun(_Run):
     def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
         """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
         while True:
-            end = offset + _CHUNK if offset + _CHUNK < stop else stop
+            end = min(offset + _CHUNK, stop)
             part, loops = classes[offset:end], self.row[-1].loops
             if type(part) is bytes and part[0] in loops and part[-1] in loops:
                 part = part if part.translate(None, loops) else b""  # as in `*OCTET`

@@ -1,4 +1,4 @@
-"""Contexts: all that one derivation knows for its constraints, and an automaton does not."""
+"""Contexts: the remembered texts and the open stretches of one derivation."""
 
 from __future__ import annotations
 
@@ -46,7 +46,10 @@ class _Context(NamedTuple):
         )
 
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
-        """Derivations that differ only in a value become one when it is forgotten."""
+        """The context with one more stretch open, and without the value `forget`.
+
+        Forgetting a value lets derivations merge that differed only in it.
+        """
         values, stretches = self
         if len(stretches) == _MAX_STRETCHES:
             message = f"more than {_MAX_STRETCHES} constraints lie inside one another"
@@ -103,7 +106,7 @@ class _Context(NamedTuple):
         return found
 
     def moved(self, text: str, offset: int, to: int) -> _Context:
-        """The same, when the character that was due at `offset` is to come at `to`."""
+        """A copy in which `offset` is renumbered as `to`, for the next piece of text."""
         if not self.stretches:
             return self
         moved = tuple([each.moved(text, offset, to) for each in self.stretches])

@@ -21,10 +21,11 @@ class _Expected(NamedTuple):
     classes: int
     chars: str = ""
     missing: int = 0  # how many more characters a count asks for; -1 is too many to say
+    is_count_spent: bool = False  # whether a count has run out
 
 
 class _Cursor:
-    """It counts the same steps whatever the cache holds, and however the text is cut."""
+    """Reads a text. The steps that it counts depend neither on the cache nor on the cuts."""
 
     def __init__(
         self,
@@ -46,7 +47,7 @@ class _Cursor:
         self.room = max_depth or _NO_LIMIT  # the depth that is left for its state
         self.length = 0  # of the text that it was given
         self.offset = 0  # how much of that it has taken
-        self.is_dead = False  # whether the character there cannot be taken
+        self.is_dead = False  # whether the character at `offset` was refused
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
         self._start(rule, allowed)
         # The offsets at which the text could have ended.
@@ -100,7 +101,7 @@ class _Cursor:
         return bool(expected.classes & possible or expected.chars)
 
     def unknowns_met(self) -> frozenset[_Unknown]:
-        """One that has been met is still there, as it can take whatever came since."""
+        """An unknown matches any text, so each one that was entered is still live."""
         return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
 
     def read(self, text: _Text, start: int = 0) -> None:
@@ -122,7 +123,7 @@ class _Cursor:
             start = end
 
     def _run(self, classes: Sequence[int]) -> None:
-        """Take eight steps at a time, and look at each only where one is not learned."""
+        """Take eight steps at a time. If any of them is not learned, walk those eight."""
         row, unlearned, rest = self.row, self.unlearned, iter(classes)
         end = self.offset + len(classes)
         for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
@@ -137,7 +138,7 @@ class _Cursor:
             row = self.row
         if row is not self.dead:
             self.row, self.offset = row, end - len(classes) % 8
-        if self.offset < end:  # the last few, or those among which it died
+        if self.offset < end:  # the last few, or all if one was refused
             self._walk(classes[self.offset - end :])
 
     def _walk(self, classes: Sequence[int]) -> None:
@@ -184,6 +185,6 @@ class _Cursor:
         if state.depth > self.room:
             raise _too_deep(self.max_depth)
         if self.room < self.automaton.window and state.entries:
-            # Near the limit, a blank row brings every character back here.
+            # Near max_depth, a blank row makes every character take this check.
             return [*self.automaton.states.blank, state]
         return state.row

@@ -44,7 +44,7 @@ class _Derivation:
 def _since_parting(
     a: _Derivation, b: _Derivation, budget: _Budget
 ) -> tuple[list[_Derivation], list[_Derivation]]:
-    """The options of each since they parted, newest first."""
+    """The options that `a` and `b` each took after their common start, newest first."""
     ours, theirs = [], []
     while a is not b:
         if a.length >= b.length and a.before:
@@ -65,9 +65,8 @@ class _Ranking:
     def __init__(self, budget: _Budget) -> None:
         self.budget = budget
         self._compared: dict[tuple[_Derivation, _Derivation], bool] = {}
-        self._best: dict[_Derivation, _Derivation | None] = (
-            {}
-        )  # None while it is sought
+        # The best way to each point, or None while that is being worked out.
+        self._best: dict[_Derivation, _Derivation | None] = {}
 
     def best(self, found: _Derivation) -> _Derivation:
         """The best derivation that `found` and the rivals of its parts make up."""
@@ -76,7 +75,7 @@ class _Ranking:
             point, is_ready = todo.pop()
             if is_ready:
                 self._best[point] = self._best_way(point) or point
-            elif not point.before:  # any rival of the very start has gone in a circle
+            elif not point.before:  # a rival of the start can only be a cycle
                 self._best[point] = point
             elif point not in self._best:
                 self._best[point] = None
@@ -86,7 +85,7 @@ class _Ranking:
         return self._best[found] or found
 
     def _best_way(self, point: _Derivation) -> _Derivation | None:
-        """A way that leads through a point that is still being settled is left out."""
+        """The best way to a point. A way through an unsettled point is a cycle, so skip it."""
         choice = None
         for way in point.ways():
             before = way.before and self._best[way.before]
@@ -164,7 +163,7 @@ def _table_from_derivation(
     kept: frozenset[_Rule] | None,
     budget: _Budget,
 ) -> _Table:
-    """A node with one of the same rule and text below it gives way to that one."""
+    """Lay out a tree. Of nested nodes with the same rule and text, keep the innermost."""
     spans, stops = _calls(rule, derivation, budget)
     latest: dict[_Span, int] = {}
     innermost = list(range(len(spans)))

@@ -52,7 +52,7 @@ _NEW_EVENT_NUMBERS = itertools.count()
 
 
 def _first_event(alphabet: _Alphabet) -> int:
-    """Events are the classes from here on. Two below it have their uses for trees."""
+    """The class of the first event. Trees use the two numbers after the alphabet."""
     return alphabet.size + 2
 
 

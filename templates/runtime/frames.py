@@ -1,4 +1,4 @@
-"""Frames: all that a called rule may be doing, whoever its caller is."""
+"""Frames: the places that a called rule may have reached, apart from its caller."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ _ALL_UNKNOWNS: _Allowed = None
 # What a frame is charged, in steps, so that `max_steps` bounds time and memory.
 _FREE_COUNTERS = 16
 _STEPS_PER_COUNTER = 24
-_HIGH_COUNT = 10_000  # each round up to here has left a frame of its own
+_HIGH_COUNT = 10_000  # each round makes a frame, so rounds beyond this are charged
 _STEPS_AT_HIGH_COUNT = 480
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    The inner rules need no stack: when one of them ends, `callers` says where to go on. This takes
     care of left recursion, and of long chains of operator rules.
     """
 
@@ -46,7 +46,7 @@ class _Edge(NamedTuple):
     classes: int
     callee: _Goal | None
     then: _Item
-    goal: _Goal  # that `then` works for
+    goal: _Goal  # the goal that `then` belongs to
 
 
 class _Frame:
@@ -71,7 +71,7 @@ class _Frame:
             self.weight += _STEPS_AT_HIGH_COUNT if max(counts) > _HIGH_COUNT else 0
 
     def unknowns(self) -> Iterable[_Unknown]:
-        """Those that could take the next character."""
+        """The unknowns that could take the next character."""
         for edge in self.edges:
             if edge.callee:
                 yield from edge.callee.start.unknowns()
@@ -84,9 +84,7 @@ class _Outcome(NamedTuple):
 
     alike: int  # the classes for which this is the outcome
     onward: _Frame | None
-    calls: list[
-        tuple[_Frame, _Frame]
-    ]  # a callee's frame, and the one that waits for it
+    calls: list[tuple[_Frame, _Frame]]  # a callee's frame, and its caller's
 
 
 _DONE = _Frame(frozenset(), True)
@@ -213,7 +211,7 @@ class _Frames:
         )
 
     def is_loop(self, frame: _Frame) -> bool:
-        """Whether it can start all over wherever it can end."""
+        """Whether the frame can start again wherever it can end, as `*R` can."""
         if (known := self._loops.get(frame)) is not None:
             return known
         return self.cache.keep(self._loops, frame, self._restarts(frame))
@@ -281,7 +279,7 @@ def _resumed(item: _Item, goal: _Goal) -> _Item:
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
-    """The edges that add nothing, as another differs only in having better counts."""
+    """The edges that can be dropped, because another is the same with better counts."""
     frontier = _Frontier()
     rated = [(*edge.then.shape_and_costs(), edge) for edge in edges]
     return {

@@ -47,9 +47,7 @@ def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored])
         start, end = table[at + _START], table[at + _FINISH]
         offsets: Sequence[int] = range(start, end)
         visible = chars[start:end]
-        if (
-            is_visible.find(0, start, end) >= 0
-        ):  # an outer `ignoring` has taken its gaps
+        if is_visible.find(0, start, end) >= 0:  # an outer `ignoring` has gaps here
             offsets = list(compress(offsets, is_visible[start:end]))
             visible = "".join(compress(visible, is_visible[start:end]))
         earlier_ends: dict[int, int] = {}

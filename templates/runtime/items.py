@@ -54,13 +54,13 @@ class _Item(NamedTuple):
     rule: _Rule
     place: _Place = 0
     counters: tuple[_Counter, ...] = ()
-    idle: int = 0  # how many of those, from the innermost, have read nothing this round
+    idle: int = 0  # how many innermost counters have read nothing in this round
 
     def after_reading(self) -> _Item:
         return _Item(self.rule, self.place, self.counters) if self.idle else self
 
     def shape_and_costs(self) -> tuple[object, tuple[int, ...]]:
-        """An item can do all that one of the same shape can, if no cost of its is higher.
+        """Of two items with one shape, the one whose costs are no higher covers the other.
 
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
@@ -80,7 +80,7 @@ class _Frontier:
         self._best: dict[object, list[tuple[int, ...]]] = {}
 
     def admits(self, shape: object, costs: tuple[int, ...]) -> bool:
-        """Whether nothing that was admitted before covers it."""
+        """Record these costs, unless earlier ones of this shape are all as low."""
         best = self._best.setdefault(shape, [])
         for other in best:
             if all(map(le, other, costs)):
@@ -91,7 +91,7 @@ class _Frontier:
 
 class _Move:
     """A way to the item `then`: by reading a character of `classes`, by calling `callee`,
-    by entering an `unknown` or, with none of these, for nothing.
+    by entering an `unknown` or, with none of these, directly.
     """
 
     __slots__ = ("callee", "classes", "then", "unknown")
@@ -108,7 +108,7 @@ class _Move:
 
 
 class _Items:
-    """Asks for the moves of each item once."""
+    """Calls the _match_* functions, and caches the moves of each item."""
 
     def __init__(
         self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
@@ -170,7 +170,7 @@ class _Step:
         if outer and outer[-1].head == item.place:
             done, outer = outer[-1].done + 1, outer[:-1]
             if idle:
-                # An empty round can be had as often as needed, so it is the last.
+                # An empty round could repeat for ever, so stop after it.
                 if low - done > _MAX_EMPTY_ROUNDS:
                     done = low - 2  # too many for a tree to show: skip to the last two
                 must_leave = done > low or not self.items.show_empty_rounds

@@ -78,6 +78,8 @@ class _Excerpt:
             expected = _set_in_words(_GRAMMAR.alphabet, wanted, stop)
         if cursor.can_end():
             expected.append("end of input")
+        if wanted.is_count_spent and not expected:
+            expected.append("a larger count")
         before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
         return Mismatch(
             rule=rule.name,
@@ -108,7 +110,7 @@ def _in_words(char: str) -> str:
 
 def _set_in_words(alphabet: _Alphabet, expected: _Expected, stop: int) -> list[str]:
     """The expected characters that are below `stop`, with runs as ranges."""
-    classes, chars, _ = expected
+    classes, chars = expected.classes, expected.chars
     edges = {*map(ord, alphabet.starts), *(ord(c) + n for c in chars for n in (0, 1))}
     starts = sorted(code for code in edges if code < stop)
 

@@ -22,7 +22,7 @@ class _NeedsSearch(Exception):
 
 
 class _View(NamedTuple):
-    """What is wanted of a text."""
+    """Which nodes and which trees a caller wants."""
 
     kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
     lenient: bool = False  # whether unknowns stand for any text, or for none
@@ -53,7 +53,7 @@ class _Paths:
         self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
 
     def at(self, start: _Item, view: _View) -> list[_Path]:
-        """In order of preference. That of a left-recursive rule is not known in advance."""
+        """The paths from an item, best first. Left recursion raises `_NeedsSearch`."""
         if (paths := self._paths.get((start, view))) is not None:
             return paths
         if isinstance(start.place, _InText):  # the commonest kind has just one way on
@@ -81,7 +81,7 @@ class _Paths:
     def _needs(
         self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
     ) -> Iterator[_Item]:
-        """The items whose paths are part of this one's. Each is `known` on resuming."""
+        """Yield the items whose paths this item needs. The caller adds each to `known`."""
         for move in self.options.at(item, view.lenient):
             if move.callee:
                 yield (opening := _Item(move.callee))
@@ -125,7 +125,7 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
-    """Of the paths that end up alike, the first few with different marks."""
+    """Where paths read and push the same, keep the first `most` with different marks."""
     found, seen, marks = [], dict[object, list[_Marks]](), 0
     for path in paths:
         ways = seen.setdefault((path.classes, path.pushes), [])

@@ -35,7 +35,7 @@ class _Invocation:
         self.is_done = False
 
     def has_options_left(self, tasks: list[_Task]) -> bool:
-        """Whether the search has yet to get back to the task that lay below it."""
+        """Whether any task that this call put on the stack is still there."""
         if self.is_done or len(tasks) < self.height:
             return False
         return not self.height or tasks[self.height - 1] is self.below
@@ -84,7 +84,7 @@ class _Search:
         alphabet = automaton.grammar.alphabet
         self.classes = [*alphabet.classify(text), alphabet.size]
         self.end = len(text)
-        self.always_viable = 0  # classes that a move may read, whatever comes next
+        self.always_viable = 0  # the classes of events, which read no character
         self.is_exhaustive = every_way
         self.root: _Invocation | None = None
         self.tasks: list[_Task] = []

@@ -98,7 +98,7 @@ class _Stacks:
 
 
 def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
-    """A part that all share, and that lies under a rule which it holds itself."""
+    """A lower part that all the stacks share, and above which one of its rules recurs."""
     if not all(stack.is_recursive for stack in stacks):
         return None
     front = set(stacks)

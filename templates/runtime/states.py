@@ -1,4 +1,4 @@
-"""States: all live derivations together, as frames on stacks that share their parts."""
+"""States: all the live derivations at one offset, as frames on shared stacks."""
 
 from __future__ import annotations
 
@@ -24,10 +24,10 @@ class _State:
 
     def __init__(self, entries: _Entries, blank: _Row, ends: bool = False) -> None:
         self.entries = entries
-        self.live = entries  # those, and what their callers can do if they end now
+        self.live = entries  # the entries, and the callers of those that can end
         self.depth = 0  # of its highest stack
         self.ends = ends  # whether the text could end here
-        self.returns_to_spilled = False  # whether a live frame can, now
+        self.returns_to_spilled = False  # whether a frame can end into the spilled part
         self.row: _Row = [*blank, self]
 
 
@@ -59,8 +59,10 @@ class _States:
         return self._state({self.bottom: self.frames.goal(rule, allowed).start})
 
     def successor(self, state: _State, cls: int) -> tuple[_State, int, int]:
-        """The next state, the classes that lead there, and the work that it takes to find
-        whatever is cached. No live frame may return to the spilled part.
+        """The next state, the classes that lead there, and the work to charge for it.
+
+        The work does not depend on the cache. A state that returns to its spilled part
+        must be restored first.
         """
         frames = self.frames
         entries: _Callers = {}
@@ -108,7 +110,7 @@ class _States:
                 self._add(entered.setdefault(frame, {}), caller.entries)
 
     def _caller(self, callers: _Callers) -> _State:
-        """As `R* R*` is `R*`, a loop need not wait on top of itself."""
+        """The state to return to. `*R *R` equals `*R`, so a loop is not stacked on itself."""
         if len(callers) == 1:
             ((caller, waiting),) = callers.items()
             if waiting.ends and len(caller.entries) == 1:
@@ -137,8 +139,8 @@ class _States:
         parts = self._row_parts + 2 * len(state.live)
         return self.cache.keep(self._states, key, state, parts)
 
-    # If a caller can end at once and return to a lower one, then a frame over it can do
-    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # Suppose that caller A can end at once and return to caller B. A frame on top of A can
+    # then do all that the same frame can do on top of B, so it "covers" it. Without this,
     # `list = item *("," list)` would keep a derivation for each list that could go on.
 
     def _live(self, entries: _Callers) -> _Entries:
@@ -153,7 +155,7 @@ class _States:
         return tuple(live.items())
 
     def _drop_covered(self, entries: _Callers) -> bool:
-        """Whether anything was covered."""
+        """Remove the edges that are covered. Returns whether there were any."""
         changed = False
         for caller, frame in list(entries.items()):
             for below, resumed in caller.live:

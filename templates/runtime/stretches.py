@@ -26,10 +26,10 @@ class _Stretch(Protocol):
         """How far the text can be read without calling `read`. No further than `stop`."""
 
     def read(self, text: str, offset: int) -> _Stretches | None:
-        """What it becomes on the character at `offset`. None if that cannot come."""
+        """The stretches that replace it after the character at `offset`. None refuses it."""
 
     def moved(self, text: str, offset: int, to: int) -> _Stretch:
-        """The same, when the character that was due at `offset` is to come at `to`."""
+        """A copy in which `offset` is renumbered as `to`, for the next piece of text."""
 
     def left(self, offset: int) -> _Stretches | None:
         """What remains to be checked if it ends at `offset`. None if it cannot."""
@@ -139,11 +139,11 @@ class _DelimitedStretch(NamedTuple):
 
 
 class _DelimiterAhead(NamedTuple):
-    """Follows `<A up to B>` until B has been read, and then goes by itself."""
+    """Checks that B comes after `<A up to B>`. It closes itself at the end of B."""
 
     literal: _Literal
     start: int
-    begun: tuple[int, ...]  # earlier delimiters, which must still come to nothing
+    begun: tuple[int, ...]  # possible delimiters that began earlier, and must fail
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         if self.begun:
@@ -252,7 +252,7 @@ class _IgnoringStretch(NamedTuple):
 
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
-    """Looks only so far, since other reasons to stop may make it look again and again."""
+    """The first offset where the hint matches. The search is short, as it may be repeated."""
     stop = min(stop, offset + _CHUNK)
     found = hint.search(text, offset, stop)
     return found.start() if found else stop

@@ -66,7 +66,7 @@ class _TreeStep(NamedTuple):
 
 
 class _TreeAutomaton:
-    """Its tables are part of the automaton's cache."""
+    """Learns the steps between states of threads, and keeps them in the shared cache."""
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.cache = automaton, automaton.cache

@@ -81,9 +81,9 @@ class _TreeFinder:
         return _table_from_derivation(rule, found, label, view.kept, budget)
 
     def widened(self, view: _View) -> _View:
-        """The view to work with, of which `finished` leaves what was asked for."""
+        """The view to run with. `finished` removes any nodes that it adds."""
         return view
 
     def finished(self, text: Any, table: _Table, view: _View) -> tuple[Any, _Table]:
-        """The text that the nodes are to take theirs from, and their table."""
+        """The source from which nodes slice their texts, and the final table."""
         return text, table

@@ -15,7 +15,7 @@ from .rules import _Rule
 from .tree_finder import _TreeFinder
 from .verdicts import _judged
 
-# For a rule without constraints, and then for a rule with them if the grammar has any.
+# Indexed by `rule.constrained`. A grammar without constraints has only the first.
 _FINDERS: list[_TreeFinder] = [
     kind(_AUTOMATON) for kind in (_TreeFinder, _AUTOMATON.constrained_trees) if kind
 ]
@@ -161,7 +161,7 @@ def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
 def _tree(
     request: _Request, text: str | bytes, max_steps: int, max_depth: int
 ) -> tuple[Any, _Table]:
-    """The text that the nodes take theirs from, and their table."""
+    """The source from which nodes slice their texts, and the table of nodes."""
     rule, label, view, wide_view, finder = request
     budget, is_judged = _Budget(max_steps), False
     try:

@@ -82,7 +82,7 @@ def _cursor(
 
 
 def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
-    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    """A cursor that proves acceptance or rejection. Raises `Undecided` if none does."""
     text = _checked(text)
 
     def run(allowed: _Allowed) -> _Cursor:
@@ -105,7 +105,7 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
 def _needed_unknowns(
     needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
 ) -> frozenset[_Unknown]:
-    """Leave out, half by half, all that a derivation of the text can do without."""
+    """Find, by halving, a minimal set of unknowns with which the text matches."""
     groups = [sorted(needed)]
     while groups:
         group = groups.pop()

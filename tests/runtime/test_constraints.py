@@ -88,6 +88,13 @@ def test_a_rejection_has_the_offset_of_the_fault(text, offset, expected):
     assert (mismatch.offset, mismatch.expected) == (offset, (expected,))
 
 
+def test_a_count_that_is_too_small_for_its_content():
+    module = load('s = n ":" <n octets of 3DIGIT>\nn = DIGIT')
+    assert 'column 5: expected a larger count, found "3"' in str(
+        module.explain("s", "2:123")
+    )
+
+
 def test_a_rule_whose_count_lies_outside_it_is_undecided():
     module = load(PARTS)
     for question in module.accepts, module.parse, module.end_positions:

@@ -112,7 +112,8 @@ def messages(module, pieces):
         reader.close()
     except module.ParseError as error:
         # Where nothing at all can come, the error need not wait to see what does come.
-        found.append(error.mismatch[: 6 if error.mismatch.expected else 5])
+        is_dead_end = error.mismatch.expected in ((), ("a larger count",))
+        found.append(error.mismatch[: 5 if is_dead_end else 6])
     return found
 
 
