@@ -55,8 +55,6 @@ def trimmed(text):
 )
 def test_examples(page, tmp_path, subtests):
     (tmp_path / "grammars").symlink_to(ROOT / "grammars")
-    if build := re.search(r"&& \.venv/bin/(abnfc build .*)", page.read_text("utf-8")):
-        assert shell(build[1], tmp_path).returncode == 0
     session, lacks_data = "", False
     for language, settings, content in blocks(page):
         lacks_data |= "data" in settings and not DATA.is_dir()

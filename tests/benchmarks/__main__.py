@@ -6,12 +6,29 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import ambiguous, building, rivals, scale, survey, trees
+from tests.benchmarks import (
+    ambiguous,
+    building,
+    export_speed,
+    fuzzing,
+    protocols,
+    rivals,
+    scale,
+    streams,
+    survey,
+    tables,
+    trees,
+)
 from tests.differential.peers import NotInstalled
 
 GROUPS = {
     group.__name__.replace("_", "-"): group
     for group in (
+        tables.table_uris,
+        tables.table_address_lists,
+        tables.table_json,
+        tables.table_import,
+        export_speed.go_validator,
         rivals.everyday_python_abnf,
         rivals.everyday_go_abnf,
         rivals.everyday_abnf_oracle,
@@ -25,12 +42,19 @@ GROUPS = {
         scale.streaming,
         ambiguous.lists,
         ambiguous.counted,
+        streams.counted_body,
+        streams.counted_parts,
+        protocols.http_requests,
+        protocols.imap_envelopes,
+        protocols.calendar_events,
         rivals.everyday_trees,
         trees.json_trees,
         trees.toml_trees,
         trees.captures,
         trees.tree_growth,
         rivals.generating,
+        fuzzing.served_subject,
+        fuzzing.batch_subject,
         rivals.whole_process,
         scale.building,
         building.many_rules,
