@@ -51,7 +51,7 @@ class _Fork(NamedTuple):
 
 
 class _SlottedThreads(_Threads):
-    __slots__ = ("forks", "loops", "slots")
+    __slots__ = ("forks", "loops", "slot_count", "slots")
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class _SlottedThreads(_Threads):
         width: int,
     ) -> None:
         super().__init__(stacks, histories, view, width)
-        self.slots = slots
+        self.slots, self.slot_count = slots, max(slots) + 1
         self.forks: dict[int, _Fork] = {}
         self.loops = b""  # the classes that are known to change nothing
 

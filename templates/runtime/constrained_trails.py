@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .alphabet import _CHUNK, _as_str, _Text
 from .constrained_threads import _Events, _Fork, _SlottedAutomaton, _SlottedThreads
-from .contexts import _MAX_CONTEXTS, _NO_CONTEXT, _Context, _too_many_contexts
+from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
 from .errors import _Budget
 from .paths import _View
 from .rules import _Rule
@@ -14,6 +14,7 @@ from .threads import _NO_STEP, _TreeStep
 from .trails import _Run
 
 _Contexts = tuple[_Context, ...]  # by slot
+_NO_CONTEXTS = (_Context(),)
 
 
 class _ConstrainedRun(_Run):
@@ -26,7 +27,7 @@ class _ConstrainedRun(_Run):
         self, automaton: _SlottedAutomaton, rule: _Rule, view: _View, budget: _Budget
     ) -> None:
         _Run.__init__(self, automaton, rule, view, budget)
-        self.contexts: _Contexts = (_NO_CONTEXT,)
+        self.contexts: _Contexts = _NO_CONTEXTS
 
     def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
         """`start` must be 0, except in the first piece."""
@@ -50,7 +51,8 @@ class _ConstrainedRun(_Run):
                 break
             self._apply(step, offset + shift)
             offset += 1
-        self.contexts = tuple([each.moved(text, offset, 0) for each in self.contexts])
+        if self.contexts != _NO_CONTEXTS:
+            self.contexts = tuple([c.moved(text, offset, 0) for c in self.contexts])
         self._pay(offset - start, cells)
         return offset
 
@@ -103,7 +105,8 @@ class _ConstrainedRun(_Run):
         come.
         """
         fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        contexts, can_ignore = self.contexts, self.automaton.can_ignore
+        contexts = self.contexts[: self.row[-1].slot_count]
+        can_ignore = self.automaton.can_ignore
         if can_ignore and (known := fork.gap_steps.get(contexts)):
             step, self.contexts = known
             return step

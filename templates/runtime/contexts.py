@@ -113,9 +113,6 @@ class _Context(NamedTuple):
         return _Context(self.values, moved)
 
 
-_NO_CONTEXT = _Context()
-
-
 def _too_many_contexts() -> Undecided:
     message = (
         f"at one place, more than {_MAX_CONTEXTS:,} derivations differ in their"

@@ -5,18 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 from .alphabet import _as_str
 from .literals import _Ignored
 from .nodes import _CELLS, _FINISH, _SIZE, _START, _Label, _Table
 
-
-class _Gap(NamedTuple):
-    start: int
-    end: int
-    node_start: int  # of the node of the rule that ignores it
-    node_end: int
+# The start and end of a gap, and then of the node whose rule ignores it.
+_Gap = tuple[int, int, int, int]
 
 
 class _GappedText:
@@ -24,7 +20,7 @@ class _GappedText:
 
     def __init__(self, text: Any, gaps: list[_Gap]) -> None:
         self.text, self.gaps = text, sorted(gaps)
-        self.starts = [gap.start for gap in self.gaps]
+        self.starts = [gap[0] for gap in self.gaps]
 
     def __getitem__(self, span: slice) -> Any:
         start, stop, starts = span.start, span.stop, self.starts
@@ -32,11 +28,14 @@ class _GappedText:
         if at == len(starts) or starts[at] >= stop:
             return self.text[span]
         pieces = []
-        for gap in self.gaps[at : bisect_left(starts, stop)]:
-            if gap.node_start <= span.start and stop <= gap.node_end:
-                pieces.append(self.text[start : gap.start])
-                start = gap.end
-        return self.text[:0].join([*pieces, self.text[start:stop]])
+        for low, high, node_start, node_end in self.gaps[
+            at : bisect_left(starts, stop)
+        ]:
+            if node_start <= span.start and stop <= node_end:
+                pieces.append(self.text[start:low])
+                start = high
+        pieces.append(self.text[start:stop])
+        return self.text[:0].join(pieces)
 
 
 def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored]) -> Any:
@@ -56,7 +55,7 @@ def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored])
             earlier_ends[offsets[stop - 1] + 1] = earlier_ends.get(before, before)
             for low, high in _runs(offsets[first:stop]):
                 is_visible[low:high] = bytes(high - low)
-                gaps.append(_Gap(low, high, start, end))
+                gaps.append((low, high, start, end))
         if earlier_ends:
             _end_earlier(table, at, earlier_ends)
     return _GappedText(text, gaps) if gaps else text

@@ -14,6 +14,7 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+_new_object = object.__new__
 
 
 class _Label(NamedTuple):
@@ -33,9 +34,9 @@ class Node(Generic[AnyStr]):
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        label, self.start, self.end, size = table[at : at + _CELLS]
-        self.rule = label.name
-        self._stop: int = at + size
+        self.rule = table[at].name
+        self.start, self.end = table[at + _START], table[at + _FINISH]
+        self._stop: int = at + table[at + _SIZE]
 
     @property
     def text(self) -> AnyStr:
@@ -43,11 +44,16 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
-        children, at, stop = [], self._at + _CELLS, self._stop
-        while at < stop:
-            child = Node(self._source, self._table, at)
+        children: list[Node[AnyStr]] = []
+        table, at = self._table, self._at + _CELLS
+        while at < self._stop:
+            # This is `Node(...)` written out, which saves a quarter of a walk's time.
+            child = _new_object(Node)
+            child._source, child._table, child._at = self._source, table, at
+            child.rule = table[at].name
+            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child._stop = at = at + table[at + _SIZE]
             children.append(child)
-            at = child._stop
         return children
 
     def find(self, rule: str) -> Node[AnyStr] | None:

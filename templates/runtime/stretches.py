@@ -198,6 +198,8 @@ class _IgnoringStretch(NamedTuple):
         return _hinted(self.ignored.hint, text, offset, stop)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
+        if self._is_far_from_gaps(text[offset]):
+            return (self,)
         if self.opens_with_gap:
             return tuple(self.read_in_gap(text[offset])) or None
         if self.gap and not self.gap.ends:
@@ -209,6 +211,8 @@ class _IgnoringStretch(NamedTuple):
 
     def read_in_gap(self, char: str) -> list[_IgnoringStretch]:
         """What it can become if the character goes on with a gap, or begins one."""
+        if self._is_far_from_gaps(char):
+            return []
         # Each way has a state of B that goes on, and one that must now fail to match.
         ways: list[tuple[_State, _State | None]] = []
         if self.gap:
@@ -225,6 +229,11 @@ class _IgnoringStretch(NamedTuple):
                         _IgnoringStretch(self.ignored, unfinished, passed_over)
                     )
         return found
+
+    def _is_far_from_gaps(self, char: str) -> bool:
+        """A quick test for the usual case: no match of B is open, and none begins here."""
+        is_open = self.gap or self.passed_over or self.opens_with_gap
+        return not is_open and not self.ignored.hint.match(char)
 
     def gap_classes(self) -> int:
         """The classes that `read_in_gap` can take."""

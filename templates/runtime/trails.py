@@ -136,18 +136,20 @@ class _Run:
         budget = self.budget
         most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
         table: _Table = []  # built from its end
-        ends: list[tuple[int, int]] = []  # of each unfinished node, in text and table
+        ends: list[int] = []  # for each unfinished node, its end in text and in table
         history, size, cells = 0, 0, reversed(self.trail)
-        for origins in cells:
-            offset = next(cells)
+        for origins, offset in zip(cells, cells, strict=True):
             history, marks = origins[history][0]
             for label in marks:
                 if label is None:
-                    ends.append((offset, size))
+                    ends.append(offset)
+                    ends.append(size)
                 else:
-                    end, last = ends.pop()
                     size += _CELLS
-                    table += size - last, end, offset, label
+                    table.append(size - ends.pop())
+                    table.append(ends.pop())
+                    table.append(offset)
+                    table.append(label)
             if size > most:
                 raise budget.exhausted()
         table += size + _CELLS, self.length, 0, root
