@@ -11,6 +11,7 @@ from typing import NamedTuple
 from abnfc.grammar.analysis import calls
 from abnfc.grammar.automaton_states import (
     MAX_STATES,
+    MAX_UNMERGED_STATES,
     Budget,
     Masks,
     NoAutomaton,
@@ -257,6 +258,6 @@ class NodeGraph:
             pieces = disjoint((e for node in nodes for e in edges[node]), budget)
             return [(mask, closure(targets)) for mask, targets in pieces]
 
-        subsets, rows = explore(closure(frozenset([start])), moves)
+        subsets, rows = explore(closure(frozenset([start])), moves, MAX_UNMERGED_STATES)
         accepting = {state for state, nodes in enumerate(subsets) if end in nodes}
         return _minimal(rows, accepting, masks)

@@ -10,6 +10,7 @@ from abnfc.grammar.characters import Partition
 from abnfc.grammar.model import MAX_CODE_POINT, Ranges
 
 MAX_STATES = 10_000
+MAX_UNMERGED_STATES = 3 * MAX_STATES  # many may turn out to be equal
 MAX_WORK = 3_000_000  # moves looked at while one automaton is made
 
 Row = dict[int, int]  # a state's moves: for each next state, the mask that leads there
@@ -89,7 +90,9 @@ def disjoint(
 
 
 def explore(
-    start: _Key, moves: Callable[[_Key], Iterable[tuple[int, _Key]]]
+    start: _Key,
+    moves: Callable[[_Key], Iterable[tuple[int, _Key]]],
+    most: int = MAX_STATES,
 ) -> tuple[list[_Key], list[Row]]:
     """The states that `start` leads to, and their rows. `moves` gives disjoint masks."""
     states, numbers, rows = [start], {start: 0}, []
@@ -101,7 +104,7 @@ def explore(
                 states.append(target)
             row[number] = row.get(number, 0) | mask
         rows.append(row)
-        if len(states) > MAX_STATES:
+        if len(states) > most:
             raise TooLarge
     return states, rows
 

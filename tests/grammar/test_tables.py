@@ -149,6 +149,11 @@ def test_tables_are_minimal(name, key, states):
     assert len(table.states) <= states
 
 
+def test_the_limit_counts_states_after_equal_ones_are_merged():
+    table = table_of(grammar_of('r = *BIT "1" 13BIT / *BIT\n'))
+    assert len(table.states) == 1
+
+
 def test_rules_share_states():
     table, _ = tables(grammar_of('r = "a" s\ns = 3DIGIT\nt = 2DIGIT DIGIT\n'), "rst")
     assert len(table.states) == 5 and table.starts["s"] == table.starts["t"]
