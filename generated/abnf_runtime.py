@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+7092b7d648fa"
+_VERSION = "0.2.0+700eb55f9e44"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -315,9 +315,9 @@ class Node(Generic[AnyStr]):
     def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
         self._source: AnyStr = source
         self._table, self._at = table, at
-        label, self.start, self.end, size = table[at : at + _CELLS]
-        self.rule = label.name
-        self._stop: int = at + size
+        self.rule = table[at].name
+        self.start, self.end = table[at + _START], table[at + _FINISH]
+        self._stop: int = at + table[at + _SIZE]
 
     @property
     def text(self) -> AnyStr:
@@ -325,11 +325,16 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
-        children, at, stop = [], self._at + _CELLS, self._stop
-        while at < stop:
-            child = Node(self._source, self._table, at)
+        children: list[Node[AnyStr]] = []
+        table, at = self._table, self._at + _CELLS
+        while at < self._stop:
+            # This is `Node(...)` written out, which saves a quarter of a walk's time.
+            child = _new_object(Node)
+            child._source, child._table, child._at = self._source, table, at
+            child.rule = table[at].name
+            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child._stop = at = at + table[at + _SIZE]
             children.append(child)
-            at = child._stop
         return children
 
     def find(self, rule: str) -> Node[AnyStr] | None:
@@ -869,8 +874,11 @@ class _Alphabet:
         """The classes of characters that are given as "a" or as "a-z"."""
         classes = 0
         for spec in specs:
-            for cls in self._classes_between(spec[0], spec[-1]):
-                classes |= 1 << cls
+            if len(spec) == 1:
+                classes |= 1 << self.class_of(spec)
+            else:
+                for cls in self._classes_between(spec[0], spec[-1]):
+                    classes |= 1 << cls
         return classes
 
     def classify(self, text: _Text) -> Sequence[int]:
@@ -982,7 +990,7 @@ class _Grammar:
 
 
 # --------------------------------------------------------------------------------------
-# The cache: all that has been worked out, in tables that can be dropped at any time.
+# The cache: tables of what has been worked out, which can be dropped at any time.
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -993,8 +1001,8 @@ _PART_SIZE = 64
 
 
 class _Cache:
-    """A value is stored only when it is complete, and a duplicate does no harm. So
-    neither threads nor interrupts need a lock.
+    """It needs no lock, because a value is stored only when it is complete and a
+    duplicate does no harm.
     """
 
     def __init__(self) -> None:
@@ -1002,8 +1010,8 @@ class _Cache:
         self._tables: list[tuple[dict[Any, Any], Callable[[Any], object] | None]] = []
 
     def table(self, unlink: Callable[[Any], object] | None = None) -> dict[Any, Any]:
-        """A new table. When a value is dropped, `unlink` cuts its links to other values,
-        or a run that still holds it would keep them all alive.
+        """A new table. When a value is dropped, `unlink` cuts its links to other values.
+        Otherwise a run that still holds the value would keep them all in memory.
         """
         table: dict[Any, Any] = {}
         self._tables.append((table, unlink))
@@ -1073,13 +1081,13 @@ class _Item(NamedTuple):
     rule: _Rule
     place: _Place = 0
     counters: tuple[_Counter, ...] = ()
-    idle: int = 0  # how many of those, from the innermost, have read nothing this round
+    idle: int = 0  # how many innermost counters have read nothing in this round
 
     def after_reading(self) -> _Item:
         return _Item(self.rule, self.place, self.counters) if self.idle else self
 
     def shape_and_costs(self) -> tuple[object, tuple[int, ...]]:
-        """An item can do all that one of the same shape can, if no cost of its is higher.
+        """Of two items with one shape, the one whose costs are no higher covers the other.
 
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
@@ -1099,7 +1107,7 @@ class _Frontier:
         self._best: dict[object, list[tuple[int, ...]]] = {}
 
     def admits(self, shape: object, costs: tuple[int, ...]) -> bool:
-        """Whether nothing that was admitted before covers it."""
+        """Record these costs, unless earlier ones of this shape are all as low."""
         best = self._best.setdefault(shape, [])
         for other in best:
             if all(map(le, other, costs)):
@@ -1110,7 +1118,7 @@ class _Frontier:
 
 class _Move:
     """A way to the item `then`: by reading a character of `classes`, by calling `callee`,
-    by entering an `unknown` or, with none of these, for nothing.
+    by entering an `unknown` or, with none of these, directly.
     """
 
     __slots__ = ("callee", "classes", "then", "unknown")
@@ -1127,7 +1135,7 @@ class _Move:
 
 
 class _Items:
-    """Asks for the moves of each item once."""
+    """Calls the _match_* functions, and caches the moves of each item."""
 
     def __init__(
         self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
@@ -1189,7 +1197,7 @@ class _Step:
         if outer and outer[-1].head == item.place:
             done, outer = outer[-1].done + 1, outer[:-1]
             if idle:
-                # An empty round can be had as often as needed, so it is the last.
+                # An empty round could repeat for ever, so stop after it.
                 if low - done > _MAX_EMPTY_ROUNDS:
                     done = low - 2  # too many for a tree to show: skip to the last two
                 must_leave = done > low or not self.items.show_empty_rounds
@@ -1224,7 +1232,7 @@ class _Step:
 
 
 # --------------------------------------------------------------------------------------
-# Frames: all that a called rule may be doing, whoever its caller is.
+# Frames: the places that a called rule may have reached, apart from its caller.
 
 # The unknowns that a run lets stand for any text. The others stand for none.
 _Allowed = frozenset[_Unknown] | None
@@ -1234,14 +1242,14 @@ _ALL_UNKNOWNS: _Allowed = None
 # What a frame is charged, in steps, so that `max_steps` bounds time and memory.
 _FREE_COUNTERS = 16
 _STEPS_PER_COUNTER = 24
-_HIGH_COUNT = 10_000  # each round up to here has left a frame of its own
+_HIGH_COUNT = 10_000  # each round makes a frame, so rounds beyond this are charged
 _STEPS_AT_HIGH_COUNT = 480
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    The inner rules need no stack: when one of them ends, `callers` says where to go on. This takes
     care of left recursion, and of long chains of operator rules.
     """
 
@@ -1262,7 +1270,7 @@ class _Edge(NamedTuple):
     classes: int
     callee: _Goal | None
     then: _Item
-    goal: _Goal  # that `then` works for
+    goal: _Goal  # the goal that `then` belongs to
 
 
 class _Frame:
@@ -1287,7 +1295,7 @@ class _Frame:
             self.weight += _STEPS_AT_HIGH_COUNT if max(counts) > _HIGH_COUNT else 0
 
     def unknowns(self) -> Iterable[_Unknown]:
-        """Those that could take the next character."""
+        """The unknowns that could take the next character."""
         for edge in self.edges:
             if edge.callee:
                 yield from edge.callee.start.unknowns()
@@ -1300,9 +1308,7 @@ class _Outcome(NamedTuple):
 
     alike: int  # the classes for which this is the outcome
     onward: _Frame | None
-    calls: list[
-        tuple[_Frame, _Frame]
-    ]  # a callee's frame, and the one that waits for it
+    calls: list[tuple[_Frame, _Frame]]  # a callee's frame, and its caller's
 
 
 _DONE = _Frame(frozenset(), True)
@@ -1429,7 +1435,7 @@ class _Frames:
         )
 
     def is_loop(self, frame: _Frame) -> bool:
-        """Whether it can start all over wherever it can end."""
+        """Whether the frame can start again wherever it can end, as `*R` can."""
         if (known := self._loops.get(frame)) is not None:
             return known
         return self.cache.keep(self._loops, frame, self._restarts(frame))
@@ -1497,7 +1503,7 @@ def _resumed(item: _Item, goal: _Goal) -> _Item:
 
 
 def _covered(edges: list[_Edge]) -> set[_Edge]:
-    """The edges that add nothing, as another differs only in having better counts."""
+    """The edges that can be dropped, because another is the same with better counts."""
     frontier = _Frontier()
     rated = [(*edge.then.shape_and_costs(), edge) for edge in edges]
     return {
@@ -1508,7 +1514,7 @@ def _covered(edges: list[_Edge]) -> set[_Edge]:
 
 
 # --------------------------------------------------------------------------------------
-# States: all live derivations together, as frames on stacks that share their parts.
+# States: all the live derivations at one offset, as frames on shared stacks.
 
 # A state's row has the next state's row for each class, and then the state itself. It is
 # a bare list so that a step is just `row = row[cls]`.
@@ -1525,10 +1531,10 @@ class _State:
 
     def __init__(self, entries: _Entries, blank: _Row, ends: bool = False) -> None:
         self.entries = entries
-        self.live = entries  # those, and what their callers can do if they end now
+        self.live = entries  # the entries, and the callers of those that can end
         self.depth = 0  # of its highest stack
         self.ends = ends  # whether the text could end here
-        self.returns_to_spilled = False  # whether a live frame can, now
+        self.returns_to_spilled = False  # whether a frame can end into the spilled part
         self.row: _Row = [*blank, self]
 
 
@@ -1560,8 +1566,10 @@ class _States:
         return self._state({self.bottom: self.frames.goal(rule, allowed).start})
 
     def successor(self, state: _State, cls: int) -> tuple[_State, int, int]:
-        """The next state, the classes that lead there, and the work that it takes to find
-        whatever is cached. No live frame may return to the spilled part.
+        """The next state, the classes that lead there, and the work to charge for it.
+
+        The work does not depend on the cache. A state that returns to its spilled part
+        must be restored first.
         """
         frames = self.frames
         entries: _Callers = {}
@@ -1609,7 +1617,7 @@ class _States:
                 self._add(entered.setdefault(frame, {}), caller.entries)
 
     def _caller(self, callers: _Callers) -> _State:
-        """As `R* R*` is `R*`, a loop need not wait on top of itself."""
+        """The state to return to. `*R *R` equals `*R`, so a loop is not stacked on itself."""
         if len(callers) == 1:
             ((caller, waiting),) = callers.items()
             if waiting.ends and len(caller.entries) == 1:
@@ -1638,8 +1646,8 @@ class _States:
         parts = self._row_parts + 2 * len(state.live)
         return self.cache.keep(self._states, key, state, parts)
 
-    # If a caller can end at once and return to a lower one, then a frame over it can do
-    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # Suppose that caller A can end at once and return to caller B. A frame on top of A can
+    # then do all that the same frame can do on top of B, so it "covers" it. Without this,
     # `list = item *("," list)` would keep a derivation for each list that could go on.
 
     def _live(self, entries: _Callers) -> _Entries:
@@ -1654,7 +1662,7 @@ class _States:
         return tuple(live.items())
 
     def _drop_covered(self, entries: _Callers) -> bool:
-        """Whether anything was covered."""
+        """Remove the edges that are covered. Returns whether there were any."""
         changed = False
         for caller, frame in list(entries.items()):
             for below, resumed in caller.live:
@@ -1688,7 +1696,7 @@ _DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
 
 
 class _SlowStep(NamedTuple):
-    """A step that a row cannot hold, as the cursor has to do something about it."""
+    """A step that is not kept in a row, because the cursor must pay or spill for it."""
 
     after: _State
     charge: int  # steps to pay, beyond the one for the character
@@ -1696,7 +1704,7 @@ class _SlowStep(NamedTuple):
 
 
 class _Automaton:
-    """It owns all that is cached for a grammar, in `cache`."""
+    """Learns the steps of a grammar. Its `cache` holds everything learned about it."""
 
     states_class = _States
     # The classes that run constrained rules, in a grammar that has any.
@@ -1713,7 +1721,10 @@ class _Automaton:
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
 
     def start_row(self, name: str) -> _Row:
-        """Where a rule starts when no unknown stands for anything, if rows can run it."""
+        """The rule's first row, with unknowns matching nothing.
+
+        A constrained rule needs a cursor, so it gets the row in which nothing is learned.
+        """
         rule, state = self.grammar.named(name), self.states.unlearned
         if not rule.constrained:
             state = self.states.start(rule, _NO_UNKNOWNS)
@@ -1749,10 +1760,10 @@ class _Automaton:
         return _SlowStep(after, charge, None)
 
     def _outer_part(self, state: _State) -> _State | None:
-        """A state some way down that all derivations return to, if one is near.
+        """Find a part to spill: a state some levels down that all derivations return to.
 
-        It must have something to read, or to bring it back would be to bring back all
-        that was spilled before it.
+        That state must have something left to read. If it could end at once, restoring it
+        would also restore everything that was spilled before it.
         """
         front, depth = {state}, state.depth
         while (
@@ -1794,10 +1805,11 @@ class _Expected(NamedTuple):
     classes: int
     chars: str = ""
     missing: int = 0  # how many more characters a count asks for; -1 is too many to say
+    is_count_spent: bool = False  # whether a count has run out
 
 
 class _Cursor:
-    """It counts the same steps whatever the cache holds, and however the text is cut."""
+    """Reads a text. The steps that it counts depend neither on the cache nor on the cuts."""
 
     def __init__(
         self,
@@ -1819,7 +1831,7 @@ class _Cursor:
         self.room = max_depth or _NO_LIMIT  # the depth that is left for its state
         self.length = 0  # of the text that it was given
         self.offset = 0  # how much of that it has taken
-        self.is_dead = False  # whether the character there cannot be taken
+        self.is_dead = False  # whether the character at `offset` was refused
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
         self._start(rule, allowed)
         # The offsets at which the text could have ended.
@@ -1873,7 +1885,7 @@ class _Cursor:
         return bool(expected.classes & possible or expected.chars)
 
     def unknowns_met(self) -> frozenset[_Unknown]:
-        """One that has been met is still there, as it can take whatever came since."""
+        """An unknown matches any text, so each one that was entered is still live."""
         return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
 
     def read(self, text: _Text, start: int = 0) -> None:
@@ -1895,7 +1907,7 @@ class _Cursor:
             start = end
 
     def _run(self, classes: Sequence[int]) -> None:
-        """Take eight steps at a time, and look at each only where one is not learned."""
+        """Take eight steps at a time. If any of them is not learned, walk those eight."""
         row, unlearned, rest = self.row, self.unlearned, iter(classes)
         end = self.offset + len(classes)
         for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
@@ -1910,7 +1922,7 @@ class _Cursor:
             row = self.row
         if row is not self.dead:
             self.row, self.offset = row, end - len(classes) % 8
-        if self.offset < end:  # the last few, or those among which it died
+        if self.offset < end:  # the last few, or all if one was refused
             self._walk(classes[self.offset - end :])
 
     def _walk(self, classes: Sequence[int]) -> None:
@@ -1957,7 +1969,7 @@ class _Cursor:
         if state.depth > self.room:
             raise _too_deep(self.max_depth)
         if self.room < self.automaton.window and state.entries:
-            # Near the limit, a blank row brings every character back here.
+            # Near max_depth, a blank row makes every character take this check.
             return [*self.automaton.states.blank, state]
         return state.row
 
@@ -1997,7 +2009,7 @@ def _cursor(
 
 
 def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
-    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    """A cursor that proves acceptance or rejection. Raises `Undecided` if none does."""
     text = _checked(text)
 
     def run(allowed: _Allowed) -> _Cursor:
@@ -2020,7 +2032,7 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
 def _needed_unknowns(
     needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
 ) -> frozenset[_Unknown]:
-    """Leave out, half by half, all that a derivation of the text can do without."""
+    """Find, by halving, a minimal set of unknowns with which the text matches."""
     groups = [sorted(needed)]
     while groups:
         group = groups.pop()
@@ -2084,6 +2096,8 @@ class _Excerpt:
             expected = _set_in_words(_GRAMMAR.alphabet, wanted, stop)
         if cursor.can_end():
             expected.append("end of input")
+        if wanted.is_count_spent and not expected:
+            expected.append("a larger count")
         before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
         return Mismatch(
             rule=rule.name,
@@ -2114,7 +2128,7 @@ def _in_words(char: str) -> str:
 
 def _set_in_words(alphabet: _Alphabet, expected: _Expected, stop: int) -> list[str]:
     """The expected characters that are below `stop`, with runs as ranges."""
-    classes, chars, _ = expected
+    classes, chars = expected.classes, expected.chars
     edges = {*map(ord, alphabet.starts), *(ord(c) + n for c in chars for n in (0, 1))}
     starts = sorted(code for code in edges if code < stop)
 
@@ -2163,6 +2177,7 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+_new_object = object.__new__
 
 
 class _Label(NamedTuple):
@@ -2221,7 +2236,7 @@ class _NeedsSearch(Exception):
 
 
 class _View(NamedTuple):
-    """What is wanted of a text."""
+    """Which nodes and which trees a caller wants."""
 
     kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
     lenient: bool = False  # whether unknowns stand for any text, or for none
@@ -2252,9 +2267,13 @@ class _Paths:
         self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
 
     def at(self, start: _Item, view: _View) -> list[_Path]:
-        """In order of preference. That of a left-recursive rule is not known in advance."""
+        """The paths from an item, best first. Left recursion raises `_NeedsSearch`."""
         if (paths := self._paths.get((start, view))) is not None:
             return paths
+        if isinstance(start.place, _InText):  # the commonest kind has just one way on
+            (move,) = self.options.items.moves(start)
+            paths = [_Path(move.classes, (), self._pushes(0, move))]
+            return self.cache.keep(self._paths, (start, view), paths, 4)
         known: dict[_Item, list[_Path]] = {}
         working = {start: self._needs(start, view, known)}
         while working:
@@ -2276,7 +2295,7 @@ class _Paths:
     def _needs(
         self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
     ) -> Iterator[_Item]:
-        """The items whose paths are part of this one's. Each is `known` on resuming."""
+        """Yield the items whose paths this item needs. The caller adds each to `known`."""
         for move in self.options.at(item, view.lenient):
             if move.callee:
                 yield (opening := _Item(move.callee))
@@ -2320,7 +2339,7 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
-    """Of the paths that end up alike, the first few with different marks."""
+    """Where paths read and push the same, keep the first `most` with different marks."""
     found, seen, marks = [], dict[object, list[_Marks]](), 0
     for path in paths:
         ways = seen.setdefault((path.classes, path.pushes), [])
@@ -2371,7 +2390,7 @@ class _Derivation:
 def _since_parting(
     a: _Derivation, b: _Derivation, budget: _Budget
 ) -> tuple[list[_Derivation], list[_Derivation]]:
-    """The options of each since they parted, newest first."""
+    """The options that `a` and `b` each took after their common start, newest first."""
     ours, theirs = [], []
     while a is not b:
         if a.length >= b.length and a.before:
@@ -2392,9 +2411,8 @@ class _Ranking:
     def __init__(self, budget: _Budget) -> None:
         self.budget = budget
         self._compared: dict[tuple[_Derivation, _Derivation], bool] = {}
-        self._best: dict[_Derivation, _Derivation | None] = (
-            {}
-        )  # None while it is sought
+        # The best way to each point, or None while that is being worked out.
+        self._best: dict[_Derivation, _Derivation | None] = {}
 
     def best(self, found: _Derivation) -> _Derivation:
         """The best derivation that `found` and the rivals of its parts make up."""
@@ -2403,7 +2421,7 @@ class _Ranking:
             point, is_ready = todo.pop()
             if is_ready:
                 self._best[point] = self._best_way(point) or point
-            elif not point.before:  # any rival of the very start has gone in a circle
+            elif not point.before:  # a rival of the start can only be a cycle
                 self._best[point] = point
             elif point not in self._best:
                 self._best[point] = None
@@ -2413,7 +2431,7 @@ class _Ranking:
         return self._best[found] or found
 
     def _best_way(self, point: _Derivation) -> _Derivation | None:
-        """A way that leads through a point that is still being settled is left out."""
+        """The best way to a point. A way through an unsettled point is a cycle, so skip it."""
         choice = None
         for way in point.ways():
             before = way.before and self._best[way.before]
@@ -2491,7 +2509,7 @@ def _table_from_derivation(
     kept: frozenset[_Rule] | None,
     budget: _Budget,
 ) -> _Table:
-    """A node with one of the same rule and text below it gives way to that one."""
+    """Lay out a tree. Of nested nodes with the same rule and text, keep the innermost."""
     spans, stops = _calls(rule, derivation, budget)
     latest: dict[_Span, int] = {}
     innermost = list(range(len(spans)))
@@ -2576,7 +2594,7 @@ class _Invocation:
         self.is_done = False
 
     def has_options_left(self, tasks: list[_Task]) -> bool:
-        """Whether the search has yet to get back to the task that lay below it."""
+        """Whether any task that this call put on the stack is still there."""
         if self.is_done or len(tasks) < self.height:
             return False
         return not self.height or tasks[self.height - 1] is self.below
@@ -2625,7 +2643,7 @@ class _Search:
         alphabet = automaton.grammar.alphabet
         self.classes = [*alphabet.classify(text), alphabet.size]
         self.end = len(text)
-        self.always_viable = 0  # classes that a move may read, whatever comes next
+        self.always_viable = 0  # the classes of events, which read no character
         self.is_exhaustive = every_way
         self.root: _Invocation | None = None
         self.tasks: list[_Task] = []
@@ -2831,7 +2849,7 @@ class _Stacks:
 
 
 def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
-    """A part that all share, and that lies under a rule which it holds itself."""
+    """A lower part that all the stacks share, and above which one of its rules recurs."""
     if not all(stack.is_recursive for stack in stacks):
         return None
     front = set(stacks)
@@ -2905,7 +2923,7 @@ class _TreeStep(NamedTuple):
 
 
 class _TreeAutomaton:
-    """Its tables are part of the automaton's cache."""
+    """Learns the steps between states of threads, and keeps them in the shared cache."""
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.cache = automaton, automaton.cache
@@ -3190,18 +3208,20 @@ class _Run:
         budget = self.budget
         most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
         table: _Table = []  # built from its end
-        ends: list[tuple[int, int]] = []  # of each unfinished node, in text and table
+        ends: list[int] = []  # for each unfinished node, its end in text and in table
         history, size, cells = 0, 0, reversed(self.trail)
-        for origins in cells:
-            offset = next(cells)
+        for origins, offset in zip(cells, cells, strict=True):
             history, marks = origins[history][0]
             for label in marks:
                 if label is None:
-                    ends.append((offset, size))
+                    ends.append(offset)
+                    ends.append(size)
                 else:
-                    end, last = ends.pop()
                     size += _CELLS
-                    table += size - last, end, offset, label
+                    table.append(size - ends.pop())
+                    table.append(ends.pop())
+                    table.append(offset)
+                    table.append(label)
             if size > most:
                 raise budget.exhausted()
         table += size + _CELLS, self.length, 0, root
@@ -3286,18 +3306,18 @@ class _TreeFinder:
         return _table_from_derivation(rule, found, label, view.kept, budget)
 
     def widened(self, view: _View) -> _View:
-        """The view to work with, of which `finished` leaves what was asked for."""
+        """The view to run with. `finished` removes any nodes that it adds."""
         return view
 
     def finished(self, text: Any, table: _Table, view: _View) -> tuple[Any, _Table]:
-        """The text that the nodes are to take theirs from, and their table."""
+        """The source from which nodes slice their texts, and the final table."""
         return text, table
 
 
 # --------------------------------------------------------------------------------------
 # Trees and ambiguity: the functions that users call.
 
-# For a rule without constraints, and then for a rule with them if the grammar has any.
+# Indexed by `rule.constrained`. A grammar without constraints has only the first.
 _FINDERS: list[_TreeFinder] = [
     kind(_AUTOMATON) for kind in (_TreeFinder, _AUTOMATON.constrained_trees) if kind
 ]
@@ -3339,7 +3359,7 @@ def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
 def _tree(
     request: _Request, text: str | bytes, max_steps: int, max_depth: int
 ) -> tuple[Any, _Table]:
-    """The text that the nodes take theirs from, and their table."""
+    """The source from which nodes slice their texts, and the table of nodes."""
     rule, label, view, wide_view, finder = request
     budget, is_judged = _Budget(max_steps), False
     try:
@@ -3914,12 +3934,14 @@ class _Style:
         return chr(first + floor(random() * size))
 
     def spelling(self, text: str) -> str:
-        """Spell a case-insensitive string as written, in mixed case, or all swapped."""
+        """Spell a case-insensitive string as written, mixed, or with all ASCII swapped."""
         how = self.random()
         if how <= 0.4:
             return text
         odds = 1 if how > 0.8 else 0.5
-        return "".join([c.swapcase() if self.random() < odds else c for c in text])
+        return "".join(
+            [c.swapcase() if self.random() < odds and c.isascii() else c for c in text]
+        )
 
 
 class _WeightedStyle(_Style):
@@ -4770,11 +4792,11 @@ class _Literal(NamedTuple):
     text: str
     variant: str
 
-    def agrees(self, done: int, text: str, offset: int) -> int:
-        """How many characters from `offset` on are those that follow the first `done`."""
-        if text.startswith(self.text[done:], offset):
-            return len(self.text) - done
-        most = min(len(self.text) - done, len(text) - offset)
+    def agrees(self, done: int, text: str, offset: int, most: int) -> int:
+        """How many characters from `offset` on, up to `most`, follow the first `done`."""
+        most = min(most, len(self.text) - done, len(text) - offset)
+        if text.startswith(self.text[done : done + most], offset):
+            return most
         for count in range(most):
             if text[offset + count] not in self.spellings(done + count):
                 return count
@@ -4866,6 +4888,10 @@ def _first_classes(state: _State) -> int:
 # compared as tuples, so no two kinds may have fields of the same types in the same order.
 
 _MAX_REMEMBERED = 1_000_000  # characters
+_LOOKAHEAD = 100  # characters of a fixed text that are compared at one time
+_MAX_BEGUN = (
+    100  # overlapping beginnings of a delimiter, each a cost for every character
+)
 
 
 class _Stretch(Protocol):
@@ -4873,10 +4899,10 @@ class _Stretch(Protocol):
         """How far the text can be read without calling `read`. No further than `stop`."""
 
     def read(self, text: str, offset: int) -> _Stretches | None:
-        """What it becomes on the character at `offset`. None if that cannot come."""
+        """The stretches that replace it after the character at `offset`. None refuses it."""
 
     def moved(self, text: str, offset: int, to: int) -> _Stretch:
-        """The same, when the character that was due at `offset` is to come at `to`."""
+        """A copy in which `offset` is renumbered as `to`, for the next piece of text."""
 
     def left(self, offset: int) -> _Stretches | None:
         """What remains to be checked if it ends at `offset`. None if it cannot."""
@@ -4939,9 +4965,8 @@ class _SameStretch(NamedTuple):
     start: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(
-            offset + self.literal.agrees(offset - self.start, text, offset), stop
-        )
+        most = min(stop - offset, _LOOKAHEAD)
+        return offset + self.literal.agrees(offset - self.start, text, offset, most)
 
     def wanted(self, offset: int) -> str:
         """The characters that may come at `offset`."""
@@ -4973,7 +4998,7 @@ class _DelimitedStretch(NamedTuple):
     def read(self, text: str, offset: int) -> _Stretches | None:
         delimiter, begun = self.delimiter, (*self.begun, 0)
         if not self.has_gaps:
-            agreeing = delimiter.agrees(0, text, offset)
+            agreeing = delimiter.agrees(0, text, offset, len(delimiter.text))
             if agreeing == len(delimiter.text):
                 return None
         still = _still_begun(delimiter, begun, text[offset])
@@ -4987,17 +5012,18 @@ class _DelimitedStretch(NamedTuple):
 
 
 class _DelimiterAhead(NamedTuple):
-    """Follows `<A up to B>` until B has been read, and then goes by itself."""
+    """Checks that B comes after `<A up to B>`. It closes itself at the end of B."""
 
     literal: _Literal
     start: int
-    begun: tuple[int, ...]  # earlier delimiters, which must still come to nothing
+    begun: tuple[int, ...]  # possible delimiters that began earlier, and must fail
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         if self.begun:
             return offset
-        agreeing = self.literal.agrees(offset - self.start, text, offset)
-        return min(offset + agreeing, self.start + len(self.literal.text) - 1, stop)
+        done = offset - self.start
+        most = min(stop - offset, _LOOKAHEAD, len(self.literal.text) - 1 - done)
+        return offset + self.literal.agrees(done, text, offset, most)
 
     def wanted(self, offset: int) -> str:
         return self.literal.spellings(offset - self.start)
@@ -5021,6 +5047,9 @@ def _still_begun(
 ) -> tuple[int, ...] | None:
     """How far the possible delimiters have got after `char`. None if one is complete."""
     still = tuple(done + 1 for done in begun if char in delimiter.spellings(done))
+    if len(still) > _MAX_BEGUN:
+        message = f"a delimiter overlaps itself more than {_MAX_BEGUN} times"
+        raise Undecided(message, reason="limit")
     return None if len(delimiter.text) in still else still
 
 
@@ -5042,6 +5071,8 @@ class _IgnoringStretch(NamedTuple):
         return _hinted(self.ignored.hint, text, offset, stop)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
+        if self._is_far_from_gaps(text[offset]):
+            return (self,)
         if self.opens_with_gap:
             return tuple(self.read_in_gap(text[offset])) or None
         if self.gap and not self.gap.ends:
@@ -5053,6 +5084,8 @@ class _IgnoringStretch(NamedTuple):
 
     def read_in_gap(self, char: str) -> list[_IgnoringStretch]:
         """What it can become if the character goes on with a gap, or begins one."""
+        if self._is_far_from_gaps(char):
+            return []
         # Each way has a state of B that goes on, and one that must now fail to match.
         ways: list[tuple[_State, _State | None]] = []
         if self.gap:
@@ -5069,6 +5102,11 @@ class _IgnoringStretch(NamedTuple):
                         _IgnoringStretch(self.ignored, unfinished, passed_over)
                     )
         return found
+
+    def _is_far_from_gaps(self, char: str) -> bool:
+        """A quick test for the usual case: no match of B is open, and none begins here."""
+        is_open = self.gap or self.passed_over or self.opens_with_gap
+        return not is_open and not self.ignored.hint.match(char)
 
     def gap_classes(self) -> int:
         """The classes that `read_in_gap` can take."""
@@ -5096,21 +5134,23 @@ class _IgnoringStretch(NamedTuple):
 
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
-    """Looks only so far, since other reasons to stop may make it look again and again."""
+    """The first offset where the hint matches. The search is short, as it may be repeated."""
     stop = min(stop, offset + _CHUNK)
     found = hint.search(text, offset, stop)
     return found.start() if found else stop
 
 
 # --------------------------------------------------------------------------------------
-# Contexts: all that one derivation knows for its constraints, and an automaton does not.
+# Contexts: the remembered texts and the open stretches of one derivation.
 
 _MAX_STRETCHES = 200  # that are open inside one another
 _MAX_CONTEXTS = 1000  # at one offset
 
+_Values = tuple[tuple[str, str], ...]  # each N's name and latest text, sorted by name
+
 
 class _Context(NamedTuple):
-    values: tuple[tuple[str, str], ...] = ()  # the latest text of each N, by its name
+    values: _Values = ()
     stretches: _Stretches = ()  # those that are open, outermost first
 
     def value(self, name: str) -> str | None:
@@ -5134,7 +5174,10 @@ class _Context(NamedTuple):
         )
 
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
-        """Derivations that differ only in a value become one when it is forgotten."""
+        """The context with one more stretch open, and without the value `forget`.
+
+        Forgetting a value lets derivations merge that differed only in it.
+        """
         values, stretches = self
         if len(stretches) == _MAX_STRETCHES:
             message = f"more than {_MAX_STRETCHES} constraints lie inside one another"
@@ -5151,8 +5194,10 @@ class _Context(NamedTuple):
             at -= 1
         stretch, ahead = stretches[at], stretches[at + 1 :]
         if type(stretch) is _RememberedStretch:
-            latest = {**dict(values), stretch.name: stretch.value(text, offset)}
-            return _Context(tuple(sorted(latest.items())), stretches[:at] + ahead)
+            latest: _Values = ((stretch.name, stretch.value(text, offset)),)
+            if values:
+                latest = tuple(sorted(dict(values + latest).items()))
+            return _Context(latest, stretches[:at] + ahead)
         # A delimiter has to come within the stretch that holds its `up to`.
         remains = None if ahead else stretch.left(offset)
         return None if remains is None else _Context(values, stretches[:at] + remains)
@@ -5189,14 +5234,11 @@ class _Context(NamedTuple):
         return found
 
     def moved(self, text: str, offset: int, to: int) -> _Context:
-        """The same, when the character that was due at `offset` is to come at `to`."""
+        """A copy in which `offset` is renumbered as `to`, for the next piece of text."""
         if not self.stretches:
             return self
         moved = tuple([each.moved(text, offset, to) for each in self.stretches])
         return _Context(self.values, moved)
-
-
-_NO_CONTEXT = _Context()
 
 
 def _too_many_contexts() -> Undecided:
@@ -5241,7 +5283,7 @@ _NEW_EVENT_NUMBERS = itertools.count()
 
 
 def _first_event(alphabet: _Alphabet) -> int:
-    """Events are the classes from here on. Two below it have their uses for trees."""
+    """The class of the first event. Trees use the two numbers after the alphabet."""
     return alphabet.size + 2
 
 
@@ -5363,7 +5405,8 @@ def _begin_ignoring(
 
 
 # --------------------------------------------------------------------------------------
-# An automaton whose rows leave out each step that an event could come before.
+# The automaton for constraints. A step that could follow an event is kept out of the
+# rows, so that the cursor stops there.
 
 _MAX_LOOKAHEAD = 64  # states that are tried to see what can follow an event
 
@@ -5426,6 +5469,7 @@ class _ConstrainedAutomaton(_Automaton):
         super().__init__(grammar)
         self.constrained_cursor, self.constrained_trees = cursor, trees
         self._steps: dict[tuple[_State, int], _State | _SlowStep] = self.cache.table()
+        self.gap_steps: dict[object, dict[Any, _State]] = self.cache.table()
         self._parts: dict[object, _SpilledPart] = self.cache.table()
         self._events: dict[_State, list[tuple[int, Any]]] = self.cache.table()
 
@@ -5442,7 +5486,7 @@ class _ConstrainedAutomaton(_Automaton):
         return self.cache.keep(self._events, state, events, len(events))
 
     def spilled(self, state: _State, below: _SpilledPart | None) -> _SpilledPart:
-        """Made once, so that derivations that have spilled the same can become one."""
+        """Each part is made once, so that derivations with equal parts can merge."""
         return self._parts.get((state, below)) or self.cache.keep(
             self._parts, (state, below), _SpilledPart(state, below)
         )
@@ -5461,7 +5505,7 @@ _Branches = dict[tuple[_Context, _SpilledPart | None], _State]
 
 class _ConstrainedCursor(_Cursor):
     """Its states go along their rows until an event is possible or a context has to see a
-    character. That one character is then taken with care.
+    character. That character is then taken by `_take`, which asks each context.
 
     Between calls, the offsets in its contexts count from the next character.
     """
@@ -5473,7 +5517,7 @@ class _ConstrainedCursor(_Cursor):
         start = self.automaton.states.start(rule, allowed)
         self.branches: _Branches = {(_Context(), None): start}
         self.met: frozenset[_Unknown] = frozenset()
-        self.lacking = ""  # a rule that a constraint needed, and that cannot have come
+        self.lacking = ""  # an N that was needed, and that the start rule cannot reach
 
     def can_end(self) -> bool:
         return self._can_end(self.branches, "", 0)
@@ -5486,10 +5530,11 @@ class _ConstrainedCursor(_Cursor):
 
     def check_steps(self) -> None:
         super().check_steps()
-        may_matter = self.rule.lacks and (
+        # `can_end` comes first, as it may be what finds a rule to be lacking.
+        is_in_doubt = self.rule.lacks and (
             self.is_dead or not self.can_end() or self.ends
         )
-        if may_matter and self.lacking:
+        if is_in_doubt and self.lacking:
             raise Undecided(
                 f"the answer depends on the {self.lacking} that comes before the"
                 f" {self.rule.name}; match a rule that holds them both"
@@ -5500,7 +5545,7 @@ class _ConstrainedCursor(_Cursor):
         return self.met
 
     def expected(self) -> _Expected:
-        classes, chars, missing = 0, "", set[int]()
+        classes, chars, missing, is_spent = 0, "", set[int](), False
         alphabet = self.automaton.grammar.alphabet
         for context, _ in self.branches:
             for at, stretch in enumerate(context.stretches):
@@ -5516,11 +5561,13 @@ class _ConstrainedCursor(_Cursor):
             ends = [s.end for s in context.stretches if type(s) is _CountedStretch]
             if ends and all(ends):
                 missing.add(ends[0])
+            is_spent |= not all(ends)
         least = min(missing, default=0) if classes or chars else 0
-        return _Expected(classes, chars, -1 if least > _HUGE_COUNT // 2 else least)
+        least = -1 if least > _HUGE_COUNT // 2 else least
+        return _Expected(classes, chars, least, is_spent)
 
     def _allowed_by(self, context: _Context, classes: int) -> _Expected:
-        """Those of the classes, or of their characters, that the context lets come next."""
+        """Narrow the classes to the characters that the context lets come next."""
         chars: set[str] | None = None
         for stretch in context.stretches:
             if type(stretch) is _CountedStretch and not stretch.end:
@@ -5565,7 +5612,8 @@ class _ConstrainedCursor(_Cursor):
         branches, offset = self.branches, 0
         while offset < len(text):
             branches, reached = self._glide(branches, text, classes, offset)
-            if reached == offset:
+            if reached == offset or reached < len(text) and self.ends is None:
+                offset = reached
                 if not (after := self._take(branches, text, offset, classes[offset])):
                     self.is_dead = True
                     break
@@ -5581,7 +5629,7 @@ class _ConstrainedCursor(_Cursor):
     def _glide(
         self, branches: _Branches, text: str, classes: Sequence[int], offset: int
     ) -> tuple[_Branches, int]:
-        """Go on for as long as every state has a learned step that needs no care."""
+        """Go on while every state's row has a step and no context needs the character."""
         stop = (
             len(text) if len(branches) == 1 else min(len(text), offset + _CHUNK // 16)
         )
@@ -5627,6 +5675,35 @@ class _ConstrainedCursor(_Cursor):
         return row, offset
 
     def _take(self, branches: _Branches, text: str, offset: int, cls: int) -> _Branches:
+        """Take one character. Within a plain `ignoring`, such a step is cached."""
+        automaton = self.automaton
+        if (
+            self.is_lenient
+            or self.room < _MAX_DEPTH
+            or not self._has_gaps_alone(branches)
+        ):
+            return self._branches_after(branches, text, offset, cls)
+        key, spent = (cls, *branches.items()), self.budget.spent
+        if (after := automaton.gap_steps.get(key)) is None:
+            after = self._branches_after(branches, text, offset, cls)
+            if self.budget.spent == spent:
+                automaton.cache.keep(automaton.gap_steps, key, after, 4 * len(key))
+        return after
+
+    def _has_gaps_alone(self, branches: _Branches) -> bool:
+        """Whether the next step depends on nothing but the class of its character."""
+        for (context, spilled), state in branches.items():
+            if (
+                spilled
+                or not context.is_only_ignoring()
+                or self.automaton.events(state)
+            ):
+                return False
+        return True
+
+    def _branches_after(
+        self, branches: _Branches, text: str, offset: int, cls: int
+    ) -> _Branches:
         """Take one character in each way that the contexts allow."""
         after: _Branches = {}
         for (context, spilled), state in branches.items():
@@ -5701,7 +5778,9 @@ def _after_loop(row: _Row, classes: Sequence[int], offset: int, stop: int) -> in
 
 
 # --------------------------------------------------------------------------------------
-# The search for a tree under constraints. Its "offsets" number an offset with a context.
+# The search for a tree under constraints.
+#
+# Where the plain search has an offset, this has the number of a pair (offset, context).
 
 _Position = tuple[int, _Context]
 
@@ -5800,7 +5879,7 @@ class _Fork(NamedTuple):
 
 
 class _SlottedThreads(_Threads):
-    __slots__ = ("forks", "loops", "slots")
+    __slots__ = ("forks", "loops", "slot_count", "slots")
 
     def __init__(
         self,
@@ -5811,7 +5890,7 @@ class _SlottedThreads(_Threads):
         width: int,
     ) -> None:
         super().__init__(stacks, histories, view, width)
-        self.slots = slots
+        self.slots, self.slot_count = slots, max(slots) + 1
         self.forks: dict[int, _Fork] = {}
         self.loops = b""  # the classes that are known to change nothing
 
@@ -5874,16 +5953,15 @@ class _SlottedAutomaton(_TreeAutomaton):
             step = self._step(threads, [(w, threads.slots[w.thread]) for w in ways])
             is_loop = step.after is threads and not step.origins
             if self._store(threads, step, alike) and is_loop:
-                threads.loops += bytes(
-                    c for c in self.automaton.members(alike) if c < 256
-                )
+                members = self.automaton.members(alike)
+                threads.loops += bytes([cls for cls in members if cls < 256])
 
     def _ways(
         self, threads: _SlottedThreads, mask: int
     ) -> tuple[list[_Way] | None, int]:
         """The ways to take a character of `mask`, best first; and the classes alike.
 
-        There are none yet if a thread goes on in the spilled stack.
+        The ways are None if the spilled part has to be put back first.
         """
         view, alike, found = threads.view, -1, []
         leads_on = mask | -1 << self.first_event
@@ -5973,7 +6051,7 @@ class _SlottedAutomaton(_TreeAutomaton):
 
 
 def _is_foreseen(events: _Events) -> bool:
-    """Whether they leave a measured stretch that was open, where a run stops anyway."""
+    """Whether the events leave an open measured stretch. A run stops there in any case."""
     for event in events:
         if event.measured:
             return event.measured < 0
@@ -5984,6 +6062,7 @@ def _is_foreseen(events: _Events) -> bool:
 # A run of the threads for a rule with constraints, which keeps their contexts.
 
 _Contexts = tuple[_Context, ...]  # by slot
+_NO_CONTEXTS = (_Context(),)
 
 
 class _ConstrainedRun(_Run):
@@ -5996,7 +6075,7 @@ class _ConstrainedRun(_Run):
         self, automaton: _SlottedAutomaton, rule: _Rule, view: _View, budget: _Budget
     ) -> None:
         _Run.__init__(self, automaton, rule, view, budget)
-        self.contexts: _Contexts = (_NO_CONTEXT,)
+        self.contexts: _Contexts = _NO_CONTEXTS
 
     def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
         """`start` must be 0, except in the first piece."""
@@ -6011,19 +6090,24 @@ class _ConstrainedRun(_Run):
                 offset = self._glide(classes, offset, stop, shift)
                 if offset == end:
                     break
+                if offset < stop and classes[offset] not in self.row[-1].forks:
+                    self._fork(classes[offset])  # which may put the step in the row
+                    if self.row[classes[offset]][1] is not _NO_STEP:
+                        continue
             step = self._step(classes[offset], text, offset)
             if not step:
                 break
             self._apply(step, offset + shift)
             offset += 1
-        self.contexts = tuple([each.moved(text, offset, 0) for each in self.contexts])
+        if self.contexts != _NO_CONTEXTS:
+            self.contexts = tuple([c.moved(text, offset, 0) for c in self.contexts])
         self._pay(offset - start, cells)
         return offset
 
     def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
         """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
         while True:
-            end = offset + _CHUNK if offset + _CHUNK < stop else stop
+            end = min(offset + _CHUNK, stop)
             part, loops = classes[offset:end], self.row[-1].loops
             if type(part) is bytes and part[0] in loops and part[-1] in loops:
                 part = part if part.translate(None, loops) else b""  # as in `*OCTET`
@@ -6069,10 +6153,18 @@ class _ConstrainedRun(_Run):
         come.
         """
         fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        contexts, can_ignore = self.contexts, self.automaton.can_ignore
+        contexts = self.contexts[: self.row[-1].slot_count]
+        can_ignore = self.automaton.can_ignore
         if can_ignore and (known := fork.gap_steps.get(contexts)):
             step, self.contexts = known
             return step
+        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
+            ((slot, events),) = fork.questions
+            after = _after_events(contexts[slot], events, text, offset)
+            if not after or not (after := after.read(text, offset)):
+                return None
+            self.contexts = (after,)
+            return self._answered(fork, (0,))
         slots: dict[_Context, int] = {}
         answers: list[int | tuple[int, ...]] = []
         for slot, events in fork.questions:
@@ -6122,12 +6214,8 @@ def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:
 # --------------------------------------------------------------------------------------
 # What `<A ignoring B>` takes out of the nodes of a tree.
 
-
-class _Gap(NamedTuple):
-    start: int
-    end: int
-    node_start: int  # of the node of the rule that ignores it
-    node_end: int
+# The start and end of a gap, and then of the node whose rule ignores it.
+_Gap = tuple[int, int, int, int]
 
 
 class _GappedText:
@@ -6135,7 +6223,7 @@ class _GappedText:
 
     def __init__(self, text: Any, gaps: list[_Gap]) -> None:
         self.text, self.gaps = text, sorted(gaps)
-        self.starts = [gap.start for gap in self.gaps]
+        self.starts = [gap[0] for gap in self.gaps]
 
     def __getitem__(self, span: slice) -> Any:
         start, stop, starts = span.start, span.stop, self.starts
@@ -6143,11 +6231,14 @@ class _GappedText:
         if at == len(starts) or starts[at] >= stop:
             return self.text[span]
         pieces = []
-        for gap in self.gaps[at : bisect_left(starts, stop)]:
-            if gap.node_start <= span.start and stop <= gap.node_end:
-                pieces.append(self.text[start : gap.start])
-                start = gap.end
-        return self.text[:0].join([*pieces, self.text[start:stop]])
+        for low, high, node_start, node_end in self.gaps[
+            at : bisect_left(starts, stop)
+        ]:
+            if node_start <= span.start and stop <= node_end:
+                pieces.append(self.text[start:low])
+                start = high
+        pieces.append(self.text[start:stop])
+        return self.text[:0].join(pieces)
 
 
 def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored]) -> Any:
@@ -6158,9 +6249,7 @@ def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored])
         start, end = table[at + _START], table[at + _FINISH]
         offsets: Sequence[int] = range(start, end)
         visible = chars[start:end]
-        if (
-            is_visible.find(0, start, end) >= 0
-        ):  # an outer `ignoring` has taken its gaps
+        if is_visible.find(0, start, end) >= 0:  # an outer `ignoring` has gaps here
             offsets = list(compress(offsets, is_visible[start:end]))
             visible = "".join(compress(visible, is_visible[start:end]))
         earlier_ends: dict[int, int] = {}
@@ -6169,7 +6258,7 @@ def _without_gaps(text: Any, table: _Table, ignoring: Mapping[_Label, _Ignored])
             earlier_ends[offsets[stop - 1] + 1] = earlier_ends.get(before, before)
             for low, high in _runs(offsets[first:stop]):
                 is_visible[low:high] = bytes(high - low)
-                gaps.append(_Gap(low, high, start, end))
+                gaps.append((low, high, start, end))
         if earlier_ends:
             _end_earlier(table, at, earlier_ends)
     return _GappedText(text, gaps) if gaps else text
@@ -6326,7 +6415,7 @@ class _DrawCheckpoint:
 
 
 class _DrawStretchStyle(_Style):
-    """Another style, within a counted stretch. With `fills`, loops use up the room.
+    """Wraps the style within a counted stretch. With `fills`, loops use up the room.
 
     Unless the string is to be octets, it keeps to ASCII where a range allows that, so that
     the count is also right for the string's UTF-8.
@@ -6445,7 +6534,7 @@ def _draw_same(draw: _Chooser, rule: object, any_case: bool = False) -> None:
         draw.entry.draw_whole = _draw_whole
     elif isinstance(draw, _Draw) and (original := _draw_recalled(draw, rule)):
         original.places.append(place := len(draw.out))
-        draw.text(original.text, any_case and original.text.isascii())
+        draw.text(original.text, any_case)
         draw.room -= len(original.text)
         _draw_note(draw, _misspelt, _MutationSite("", place, place + 1))
 
@@ -6461,11 +6550,8 @@ def _draw_counted(
     if not (count := _draw_recalled(draw, rule)):
         return
     draw.rounds(part)
-    checkpoint, style, depth = (
-        _DrawCheckpoint(draw, memory),
-        draw.style,
-        draw.depth_left,
-    )
+    checkpoint = _DrawCheckpoint(draw, memory)
+    style, depth = draw.style, draw.depth_left
     for attempt in range(_DRAWS_OF_PART):
         goal = _draw_goal(draw, count, base, part.length, attempt)
         draw.style = _DrawStretchStyle(style, fills=goal is not None)
@@ -6480,9 +6566,8 @@ def _draw_counted(
         draw.style, draw.depth_left = style, depth
         if memory.failure or _draw_count(draw, count, rule, base, length):
             count.is_final, place = True, count.places[0]
-            _draw_note(
-                draw, _wrong_count, _MutationSite("", place, place + 1, base=base)
-            )
+            site = _MutationSite("", place, place + 1, base=base)
+            _draw_note(draw, _wrong_count, site)
             return
         checkpoint.restore()
     name = draw.settings.entries[rule].rule.name

@@ -97,7 +97,7 @@ try:
     )
 finally:
     sys.path.pop()
-if getattr(_runtime, "_VERSION", None) != "0.2.0+7092b7d648fa":
+if getattr(_runtime, "_VERSION", None) != "0.2.0+700eb55f9e44":
     raise ImportError(
         "abnf_runtime.py is not the version of the runtime that this module was "
         "built with. Build each module that shares it again; for this one, run: "
@@ -560,7 +560,7 @@ _GRAMMAR = _Grammar(
 )
 _AUTOMATON = _Automaton(_GRAMMAR)
 
-# For a rule without constraints, and then for a rule with them if the grammar has any.
+# Indexed by `rule.constrained`. A grammar without constraints has only the first.
 _FINDERS: list[_TreeFinder] = [
     kind(_AUTOMATON) for kind in (_TreeFinder, _AUTOMATON.constrained_trees) if kind
 ]

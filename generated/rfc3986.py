@@ -11,7 +11,7 @@ Regenerate: abnfc build rfc3986 -o THIS_FILE
 It needs Python 3.10 or later and nothing else. The public names come first, then the
 logic of each rule, and last the fixed runtime that drives it.
 
-The licence named above is for the code. The rules stay under the terms of their source.
+MIT-0 is the licence of the code. The rules stay under the terms of their source.
 
 rfc3986.abnf
     sha256 687d01e0d0f55600cf03be2f51ee8ccfdac5cb2c69bff9a1ac57c63fb2bea3d7
@@ -28,7 +28,7 @@ from copy import copy
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from heapq import heappop, heappush
-from itertools import chain, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 from math import floor
 from operator import itemgetter, le, length_hint
 from random import Random
@@ -60,6 +60,7 @@ __all__ = [
     "Mismatch",
     "Node",
     "ParseError",
+    "Reader",
     "Undecided",
     "accepts",
     "captures",
@@ -689,9 +690,7 @@ def end_positions(
         raise IndexError(f"start {start} is outside the text")
 
     def ends(allowed: _Allowed) -> set[int]:
-        cursor = _Cursor(
-            _AUTOMATON, goal, allowed, max_steps, max_depth, record_ends=True
-        )
+        cursor = _cursor(goal, allowed, max_steps, max_depth, record_ends=True)
         cursor.read(text, start)
         cursor.check_steps()
         return {start + length for length in cursor.ends or ()}
@@ -737,8 +736,8 @@ class Mismatch(NamedTuple):
 class Matcher:
     """Matches a text that arrives in pieces, and keeps none of it but an excerpt.
 
-    However the text is cut, the answers are those for all that was fed. It is they that
-    raise `Undecided`; `feed` does not.
+    However the text is cut, the answers are those for all that was fed. `feed` never
+    raises `Undecided`; asking for an answer may.
     """
 
     def __init__(
@@ -752,19 +751,12 @@ class Matcher:
         self._rule = start = _GRAMMAR.named(rule)
         passes = [_NO_UNKNOWNS, _ALL_UNKNOWNS][: 1 + start.reaches_unknown]
         # Unknowns stand for nothing in the first run and for anything in the last. A run
-        # that meets a limit gives way to its error.
+        # that meets a limit is replaced by its error.
         self._runs: list[_Cursor | Undecided] = [
-            _Cursor(
-                _AUTOMATON,
-                start,
-                allowed,
-                max_steps,
-                max_depth,
-                record_ends=record_ends,
-            )
+            _cursor(start, allowed, max_steps, max_depth, record_ends=record_ends)
             for allowed in passes
         ]
-        self._excerpt = _Excerpt()
+        self._excerpts = [_Excerpt() for _ in passes]
         self._is_str: bool | None = None
 
     def feed(self, piece: _Text) -> None:
@@ -781,16 +773,14 @@ class Matcher:
             raise
 
     def _read(self, piece: _Text) -> None:
-        taken = 0
-        for run in self._runs:
+        for number, run in enumerate(self._runs):
             if isinstance(run, _Cursor):
                 offset = run.offset
                 try:
                     run.read(piece)
                 except Undecided as error:
-                    self._runs[self._runs.index(run)] = error.with_traceback(None)
-                taken = run.offset - offset
-        self._excerpt.add(piece, taken)
+                    self._runs[number] = error.with_traceback(None)
+                self._excerpts[number].add(piece, run.offset - offset)
 
     @property
     def complete(self) -> bool:
@@ -798,16 +788,13 @@ class Matcher:
         if self._strict().is_complete():
             return True
         if self._lenient().is_complete():
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return False
 
     @property
     def can_continue(self) -> bool:
         """Whether a longer text could match, if need be by way of an unknown."""
-        cursor = self._lenient()
-        alphabet = _GRAMMAR.alphabet
-        possible = alphabet.octets if self._is_str is False else alphabet.everything
-        return not cursor.is_dead and bool(cursor.expected() & possible)
+        return self._lenient().can_continue(is_octets=self._is_str is False)
 
     @property
     def ends(self) -> set[int]:
@@ -816,7 +803,7 @@ class Matcher:
         if certain is None:
             raise ValueError("ends needs a Matcher with record_ends=True")
         if certain != possible:
-            raise _depends_on(self._lenient().unknowns_met(), "or")
+            raise self._undecided()
         return set(certain)
 
     @property
@@ -829,17 +816,21 @@ class Matcher:
         if self.complete:
             return None
         is_octets = self._is_str is False
-        return self._excerpt.mismatch(self._rule, self._lenient(), is_octets)
+        return self._excerpts[-1].mismatch(self._rule, self._lenient(), is_octets)
 
     def copy(self) -> Matcher:
         """A matcher that goes on from here by itself."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._runs = [r.copy() if isinstance(r, _Cursor) else r for r in self._runs]
-        twin._excerpt = copy(self._excerpt)
+        twin._excerpts = list(map(copy, self._excerpts))
         return twin
 
     __copy__ = copy
+
+    def _undecided(self) -> Undecided:
+        place = self._excerpts[0].line, self._excerpts[0].column
+        return _depends_on(self._lenient().unknowns_met(), "or", *place)
 
     def _strict(self) -> _Cursor:
         return _within_limits(self._runs[0])
@@ -870,31 +861,41 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
-        children, at = [], self._at + _CELLS
+        children: list[Node[AnyStr]] = []
+        table, at = self._table, self._at + _CELLS
         while at < self._stop:
-            child = Node(self._source, self._table, at)
+            # This is `Node(...)` written out, which saves a quarter of a walk's time.
+            child = _new_object(Node)
+            child._source, child._table, child._at = self._source, table, at
+            child.rule = table[at].name
+            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child._stop = at = at + table[at + _SIZE]
             children.append(child)
-            at = child._stop
         return children
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        return next(self._named(rule.lower()), None)
+        name, table = rule.lower(), self._table
+        for at in range(self._at, self._stop, _CELLS):
+            if name in table[at].answers_to:
+                return Node(self._source, table, at)
+        return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
         """Every node of that rule, this one included, in reading order."""
-        return list(self._named(rule.lower()))
+        name, table = rule.lower(), self._table
+        cells = range(self._at, self._stop, _CELLS)
+        return [
+            Node(self._source, table, at)
+            for at in cells
+            if name in table[at].answers_to
+        ]
 
     def __getitem__(self, rule: str) -> Node[AnyStr]:
         """As `find`, but a `KeyError` where there is none."""
         if node := self.find(rule):
             return node
         raise KeyError(rule)
-
-    def _named(self, name: str) -> Iterator[Node[AnyStr]]:
-        for at in range(self._at, self._stop, _CELLS):
-            if name in self._table[at].answers_to:
-                yield Node(self._source, self._table, at)
 
     def transform(
         self, functions: Mapping[str, Callable[[Node[AnyStr], list[Any]], Any]]
@@ -967,9 +968,9 @@ def parse(
 
     With `keep`, only the root and those rules have nodes, which is much faster.
     """
-    source: Any = _source(text)
     request = _request(rule, None if keep is None else _names(keep))
-    return Node(source, _table(request, source, max_steps, max_depth), 0)
+    source, table = _tree(request, _source(text), max_steps, max_depth)
+    return Node(source, table, 0)
 
 
 @overload
@@ -999,8 +1000,8 @@ def captures(
     max_depth: int = _MAX_DEPTH,
 ) -> dict[str, Any]:
     """For each rule that is named, the text of its first node in the tree, or None."""
-    source, names = _source(text), _names(names)
-    table = _table(_request(rule, names), source, max_steps, max_depth)
+    names = _names(names)
+    source, table = _tree(_request(rule, names), _source(text), max_steps, max_depth)
     found: dict[str, Any] = dict.fromkeys(names)
     for name in names:
         key = name.lower()
@@ -1023,9 +1024,10 @@ def is_ambiguous(
     cursor = _judged(start, source, max_steps, max_depth)
     if not cursor.is_complete():
         return False
-    if _is_ambiguous(start, source, cursor.budget, lenient=False):
+    finder = _FINDERS[start.constrained]
+    if finder.is_ambiguous(start, source, cursor.budget, lenient=False):
         return True
-    if start.reaches_unknown and _is_ambiguous(
+    if start.reaches_unknown and finder.is_ambiguous(
         start, source, cursor.budget, lenient=True
     ):
         raise Undecided("a second tree depends on text that the grammar leaves open")
@@ -1038,6 +1040,162 @@ class ParseError(ValueError):
     def __init__(self, mismatch: Mismatch) -> None:
         super().__init__(mismatch)
         self.mismatch = mismatch
+
+
+class Reader:
+    """Cuts a stream into messages, each the longest match of the rule, and gives their trees.
+
+    A message is given out as soon as nothing more could belong to it, and only the current
+    one is kept. The limits hold for each message, so `max_steps` also limits its size. The
+    offsets of a tree count from its message, and those of an error from the stream.
+    """
+
+    def __init__(
+        self,
+        rule: str,
+        *,
+        keep: Iterable[str] | None = None,
+        max_steps: int = _MAX_STEPS,
+        max_depth: int = _MAX_DEPTH,
+    ) -> None:
+        self._request = _request(rule, None if keep is None else _names(keep))
+        self._max_steps, self._max_depth = max_steps, max_depth
+        self._is_str: bool | None = None
+        # One of these two has read the message that has begun, if one has. The run finds
+        # its tree on the way. The cursor takes over whenever the run cannot go on.
+        self._run: _Run | None = None
+        self._cursor: _Cursor | None = None
+        self._pieces: list[Any] = []  # of that message
+        self._excerpt = _Excerpt()  # of the messages that have been given out
+        self._offset = 0  # their length
+        self._error: Exception | None = None
+
+    def feed(self, piece: _Text) -> list[Node[Any]]:
+        """The trees of the messages that this piece completes.
+
+        Raises `ParseError` once no message can go on, or `Undecided`. If the piece has
+        also completed messages, they are returned first and the next call raises.
+        """
+        text = _source(piece)
+        if self._is_str is not None and self._is_str is not isinstance(text, str):
+            raise TypeError("a Reader cannot be fed both str and bytes")
+        self._is_str = isinstance(text, str)
+        return self._messages(text, is_last=False)
+
+    def close(self) -> list[Node[Any]]:
+        """End the stream. Raises `ParseError` if a message is unfinished.
+
+        If the end also completes messages, they are returned first and the next call raises.
+        """
+        return self._messages("" if self._is_str else b"", is_last=True)
+
+    def _messages(self, text: Any, is_last: bool) -> list[Node[Any]]:
+        trees: list[Node[Any]] = []
+        if not self._error:
+            # This error stays if Ctrl-C, say, leaves a piece half read.
+            self._error = Undecided("feed was interrupted", reason="limit")
+            try:
+                self._cut(text, is_last, trees)
+                self._error = None
+            except (ParseError, Undecided) as error:
+                self._error, self._pieces = error, []
+                self._run = self._cursor = None
+        if self._error and not trees:
+            raise self._error.with_traceback(None)
+        return trees
+
+    def _cut(self, text: Any, is_last: bool, trees: list[Node[Any]]) -> None:
+        for start in range(0, len(text) or 1, _LONG_CHUNK):
+            piece = text[start : start + _LONG_CHUNK]
+            while piece or is_last and self._pieces:
+                if (
+                    piece
+                    and not self._cursor
+                    and not self._request.rule.reaches_unknown
+                ):
+                    piece = self._read_by_runs(piece, trees)
+                    if not piece:
+                        continue
+                if self._goes_on_after(piece) and not is_last:
+                    break
+                piece = self._end_message(trees)
+
+    def _read_by_runs(self, piece: Any, trees: list[Node[Any]]) -> Any:
+        """Find the ends of messages and their trees in one pass. Returns the part of the
+        piece that needs a cursor.
+        """
+        rule, label, view, wide_view, finder = self._request
+        text, classes, start = _as_str(piece), _GRAMMAR.alphabet.classify(piece), 0
+        with suppress(_NeedsSearch, Undecided):
+            while start < len(piece):
+                run, self._run = self._run, None
+                run = run or finder.run(rule, wide_view, _Budget(self._max_steps))
+                end = run.read(text, classes, start)
+                if not run.length or run.may_be_deeper(self._max_depth):
+                    break
+                if end == len(piece) and run.may_continue():
+                    self._run = None if run.can_end() else run
+                    break
+                if not run.finish():
+                    break
+                table, message = run.table(label), piece[start:end]
+                if self._pieces:
+                    message = self._joined(message)
+                    self._passed(message, len(message) - end)
+                source, table = finder.finished(message, table, view)
+                trees.append(Node(source, table, 0))
+                start = end
+        self._passed(piece, start)
+        if self._run:
+            self._pieces.append(piece[start:])
+            return piece[:0]
+        return piece[start:]
+
+    def _joined(self, last: Any) -> Any:
+        """The pieces of the current message as one text. They are then forgotten."""
+        pieces, self._pieces = self._pieces, []
+        return last[:0].join([*pieces, last])
+
+    def _new_cursor(self, *, record_ends: bool = False) -> _Cursor:
+        rule = self._request.rule
+        allowed = _ALL_UNKNOWNS if rule.reaches_unknown else _NO_UNKNOWNS
+        limits = self._max_steps, self._max_depth
+        return _cursor(rule, allowed, *limits, record_ends=record_ends)
+
+    def _goes_on_after(self, piece: Any) -> bool:
+        """Give the cursor a piece. Returns whether the message could go on after it."""
+        if not self._cursor:
+            self._run, self._cursor, piece = (
+                None,
+                self._new_cursor(),
+                self._joined(piece),
+            )
+        self._pieces.append(piece)
+        self._cursor.read(piece)
+        self._cursor.check_steps()
+        return self._cursor.can_continue(is_octets=not self._is_str)
+
+    def _end_message(self, trees: list[Node[Any]]) -> Any:
+        """Take the longest match that the cursor has read. Returns what came after it."""
+        assert self._cursor
+        cursor, self._cursor = self._cursor, None
+        text, end = self._joined(self._pieces.pop()), cursor.offset
+        if not cursor.can_end():
+            again = self._new_cursor(record_ends=True)
+            again.read(text[:end])
+            end = max(again.ends or [0])
+        if not end:
+            self._excerpt.add(text, cursor.offset)
+            found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
+            raise ParseError(found._replace(offset=self._offset + cursor.offset))
+        tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
+        trees.append(Node(*tree, 0))
+        self._passed(text, end)
+        return text[end:]
+
+    def _passed(self, text: Any, end: int) -> None:
+        self._excerpt.add(text[:end], end)
+        self._offset += end
 
 
 class CannotGenerate(Exception):
@@ -1077,9 +1235,6 @@ class Generator:
         octets: bool = False,
         max_output_len: int = 1 << 20,
         max_steps: int = 1 << 24,
-        # For abnfc's own tools: a style built on the chosen one, and see `_Coverage`.
-        _restyle: Callable[[_Style], _Style] | None = None,
-        _own_branches_only: bool = False,
     ) -> None:
         if min(depth, spread, size or 0, max_output_len, max_steps) < 0:
             raise ValueError("depth, spread, size and limits cannot be negative")
@@ -1102,11 +1257,11 @@ class Generator:
             chosen = (_WeightedStyle if weights else _Style)(random, top)
         max_length = max_output_len or _NO_LIMIT
         target_length = max(_USUAL_LENGTH, 4 * spread) if size is None else size
-        is_usual = style == "wild" and not (coverage or size or weights or _restyle)
-        self._coverage = _Coverage(max_length, _own_branches_only)
+        is_usual = style == "wild" and not (coverage or size or weights)
+        self._coverage = _Coverage(max_length)
         self._settings = _Settings(
             entries=plan.entries,
-            style=_restyle(chosen) if _restyle else chosen,
+            style=chosen,
             overrides={rule.produce: source for rule, source in sources.items()},
             coverage=self._coverage if coverage else None,
             taken_before=self._coverage.taken,
@@ -1118,9 +1273,10 @@ class Generator:
             target_length=min(target_length, max_length),
             max_length=max_length,
             max_steps=max_steps or _NO_LIMIT,
+            draw_whole=plan.draw_whole,
         )
         self._starts: dict[str, _ChoicePoint] = {}  # usable entries, by name as given
-        self._stretches: dict[_ChoicePoint, float] = {}  # that last reached the size
+        self._stretches: dict[_ChoicePoint, float] = {}  # by start rule, for `size`
         self._literals: dict[str, None] = {}  # met so far, to be put in wrong places
 
     def generate(self, rule: str) -> str:
@@ -1141,8 +1297,8 @@ class Generator:
         settings, start = self._settings, self._usable_entry(rule)
         for _ in range(_STRINGS_PER_MISS):
             draw = _NotedDraw(settings, start, self._literals)
-            slipped = _slipped(draw, _GRAMMAR.alphabet.samples)
-            for text in islice(slipped, _SLIPS_PER_STRING):
+            mutated = _mutated(draw, _GRAMMAR.alphabet.samples)
+            for text in islice(mutated, _MUTATIONS_PER_STRING):
                 if len(text) > settings.max_length or not _is_text(
                     text, settings.style.top
                 ):
@@ -1154,7 +1310,7 @@ class Generator:
                 if verdict is None and len(text) > 100:
                     break
         raise CannotGenerate(
-            f"cannot generate a near miss of {start.rule.name}: no slip in"
+            f"cannot generate a near miss of {start.rule.name}: no mutation of"
             f" {_STRINGS_PER_MISS} strings was rejected, so it may accept everything"
         )
 
@@ -2204,6 +2360,7 @@ def _generate_sub_delims(draw: _Chooser) -> None:
 
 _Text = str | bytes | bytearray | memoryview
 _CHUNK = 4096  # a long text is read in pieces of this size, and so is never copied
+_LONG_CHUNK = 16 * _CHUNK
 
 _UTF8_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _MIXED = 0xFF  # in place of a class, for a first byte of UTF-8 that does not settle it
@@ -2216,6 +2373,10 @@ def _checked(text: _Text) -> _Text:
     if isinstance(text, memoryview):
         return text.cast("B") if text.c_contiguous and text.nbytes else text.tobytes()
     raise TypeError(f"the text must be str or bytes, not {type(text).__name__}")
+
+
+def _as_str(text: _Text) -> str:
+    return text if isinstance(text, str) else str(text, "latin-1")
 
 
 class _Alphabet:
@@ -2258,8 +2419,11 @@ class _Alphabet:
         """The classes of characters that are given as "a" or as "a-z"."""
         classes = 0
         for spec in specs:
-            for cls in self._classes_between(spec[0], spec[-1]):
-                classes |= 1 << cls
+            if len(spec) == 1:
+                classes |= 1 << self.class_of(spec)
+            else:
+                for cls in self._classes_between(spec[0], spec[-1]):
+                    classes |= 1 << cls
         return classes
 
     def classify(self, text: _Text) -> Sequence[int]:
@@ -2284,6 +2448,11 @@ class _Alphabet:
 # The third answer, and the limits that lead to it.
 
 _NO_LIMIT = 1 << 62
+
+
+def _too_deep(max_depth: int) -> Undecided:
+    message = f"the text nests deeper than max_depth = {max_depth:,}"
+    return Undecided(message, reason="limit")
 
 
 class _Budget:
@@ -2312,7 +2481,11 @@ _END = -1  # the place where a rule is complete
 
 
 class _Rule:
-    """`recognize` is the rule's _match_* function, and `produce` its _generate_*."""
+    """`recognize` is the rule's _match_* function, and `produce` its _generate_*.
+
+    It is `constrained` if it reaches a constraint, or a text that a constraint needs.
+    It `lacks` the rules that its constraints refer to and that it does not reach.
+    """
 
     def __init__(
         self,
@@ -2321,11 +2494,14 @@ class _Rule:
         produce: Callable[..., Any] | None = None,
         *,
         reaches_unknown: bool = False,
+        constrained: bool = False,
+        lacks: Sequence[str] = (),
     ) -> None:
         self.key = title.lower()  # "rfc3986.host" for a borrowed rule
         self.name = title.rpartition(".")[2]
         self.recognize, self.produce = recognize, produce
         self.reaches_unknown = reaches_unknown
+        self.constrained, self.lacks = constrained, lacks
 
 
 class _Grammar:
@@ -2359,7 +2535,7 @@ class _Grammar:
 
 
 # --------------------------------------------------------------------------------------
-# The cache: all that has been worked out, in tables that can be dropped at any time.
+# The cache: tables of what has been worked out, which can be dropped at any time.
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -2370,8 +2546,8 @@ _PART_SIZE = 64
 
 
 class _Cache:
-    """A value is stored only when it is complete, and a duplicate does no harm. So
-    neither threads nor interrupts need a lock.
+    """It needs no lock, because a value is stored only when it is complete and a
+    duplicate does no harm.
     """
 
     def __init__(self) -> None:
@@ -2379,8 +2555,8 @@ class _Cache:
         self._tables: list[tuple[dict[Any, Any], Callable[[Any], object] | None]] = []
 
     def table(self, unlink: Callable[[Any], object] | None = None) -> dict[Any, Any]:
-        """A new table. When a value is dropped, `unlink` cuts its links to other values,
-        or a run that still holds it would keep them all alive.
+        """A new table. When a value is dropped, `unlink` cuts its links to other values.
+        Otherwise a run that still holds the value would keep them all in memory.
         """
         table: dict[Any, Any] = {}
         self._tables.append((table, unlink))
@@ -2450,13 +2626,13 @@ class _Item(NamedTuple):
     rule: _Rule
     place: _Place = 0
     counters: tuple[_Counter, ...] = ()
-    idle: int = 0  # how many of those, from the innermost, have read nothing this round
+    idle: int = 0  # how many innermost counters have read nothing in this round
 
     def after_reading(self) -> _Item:
         return _Item(self.rule, self.place, self.counters) if self.idle else self
 
     def shape_and_costs(self) -> tuple[object, tuple[int, ...]]:
-        """An item can do all that one of the same shape can, if no cost of its is higher.
+        """Of two items with one shape, the one whose costs are no higher covers the other.
 
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
@@ -2476,7 +2652,7 @@ class _Frontier:
         self._best: dict[object, list[tuple[int, ...]]] = {}
 
     def admits(self, shape: object, costs: tuple[int, ...]) -> bool:
-        """Whether nothing that was admitted before covers it."""
+        """Record these costs, unless earlier ones of this shape are all as low."""
         best = self._best.setdefault(shape, [])
         for other in best:
             if all(map(le, other, costs)):
@@ -2487,7 +2663,7 @@ class _Frontier:
 
 class _Move:
     """A way to the item `then`: by reading a character of `classes`, by calling `callee`,
-    by entering an `unknown` or, with none of these, for nothing.
+    by entering an `unknown` or, with none of these, directly.
     """
 
     __slots__ = ("callee", "classes", "then", "unknown")
@@ -2504,7 +2680,7 @@ class _Move:
 
 
 class _Items:
-    """Asks for the moves of each item once."""
+    """Calls the _match_* functions, and caches the moves of each item."""
 
     def __init__(
         self, grammar: _Grammar, cache: _Cache, *, show_empty_rounds: bool = False
@@ -2566,7 +2742,7 @@ class _Step:
         if outer and outer[-1].head == item.place:
             done, outer = outer[-1].done + 1, outer[:-1]
             if idle:
-                # An empty round can be had as often as needed, so it is the last.
+                # An empty round could repeat for ever, so stop after it.
                 if low - done > _MAX_EMPTY_ROUNDS:
                     done = low - 2  # too many for a tree to show: skip to the last two
                 must_leave = done > low or not self.items.show_empty_rounds
@@ -2601,7 +2777,7 @@ class _Step:
 
 
 # --------------------------------------------------------------------------------------
-# Frames: all that a called rule may be doing, whoever its caller is.
+# Frames: the places that a called rule may have reached, apart from its caller.
 
 # The unknowns that a run lets stand for any text. The others stand for none.
 _Allowed = frozenset[_Unknown] | None
@@ -2611,14 +2787,14 @@ _ALL_UNKNOWNS: _Allowed = None
 # What a frame is charged, in steps, so that `max_steps` bounds time and memory.
 _FREE_COUNTERS = 16
 _STEPS_PER_COUNTER = 24
-_HIGH_COUNT = 10_000  # each round up to here has left a frame of its own
+_HIGH_COUNT = 10_000  # each round makes a frame, so rounds beyond this are charged
 _STEPS_AT_HIGH_COUNT = 480
 
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
 
-    Those need no stack: when one of them ends, `callers` says where to go on. This takes
+    The inner rules need no stack: when one of them ends, `callers` says where to go on. This takes
     care of left recursion, and of long chains of operator rules.
     """
 
@@ -2639,7 +2815,7 @@ class _Edge(NamedTuple):
     classes: int
     callee: _Goal | None
     then: _Item
-    goal: _Goal  # that `then` works for
+    goal: _Goal  # the goal that `then` belongs to
 
 
 class _Frame:
@@ -2664,7 +2840,7 @@ class _Frame:
             self.weight += _STEPS_AT_HIGH_COUNT if max(counts) > _HIGH_COUNT else 0
 
     def unknowns(self) -> Iterable[_Unknown]:
-        """Those that could take the next character."""
+        """The unknowns that could take the next character."""
         for edge in self.edges:
             if edge.callee:
                 yield from edge.callee.start.unknowns()
@@ -2677,9 +2853,7 @@ class _Outcome(NamedTuple):
 
     alike: int  # the classes for which this is the outcome
     onward: _Frame | None
-    calls: list[
-        tuple[_Frame, _Frame]
-    ]  # a callee's frame, and the one that waits for it
+    calls: list[tuple[_Frame, _Frame]]  # a callee's frame, and its caller's
 
 
 _DONE = _Frame(frozenset(), True)
@@ -2690,12 +2864,23 @@ class _Frames:
 
     def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
         self.cache, self.items = cache, _Items(grammar, cache)
-        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table()
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
+        self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table(self._keep_goal)
+
+    def _keep_goal(self, goal: _Goal) -> None:
+        """Put a goal back after the cache was dropped.
+
+        Edges are equal only if they have the same goal object. An open `Matcher` still has
+        old edges, and would keep each derivation twice if new ones differed from them. The
+        goals that allow only some unknowns serve a single call, so they may go.
+        """
+        if not goal.allowed:
+            self._goals[goal.rule, goal.allowed] = goal
+            self._frames[goal.start.edges, goal.start.ends] = goal.start
 
     def goal(self, rule: _Rule, allowed: _Allowed) -> _Goal:
         if goal := self._goals.get((rule, allowed)):
@@ -2732,6 +2917,9 @@ class _Frames:
 
     def _closure(self, start: _Item, goal: _Goal) -> _Frame:
         """All that can follow an item, once its goal has read something."""
+        if (resumed := _resumed(start, goal)) is not start:
+            frame = self._closures.get((resumed, goal)) or self._closure(resumed, goal)
+            return self.cache.keep(self._closures, (start, goal), frame)
         items, edges, ends = self.items, [], False
         todo, seen = [start], set()
         while todo:
@@ -2792,7 +2980,7 @@ class _Frames:
         )
 
     def is_loop(self, frame: _Frame) -> bool:
-        """Whether it can start all over wherever it can end."""
+        """Whether the frame can start again wherever it can end, as `*R` can."""
         if (known := self._loops.get(frame)) is not None:
             return known
         return self.cache.keep(self._loops, frame, self._restarts(frame))
@@ -2847,8 +3035,20 @@ class _Frames:
         return _Outcome(alike, onward, calls)
 
 
+def _resumed(item: _Item, goal: _Goal) -> _Item:
+    """Pass the ends of rules that have one caller. All the branches of a wide alternation
+    then come to the same item, and share its closure.
+    """
+    while item.place == _END and item.rule is not goal.rule:
+        callers = goal.callers.get(item.rule, ())
+        if len(callers) != 1:
+            break
+        (item,) = callers
+    return item
+
+
 def _covered(edges: list[_Edge]) -> set[_Edge]:
-    """The edges that add nothing, as another differs only in having better counts."""
+    """The edges that can be dropped, because another is the same with better counts."""
     frontier = _Frontier()
     rated = [(*edge.then.shape_and_costs(), edge) for edge in edges]
     return {
@@ -2859,7 +3059,7 @@ def _covered(edges: list[_Edge]) -> set[_Edge]:
 
 
 # --------------------------------------------------------------------------------------
-# States: all live derivations together, as frames on stacks that share their parts.
+# States: all the live derivations at one offset, as frames on shared stacks.
 
 # A state's row has the next state's row for each class, and then the state itself. It is
 # a bare list so that a step is just `row = row[cls]`.
@@ -2876,10 +3076,10 @@ class _State:
 
     def __init__(self, entries: _Entries, blank: _Row, ends: bool = False) -> None:
         self.entries = entries
-        self.live = entries  # those, and what their callers can do if they end now
+        self.live = entries  # the entries, and the callers of those that can end
         self.depth = 0  # of its highest stack
         self.ends = ends  # whether the text could end here
-        self.returns_to_spilled = False  # whether a live frame can, now
+        self.returns_to_spilled = False  # whether a frame can end into the spilled part
         self.row: _Row = [*blank, self]
 
 
@@ -2911,8 +3111,10 @@ class _States:
         return self._state({self.bottom: self.frames.goal(rule, allowed).start})
 
     def successor(self, state: _State, cls: int) -> tuple[_State, int, int]:
-        """The next state, the classes that lead there, and the work that it takes to find
-        whatever is cached. No live frame may return to the spilled part.
+        """The next state, the classes that lead there, and the work to charge for it.
+
+        The work does not depend on the cache. A state that returns to its spilled part
+        must be restored first.
         """
         frames = self.frames
         entries: _Callers = {}
@@ -2960,7 +3162,7 @@ class _States:
                 self._add(entered.setdefault(frame, {}), caller.entries)
 
     def _caller(self, callers: _Callers) -> _State:
-        """As `R* R*` is `R*`, a loop need not wait on top of itself."""
+        """The state to return to. `*R *R` equals `*R`, so a loop is not stacked on itself."""
         if len(callers) == 1:
             ((caller, waiting),) = callers.items()
             if waiting.ends and len(caller.entries) == 1:
@@ -2989,8 +3191,8 @@ class _States:
         parts = self._row_parts + 2 * len(state.live)
         return self.cache.keep(self._states, key, state, parts)
 
-    # If a caller can end at once and return to a lower one, then a frame over it can do
-    # all that the same frame can do over the lower one, and so covers that. Without this,
+    # Suppose that caller A can end at once and return to caller B. A frame on top of A can
+    # then do all that the same frame can do on top of B, so it "covers" it. Without this,
     # `list = item *("," list)` would keep a derivation for each list that could go on.
 
     def _live(self, entries: _Callers) -> _Entries:
@@ -3005,7 +3207,7 @@ class _States:
         return tuple(live.items())
 
     def _drop_covered(self, entries: _Callers) -> bool:
-        """Whether anything was covered."""
+        """Remove the edges that are covered. Returns whether there were any."""
         changed = False
         for caller, frame in list(entries.items()):
             for below, resumed in caller.live:
@@ -3039,7 +3241,7 @@ _DEEP_STATE_STEPS = 100  # pays for the memory of a level that cannot be spilled
 
 
 class _SlowStep(NamedTuple):
-    """A step that a row cannot hold, as the cursor has to do something about it."""
+    """A step that is not kept in a row, because the cursor must pay or spill for it."""
 
     after: _State
     charge: int  # steps to pay, beyond the one for the character
@@ -3047,11 +3249,16 @@ class _SlowStep(NamedTuple):
 
 
 class _Automaton:
-    """It owns all that is cached for a grammar, in `cache`."""
+    """Learns the steps of a grammar. Its `cache` holds everything learned about it."""
+
+    states_class = _States
+    # The classes that run constrained rules, in a grammar that has any.
+    constrained_cursor: Any = None
+    constrained_trees: Any = None
 
     def __init__(self, grammar: _Grammar) -> None:
         self.grammar, self.cache = grammar, _Cache()
-        self.states = _States(grammar, self.cache)
+        self.states = self.states_class(grammar, self.cache)
         self.window = 32  # the depth at which the outer part of a state is spilled
         self.start_rows: dict[str, _Row] = self.cache.table()  # by a rule's name
         self._members: dict[int, list[int]] = self.cache.table()
@@ -3059,8 +3266,13 @@ class _Automaton:
         self._restored: dict[tuple[_State, _State], _State] = self.cache.table()
 
     def start_row(self, name: str) -> _Row:
-        """Where a rule starts when no unknown stands for anything."""
-        state = self.states.start(self.grammar.named(name), _NO_UNKNOWNS)
+        """The rule's first row, with unknowns matching nothing.
+
+        A constrained rule needs a cursor, so it gets the row in which nothing is learned.
+        """
+        rule, state = self.grammar.named(name), self.states.unlearned
+        if not rule.constrained:
+            state = self.states.start(rule, _NO_UNKNOWNS)
         return self.cache.keep(self.start_rows, name, state.row)
 
     def members(self, classes: int) -> list[int]:
@@ -3093,10 +3305,10 @@ class _Automaton:
         return _SlowStep(after, charge, None)
 
     def _outer_part(self, state: _State) -> _State | None:
-        """A state some way down that all derivations return to, if one is near.
+        """Find a part to spill: a state some levels down that all derivations return to.
 
-        It must have something to read, or to bring it back would be to bring back all
-        that was spilled before it.
+        That state must have something left to read. If it could end at once, restoring it
+        would also restore everything that was spilled before it.
         """
         front, depth = {state}, state.depth
         while (
@@ -3175,8 +3387,17 @@ _AUTOMATON = _Automaton(_GRAMMAR)
 # The cursor: one run of the automaton over a text, which may come in pieces.
 
 
+class _Expected(NamedTuple):
+    """What can come next: characters of these classes, and these single characters."""
+
+    classes: int
+    chars: str = ""
+    missing: int = 0  # how many more characters a count asks for; -1 is too many to say
+    is_count_spent: bool = False  # whether a count has run out
+
+
 class _Cursor:
-    """It counts the same steps whatever the cache holds, and however the text is cut."""
+    """Reads a text. The steps that it counts depend neither on the cache nor on the cuts."""
 
     def __init__(
         self,
@@ -3198,15 +3419,17 @@ class _Cursor:
         self.room = max_depth or _NO_LIMIT  # the depth that is left for its state
         self.length = 0  # of the text that it was given
         self.offset = 0  # how much of that it has taken
-        self.is_dead = False  # whether the character there cannot be taken
+        self.is_dead = False  # whether the character at `offset` was refused
         self.spilled: list[_State] = []  # the outer parts of its state, outermost first
-        start = automaton.states.start(rule, allowed)
-        self.row = self._enter(start)
+        self._start(rule, allowed)
         # The offsets at which the text could have ended.
-        self.ends = ([0] if start.ends else []) if record_ends else None
+        self.ends = ([0] if self.can_end() else []) if record_ends else None
+
+    def _start(self, rule: _Rule, allowed: _Allowed) -> None:
+        self.row = self._enter(self.automaton.states.start(rule, allowed))
 
     def copy(self) -> _Cursor:
-        twin = object.__new__(_Cursor)
+        twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.budget = _Budget(self.budget.limit, self.budget.spent)
         twin.spilled = self.spilled.copy()
@@ -3225,29 +3448,44 @@ class _Cursor:
 
     def is_complete(self) -> bool:
         self.check_steps()
-        return not self.is_dead and self.state.ends
+        return not self.is_dead and self.can_end()
+
+    def can_end(self) -> bool:
+        """Whether the text up to `offset` matches."""
+        return self.state.ends
 
     def _live_frames(self) -> list[_Frame]:
         outer = self.spilled[-1].live if self.state.returns_to_spilled else ()
         return [frame for _, frame in (*self.state.live, *outer)]
 
-    def expected(self) -> int:
-        """The classes that could come at `offset`."""
+    def expected(self) -> _Expected:
+        """What could come at `offset`."""
         classes = 0
         for frame in self._live_frames():
             classes |= frame.first
-        return classes
+        return _Expected(classes)
+
+    def can_continue(self, *, is_octets: bool) -> bool:
+        if self.is_dead:
+            return False
+        alphabet, expected = self.automaton.grammar.alphabet, self.expected()
+        possible = alphabet.octets if is_octets else alphabet.everything
+        return bool(expected.classes & possible or expected.chars)
 
     def unknowns_met(self) -> frozenset[_Unknown]:
-        """One that has been met is still there, as it can take whatever came since."""
+        """An unknown matches any text, so each one that was entered is still live."""
         return frozenset(u for frame in self._live_frames() for u in frame.unknowns())
 
     def read(self, text: _Text, start: int = 0) -> None:
         """Take as much of `text[start:]` as can be taken."""
-        classify, stop = self.automaton.grammar.alphabet.classify, len(text)
+        stop = len(text)
         self.length += stop - start
         if self.length > self.budget.limit:
             stop -= self.length - self.budget.limit
+        self._read(text, start, stop)
+
+    def _read(self, text: _Text, start: int, stop: int) -> None:
+        classify = self.automaton.grammar.alphabet.classify
         while start < stop and not self.is_dead:
             end = min(start + _CHUNK, stop)
             if self.ends is None:
@@ -3257,7 +3495,7 @@ class _Cursor:
             start = end
 
     def _run(self, classes: Sequence[int]) -> None:
-        """Take eight steps at a time, and look at each only where one is not learned."""
+        """Take eight steps at a time. If any of them is not learned, walk those eight."""
         row, unlearned, rest = self.row, self.unlearned, iter(classes)
         end = self.offset + len(classes)
         for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
@@ -3272,7 +3510,7 @@ class _Cursor:
             row = self.row
         if row is not self.dead:
             self.row, self.offset = row, end - len(classes) % 8
-        if self.offset < end:  # the last few, or those among which it died
+        if self.offset < end:  # the last few, or all if one was refused
             self._walk(classes[self.offset - end :])
 
     def _walk(self, classes: Sequence[int]) -> None:
@@ -3317,10 +3555,9 @@ class _Cursor:
 
     def _enter(self, state: _State) -> _Row:
         if state.depth > self.room:
-            limit = f"max_depth = {self.max_depth:,}"
-            raise Undecided(f"the text nests deeper than {limit}", reason="limit")
+            raise _too_deep(self.max_depth)
         if self.room < self.automaton.window and state.entries:
-            # Near the limit, a blank row brings every character back here.
+            # Near max_depth, a blank row makes every character take this check.
             return [*self.automaton.states.blank, state]
         return state.row
 
@@ -3345,12 +3582,26 @@ def _matches(name: str, text: _Text) -> bool:
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
 
+def _cursor(
+    rule: _Rule,
+    allowed: _Allowed,
+    max_steps: int,
+    max_depth: int,
+    *,
+    record_ends: bool = False,
+) -> _Cursor:
+    kind: type[_Cursor] = _AUTOMATON.constrained_cursor if rule.constrained else _Cursor
+    return kind(
+        _AUTOMATON, rule, allowed, max_steps, max_depth, record_ends=record_ends
+    )
+
+
 def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor:
-    """A run that shows that the text matches, or that it cannot. Else `Undecided`."""
+    """A cursor that proves acceptance or rejection. Raises `Undecided` if none does."""
     text = _checked(text)
 
     def run(allowed: _Allowed) -> _Cursor:
-        cursor = _Cursor(_AUTOMATON, rule, allowed, max_steps, max_depth)
+        cursor = _cursor(rule, allowed, max_steps, max_depth)
         cursor.read(text)
         return cursor
 
@@ -3360,13 +3611,16 @@ def _judged(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> _Cursor
     lenient = run(_ALL_UNKNOWNS)
     if not lenient.is_complete():
         return lenient
-    raise _depends_on(_needed_unknowns(lenient.unknowns_met(), run), "and")
+    needed = _needed_unknowns(lenient.unknowns_met(), run)
+    before = _as_str(text[: strict.offset])
+    line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+    raise _depends_on(needed, "and", line, column)
 
 
 def _needed_unknowns(
     needed: frozenset[_Unknown], run: Callable[[_Allowed], _Cursor]
 ) -> frozenset[_Unknown]:
-    """Leave out, half by half, all that a derivation of the text can do without."""
+    """Find, by halving, a minimal set of unknowns with which the text matches."""
     groups = [sorted(needed)]
     while groups:
         group = groups.pop()
@@ -3381,13 +3635,16 @@ def _needed_unknowns(
     return needed
 
 
-def _depends_on(unknowns: Iterable[_Unknown], conjunction: str) -> Undecided:
+def _depends_on(
+    unknowns: Iterable[_Unknown], conjunction: str, line: int, column: int
+) -> Undecided:
+    """The place is where the text can go no further without an unknown."""
     names = [f"{what} in rule {rule}" for rule, what in sorted(unknowns)]
     if len(names) > 8:
         names[6:] = [f"{len(names) - 6} more"]
     listed = f" {conjunction} ".join(names)
     message = f"the answer depends on {listed}, which the grammar leaves open"
-    return Undecided(message, reason="unknown")
+    return Undecided(f"line {line}, column {column}: {message}", reason="unknown")
 
 
 # --------------------------------------------------------------------------------------
@@ -3419,10 +3676,16 @@ class _Excerpt:
             self.after += _as_str(piece[taken : taken + _SHOWN_AFTER - len(self.after)])
 
     def mismatch(self, rule: _Rule, cursor: _Cursor, is_octets: bool) -> Mismatch:
-        stop = 0x100 if is_octets else 0x110000
-        expected = _set_in_words(_GRAMMAR.alphabet, cursor.expected(), stop)
-        if cursor.state.ends:
+        stop, unit = (0x100, "octet") if is_octets else (0x110000, "character")
+        wanted = cursor.expected()
+        if wanted.missing and not self.after:
+            expected = [_count_in_words(wanted.missing, unit)]
+        else:
+            expected = _set_in_words(_GRAMMAR.alphabet, wanted, stop)
+        if cursor.can_end():
             expected.append("end of input")
+        if wanted.is_count_spent and not expected:
+            expected.append("a larger count")
         before, after = _visible(self.before), _visible(self.after.partition("\n")[0])
         return Mismatch(
             rule=rule.name,
@@ -3441,10 +3704,6 @@ def _mismatch(rule: _Rule, text: _Text, cursor: _Cursor) -> Mismatch:
     return excerpt.mismatch(rule, cursor, is_octets=not isinstance(text, str))
 
 
-def _as_str(text: _Text) -> str:
-    return text if isinstance(text, str) else str(bytes(text), "latin-1")
-
-
 def _visible(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
@@ -3455,14 +3714,18 @@ def _in_words(char: str) -> str:
     return names.get(char, plain)
 
 
-def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
-    """The characters of these classes that are below `stop`, with runs as ranges."""
-    starts = [ord(char) for char in alphabet.starts if ord(char) < stop]
-    ranges = map(range, starts, [*starts[1:], stop])
+def _set_in_words(alphabet: _Alphabet, expected: _Expected, stop: int) -> list[str]:
+    """The expected characters that are below `stop`, with runs as ranges."""
+    classes, chars = expected.classes, expected.chars
+    edges = {*map(ord, alphabet.starts), *(ord(c) + n for c in chars for n in (0, 1))}
+    starts = sorted(code for code in edges if code < stop)
+
+    def is_expected(codes: range) -> bool:
+        char = chr(codes[0])
+        return bool(classes >> alphabet.class_of(char) & 1) or char in chars
+
     words = []
-    for is_in, group in groupby(
-        ranges, lambda codes: classes >> alphabet.class_of(chr(codes[0])) & 1
-    ):
+    for is_in, group in groupby(map(range, starts, [*starts[1:], stop]), is_expected):
         if is_in:
             adjacent = list(group)
             run = range(adjacent[0].start, adjacent[-1].stop)
@@ -3471,6 +3734,12 @@ def _set_in_words(alphabet: _Alphabet, classes: int, stop: int) -> list[str]:
             else:
                 words += [_in_words(chr(code)) for code in run]
     return words
+
+
+def _count_in_words(count: int, unit: str) -> str:
+    if count < 0:
+        return f"over 10^99 more {unit}s"
+    return f"{count:,} more {unit}{'s' * (count > 1)}"
 
 
 # --------------------------------------------------------------------------------------
@@ -3496,11 +3765,179 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
+_new_object = object.__new__
 
 
 class _Label(NamedTuple):
     name: str
     answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+# --------------------------------------------------------------------------------------
+# Options: what can come after an item, in the order in which a tree prefers it.
+
+
+class _Options:
+    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
+        self.cache = cache
+        self.items = _Items(grammar, cache, show_empty_rounds=True)
+        self._options: dict[tuple[_Item, bool], list[_Move]] = cache.table()
+        self._labels: dict[_Rule, _Label] = cache.table()
+
+    def label(self, rule: _Rule) -> _Label:
+        return self._labels.get(rule) or self.cache.keep(
+            self._labels, rule, _Label(rule.name, (rule.key, rule.name.lower()))
+        )
+
+    def at(self, item: _Item, lenient: bool) -> list[_Move]:
+        """Moves that read, call or, with neither, end the rule.
+
+        Unknowns stand for any text if `lenient`, and otherwise for none.
+        """
+        if found := self._options.get((item, lenient)):
+            return found
+        found, todo, seen = [], [_Move(item)], set()
+        while todo:
+            move = todo.pop()
+            if (key := (move.then, move.classes, move.callee)) in seen:
+                continue
+            seen.add(key)
+            if move.classes or move.callee or move.then.place == _END:
+                found.append(move)
+            elif lenient or not move.unknown:
+                todo += reversed(self.items.moves(move.then))
+        return self.cache.keep(self._options, (item, lenient), found, len(found))
+
+
+# --------------------------------------------------------------------------------------
+# Paths: the ways from an item to the next character, with the nodes opened and closed.
+
+_MAX_PATHS = 2000  # from one item; and marks on one path
+_MAX_MARKS = 20_000  # on all the paths from one item
+
+# In order: a label opens a node, and None closes the innermost one.
+_Marks = tuple[_Label | None, ...]
+
+
+class _NeedsSearch(Exception):
+    """Threads cannot find this tree, if there is one; `_Search` has to."""
+
+
+class _View(NamedTuple):
+    """Which nodes and which trees a caller wants."""
+
+    kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
+    lenient: bool = False  # whether unknowns stand for any text, or for none
+    every_way: bool = False  # whether to find rivals of the preferred tree too
+
+    @property
+    def ways(self) -> int:
+        """How many ways to the same stack are worth keeping."""
+        return 2 if self.every_way else 1
+
+
+class _Push(NamedTuple):
+    """Work left for later: to close some nodes, and then to go on at `item`, if any."""
+
+    closes: int
+    item: _Item | None
+
+
+class _Path(NamedTuple):
+    classes: int  # of the character that it reads; 0 if it ends the rule instead
+    marks: _Marks
+    pushes: tuple[_Push, ...]  # outermost first
+
+
+class _Paths:
+    def __init__(self, options: _Options) -> None:
+        self.options, self.cache = options, options.cache
+        self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
+
+    def at(self, start: _Item, view: _View) -> list[_Path]:
+        """The paths from an item, best first. Left recursion raises `_NeedsSearch`."""
+        if (paths := self._paths.get((start, view))) is not None:
+            return paths
+        if isinstance(start.place, _InText):  # the commonest kind has just one way on
+            (move,) = self.options.items.moves(start)
+            paths = [_Path(move.classes, (), self._pushes(0, move))]
+            return self.cache.keep(self._paths, (start, view), paths, 4)
+        known: dict[_Item, list[_Path]] = {}
+        working = {start: self._needs(start, view, known)}
+        while working:
+            item = next(reversed(working))
+            needed = next(working[item], None)
+            if needed is None:
+                del working[item]
+                paths = known[item] = self._composed(item, view, known)
+                parts = sum(4 + len(path.marks) // 8 for path in paths)
+                self.cache.keep(self._paths, (item, view), paths, parts)
+            elif needed in working:
+                raise _NeedsSearch
+            elif (paths := self._paths.get((needed, view))) is not None:
+                known[needed] = paths
+            elif needed not in known:
+                working[needed] = self._needs(needed, view, known)
+        return known[start]
+
+    def _needs(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> Iterator[_Item]:
+        """Yield the items whose paths this item needs. The caller adds each to `known`."""
+        for move in self.options.at(item, view.lenient):
+            if move.callee:
+                yield (opening := _Item(move.callee))
+                can_be_empty = not all(path.classes for path in known[opening])
+                if can_be_empty and move.then != item:
+                    yield move.then
+
+    def _composed(
+        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
+    ) -> list[_Path]:
+        paths: list[_Path] = []
+        empty_rounds: list[_Marks] = []  # calls that read nothing and lead back here
+        for move in self.options.at(item, view.lenient):
+            if not move.callee:
+                paths.append(_Path(move.classes, (), self._pushes(0, move)))
+                continue
+            is_kept = view.kept is None or move.callee in view.kept
+            opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
+            waits = self._pushes(len(opens), move)
+            for classes, marks, pushes in self.at(_Item(move.callee), view):
+                if classes:
+                    paths.append(_Path(classes, opens + marks, waits + pushes))
+                    continue
+                empty = opens + marks + (None,) * len(opens)
+                if move.then == item:
+                    empty_rounds.append(empty)
+                else:
+                    paths += _prefixed(empty, self.at(move.then, view))
+        if view.every_way:
+            paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
+        return _distinct(paths, view.ways)
+
+    def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
+        if move.then.place != _END:
+            return (_Push(closes, move.then.after_reading()),)
+        return (_Push(closes, None),) if closes else ()
+
+
+def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
+    return [_Path(path.classes, marks + path.marks, path.pushes) for path in paths]
+
+
+def _distinct(paths: list[_Path], most: int) -> list[_Path]:
+    """Where paths read and push the same, keep the first `most` with different marks."""
+    found, seen, marks = [], dict[object, list[_Marks]](), 0
+    for path in paths:
+        ways = seen.setdefault((path.classes, path.pushes), [])
+        if len(ways) < most and path.marks not in ways:
+            ways.append(path.marks)
+            found.append(path)
+            marks += len(path.marks)
+            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
+                raise _NeedsSearch
+    return found
 
 
 # --------------------------------------------------------------------------------------
@@ -3510,7 +3947,7 @@ class _Label(NamedTuple):
 class _Derivation:
     """The options taken within one call, as a linked list with the newest first.
 
-    An option `reads` a character, calls `callee`, or with neither ends the rule. A call's
+    An option `reads` characters, calls `callee`, or with neither ends the rule. A call's
     own derivation is `inner`; that of a tail call may follow in the same list instead.
     """
 
@@ -3519,8 +3956,8 @@ class _Derivation:
     def __init__(
         self,
         before: _Derivation | None = None,
-        rank: int = 0,
-        reads: bool = False,
+        rank: float = 0,
+        reads: int = 0,
         callee: _Rule | None = None,
         inner: _Derivation | None = None,
     ) -> None:
@@ -3541,7 +3978,7 @@ class _Derivation:
 def _since_parting(
     a: _Derivation, b: _Derivation, budget: _Budget
 ) -> tuple[list[_Derivation], list[_Derivation]]:
-    """The options of each since they parted, newest first."""
+    """The options that `a` and `b` each took after their common start, newest first."""
     ours, theirs = [], []
     while a is not b:
         if a.length >= b.length and a.before:
@@ -3562,9 +3999,8 @@ class _Ranking:
     def __init__(self, budget: _Budget) -> None:
         self.budget = budget
         self._compared: dict[tuple[_Derivation, _Derivation], bool] = {}
-        self._best: dict[_Derivation, _Derivation | None] = (
-            {}
-        )  # None while it is sought
+        # The best way to each point, or None while that is being worked out.
+        self._best: dict[_Derivation, _Derivation | None] = {}
 
     def best(self, found: _Derivation) -> _Derivation:
         """The best derivation that `found` and the rivals of its parts make up."""
@@ -3573,7 +4009,7 @@ class _Ranking:
             point, is_ready = todo.pop()
             if is_ready:
                 self._best[point] = self._best_way(point) or point
-            elif not point.before:  # any rival of the very start has gone in a circle
+            elif not point.before:  # a rival of the start can only be a cycle
                 self._best[point] = point
             elif point not in self._best:
                 self._best[point] = None
@@ -3583,7 +4019,7 @@ class _Ranking:
         return self._best[found] or found
 
     def _best_way(self, point: _Derivation) -> _Derivation | None:
-        """A way that leads through a point that is still being settled is left out."""
+        """The best way to a point. A way through an unsettled point is a cycle, so skip it."""
         choice = None
         for way in point.ways():
             before = way.before and self._best[way.before]
@@ -3661,7 +4097,7 @@ def _table_from_derivation(
     kept: frozenset[_Rule] | None,
     budget: _Budget,
 ) -> _Table:
-    """A node with one of the same rule and text below it gives way to that one."""
+    """Lay out a tree. Of nested nodes with the same rule and text, keep the innermost."""
     spans, stops = _calls(rule, derivation, budget)
     latest: dict[_Span, int] = {}
     innermost = list(range(len(spans)))
@@ -3722,169 +4158,6 @@ def _calls(
 
 
 # --------------------------------------------------------------------------------------
-# Options: what can come after an item, in the order in which a tree prefers it.
-
-
-class _Options:
-    def __init__(self, grammar: _Grammar, cache: _Cache) -> None:
-        self.cache = cache
-        self.items = _Items(grammar, cache, show_empty_rounds=True)
-        self._options: dict[tuple[_Item, bool], list[_Move]] = cache.table()
-        self._labels: dict[_Rule, _Label] = cache.table()
-
-    def label(self, rule: _Rule) -> _Label:
-        return self._labels.get(rule) or self.cache.keep(
-            self._labels, rule, _Label(rule.name, (rule.key, rule.name.lower()))
-        )
-
-    def at(self, item: _Item, lenient: bool) -> list[_Move]:
-        """Moves that read, call or, with neither, end the rule.
-
-        Unknowns stand for any text if `lenient`, and otherwise for none.
-        """
-        if found := self._options.get((item, lenient)):
-            return found
-        found, todo, seen = [], [_Move(item)], set()
-        while todo:
-            move = todo.pop()
-            if (key := (move.then, move.classes, move.callee)) in seen:
-                continue
-            seen.add(key)
-            if move.classes or move.callee or move.then.place == _END:
-                found.append(move)
-            elif lenient or not move.unknown:
-                todo += reversed(self.items.moves(move.then))
-        return self.cache.keep(self._options, (item, lenient), found, len(found))
-
-
-# --------------------------------------------------------------------------------------
-# Paths: the ways from an item to the next character, with the nodes opened and closed.
-
-_MAX_PATHS = 2000  # from one item; and marks on one path
-_MAX_MARKS = 20_000  # on all the paths from one item
-
-# In order: a label opens a node, and None closes the innermost one.
-_Marks = tuple[_Label | None, ...]
-
-
-class _NeedsSearch(Exception):
-    """Threads cannot find this tree, if there is one; `_Search` has to."""
-
-
-class _View(NamedTuple):
-    """What is wanted of a text."""
-
-    kept: frozenset[_Rule] | None = None  # the rules that get nodes; None is all
-    lenient: bool = False  # whether unknowns stand for any text, or for none
-    every_way: bool = False  # whether to find rivals of the preferred tree too
-
-    @property
-    def ways(self) -> int:
-        """How many ways to the same stack are worth keeping."""
-        return 2 if self.every_way else 1
-
-
-class _Push(NamedTuple):
-    """Work left for later: to close some nodes, and then to go on at `item`, if any."""
-
-    closes: int
-    item: _Item | None
-
-
-class _Path(NamedTuple):
-    classes: int  # of the character that it reads; 0 if it ends the rule instead
-    marks: _Marks
-    pushes: tuple[_Push, ...]  # outermost first
-
-
-class _Paths:
-    def __init__(self, options: _Options) -> None:
-        self.options, self.cache = options, options.cache
-        self._paths: dict[tuple[_Item, _View], list[_Path]] = self.cache.table()
-
-    def at(self, start: _Item, view: _View) -> list[_Path]:
-        """In order of preference. That of a left-recursive rule is not known in advance."""
-        if (paths := self._paths.get((start, view))) is not None:
-            return paths
-        known: dict[_Item, list[_Path]] = {}
-        working = {start: self._needs(start, view, known)}
-        while working:
-            item = next(reversed(working))
-            needed = next(working[item], None)
-            if needed is None:
-                del working[item]
-                paths = known[item] = self._composed(item, view, known)
-                parts = sum(4 + len(path.marks) // 8 for path in paths)
-                self.cache.keep(self._paths, (item, view), paths, parts)
-            elif needed in working:
-                raise _NeedsSearch
-            elif (paths := self._paths.get((needed, view))) is not None:
-                known[needed] = paths
-            elif needed not in known:
-                working[needed] = self._needs(needed, view, known)
-        return known[start]
-
-    def _needs(
-        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
-    ) -> Iterator[_Item]:
-        """The items whose paths are part of this one's. Each is `known` on resuming."""
-        for move in self.options.at(item, view.lenient):
-            if move.callee:
-                yield (opening := _Item(move.callee))
-                can_be_empty = not all(path.classes for path in known[opening])
-                if can_be_empty and move.then != item:
-                    yield move.then
-
-    def _composed(
-        self, item: _Item, view: _View, known: dict[_Item, list[_Path]]
-    ) -> list[_Path]:
-        paths: list[_Path] = []
-        empty_rounds: list[_Marks] = []  # calls that read nothing and lead back here
-        for move in self.options.at(item, view.lenient):
-            if not move.callee:
-                paths.append(_Path(move.classes, (), self._pushes(0, move)))
-                continue
-            is_kept = view.kept is None or move.callee in view.kept
-            opens: _Marks = (self.options.label(move.callee),) if is_kept else ()
-            waits = self._pushes(len(opens), move)
-            for classes, marks, pushes in self.at(_Item(move.callee), view):
-                if classes:
-                    paths.append(_Path(classes, opens + marks, waits + pushes))
-                    continue
-                empty = opens + marks + (None,) * len(opens)
-                if move.then == item:
-                    empty_rounds.append(empty)
-                else:
-                    paths += _prefixed(empty, self.at(move.then, view))
-        if view.every_way:
-            paths += [p for marks in empty_rounds for p in _prefixed(marks, paths)]
-        return _distinct(paths, view.ways)
-
-    def _pushes(self, closes: int, move: _Move) -> tuple[_Push, ...]:
-        if move.then.place != _END:
-            return (_Push(closes, move.then.after_reading()),)
-        return (_Push(closes, None),) if closes else ()
-
-
-def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
-    return [_Path(path.classes, marks + path.marks, path.pushes) for path in paths]
-
-
-def _distinct(paths: list[_Path], most: int) -> list[_Path]:
-    """Of the paths that end up alike, the first few with different marks."""
-    found, seen, marks = [], dict[object, list[_Marks]](), 0
-    for path in paths:
-        ways = seen.setdefault((path.classes, path.pushes), [])
-        if len(ways) < most and path.marks not in ways:
-            ways.append(path.marks)
-            found.append(path)
-            marks += len(path.marks)
-            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
-                raise _NeedsSearch
-    return found
-
-
-# --------------------------------------------------------------------------------------
 # The general way to a tree: depth first, in order of preference, each call made once.
 
 _STEPS_PER_TASK = 40  # for its time, and for the memory that it leaves in use
@@ -3894,6 +4167,7 @@ class _Option(NamedTuple):
     rank: int
     callee: _Rule | None
     then: _Item | None  # None ends the rule
+    classes: int = 0  # those that it reads
 
 
 class _Invocation:
@@ -3908,7 +4182,7 @@ class _Invocation:
         self.is_done = False
 
     def has_options_left(self, tasks: list[_Task]) -> bool:
-        """Whether the search has yet to get back to the task that lay below it."""
+        """Whether any task that this call put on the stack is still there."""
         if self.is_done or len(tasks) < self.height:
             return False
         return not self.height or tasks[self.height - 1] is self.below
@@ -3929,6 +4203,9 @@ class _Task:
     ) -> None:
         self.option, self.invocation, self.before = option, invocation, before
         self.offset, self.inner = offset, inner
+
+
+_Point = tuple[_Item | None, _Invocation, int]
 
 
 class _Search:
@@ -3953,10 +4230,13 @@ class _Search:
         self.lenient, self.every_way = lenient, every_way
         alphabet = automaton.grammar.alphabet
         self.classes = [*alphabet.classify(text), alphabet.size]
+        self.end = len(text)
+        self.always_viable = 0  # the classes of events, which read no character
         self.is_exhaustive = every_way
+        self.root: _Invocation | None = None
         self.tasks: list[_Task] = []
         self.invocations: dict[tuple[_Rule, int], _Invocation] = {}
-        self.reached: dict[tuple[_Item | None, _Invocation, int], _Derivation] = {}
+        self.reached: dict[_Point, _Derivation] = {}
         self.viable: dict[tuple[_Item, int], list[_Option]] = {}
 
     def preferred(self, rule: _Rule) -> _Derivation:
@@ -3970,7 +4250,7 @@ class _Search:
         return (found, other) if other else None
 
     def _first(self, rule: _Rule) -> _Derivation:
-        goal = None, self._invoke(rule, 0, None), len(self.classes) - 1
+        goal = None, self._invoke(rule, 0, None), self.end
         while self.tasks and (self.is_exhaustive or goal not in self.reached):
             self._take(self.tasks.pop())
         self.tasks.clear()
@@ -3980,15 +4260,16 @@ class _Search:
         return found
 
     def _take(self, task: _Task) -> None:
-        rank, callee, then = task.option
+        rank, callee, then, classes = task.option
         offset, inner = task.offset, task.inner
-        if inner or not callee:
-            reads = bool(then and not callee)
-            way = _Derivation(task.before, rank, reads, callee, inner)
-            self._reach(then, task.invocation, offset + reads, way)
+        if classes:
+            self._read(task)
+        elif inner or not callee:
+            way = _Derivation(task.before, rank, 0, callee, inner)
+            self._reach(then, task.invocation, offset, way)
         elif then and then.place == _END and not self.every_way:
             # A tail call is part of its caller, which keeps right recursion linear.
-            way = _Derivation(task.before, rank, False, callee)
+            way = _Derivation(task.before, rank, 0, callee)
             self._reach(_Item(callee), task.invocation, offset, way)
         elif known := self.invocations.get((callee, offset)):
             self.is_exhaustive |= known.has_options_left(self.tasks)
@@ -3998,10 +4279,16 @@ class _Search:
         else:
             self._invoke(callee, offset, task)
 
+    def _read(self, task: _Task) -> None:
+        way = _Derivation(task.before, task.option.rank, 1)
+        self._reach(task.option.then, task.invocation, task.offset + 1, way)
+
     def _invoke(self, rule: _Rule, offset: int, caller: _Task | None) -> _Invocation:
         invocation = self.invocations[rule, offset] = _Invocation(self.tasks)
         if caller:
             invocation.callers.append(caller)
+        else:
+            self.root = invocation
         self._reach(_Item(rule), invocation, offset, _Derivation())
         return invocation
 
@@ -4009,11 +4296,9 @@ class _Search:
         self, item: _Item | None, invocation: _Invocation, offset: int, way: _Derivation
     ) -> None:
         """Come to an item, or with None to the end of the invocation's rule."""
-        first = self.reached.setdefault((item, invocation, offset), way)
-        if first is not way:
-            first.rivals = first.rivals or []
-            first.rivals.append(way)
-        elif item:
+        if not self._is_first((item, invocation, offset), way):
+            return
+        if item:
             options = self._viable(item, self.classes[offset])
             self.budget.spend(_STEPS_PER_TASK * len(options))
             for option in options:
@@ -4024,10 +4309,18 @@ class _Search:
             for caller in invocation.callers:
                 self._resume(caller, offset, way)
 
+    def _is_first(self, point: _Point, way: _Derivation) -> bool:
+        """Note a way to a point. A later way becomes a rival of the first."""
+        first = self.reached.setdefault(point, way)
+        if first is not way:
+            first.rivals = first.rivals or []
+            first.rivals.append(way)
+        return first is way
+
     def _resume(self, caller: _Task, end: int, inner: _Derivation) -> None:
         self.budget.spend(_STEPS_PER_TASK)
         option = caller.option
-        if end > caller.offset and option.then and option.then.idle:
+        if end != caller.offset and option.then and option.then.idle:
             option = option._replace(then=option.then.after_reading())
         self.tasks.append(_Task(option, caller.invocation, caller.before, end, inner))
 
@@ -4036,15 +4329,16 @@ class _Search:
         if (options := self.viable.get((item, cls))) is not None:
             return options
         allowed, options = _ALL_UNKNOWNS if self.lenient else _NO_UNKNOWNS, []
+        viable = 1 << cls | self.always_viable
         for rank, move in enumerate(self.options.at(item, self.lenient)):
             if move.callee:
                 start = self.automaton.states.frames.goal(move.callee, allowed).start
-                if start.ends or start.first >> cls & 1:
+                if start.ends or start.first & viable:
                     options.append(_Option(rank, move.callee, move.then))
             elif not move.classes:
                 options.append(_Option(rank, None, None))
-            elif move.classes >> cls & 1:
-                options.append(_Option(rank, None, move.then))
+            elif move.classes & viable:
+                options.append(_Option(rank, None, move.then, move.classes))
         options.reverse()
         self.viable[item, cls] = options
         return options
@@ -4143,7 +4437,7 @@ class _Stacks:
 
 
 def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
-    """A part that all share, and that lies under a rule which it holds itself."""
+    """A lower part that all the stacks share, and above which one of its rules recurs."""
     if not all(stack.is_recursive for stack in stacks):
         return None
     front = set(stacks)
@@ -4163,41 +4457,48 @@ def _part_to_spill(stacks: Sequence[_Stack]) -> _Stack | None:
 # Threads: all live derivations in order of preference, as an automaton for trees.
 
 _MAX_THREADS = 2000
-_FREE_THREADS = 64  # a step is charged for those beyond this
+_FREE_THREADS = 256  # a step is charged for those beyond this
 _STEPS_PER_THREAD = 8
-_UNSPILLED_STEPS = 100  # for the memory of deep stacks that cannot be spilled
+_MAX_PLAIN_DEPTH = 100  # a step to a deeper stack that cannot be spilled is charged
+_UNSPILLED_STEPS = 100
 
 _MATCHED = _Stack(0, None, None, 0)  # the one thread after the end of the text
+_NO_STEP: list[Any] = []
 
-
-class _Origin(NamedTuple):
-    """Which thread of the step before a thread came from, and the marks on the way."""
-
-    thread: int
-    marks: _Marks  # the last one first, as they are read backwards
-
-
-# For each thread after a step, its origins, the preferred one first. None if each thread
-# keeps its number and passes no mark.
+# A thread's history is all the marks that it has passed. Threads with the same history
+# share its number, so a step that passes no mark seldom has anything to record.
+#
+# An origin is the number of a history before a step, and the marks that the step adds to
+# it, last one first. It is a bare tuple for speed.
+_Origin = tuple[int, _Marks]
+# For each history after a step, its origins, the preferred one first. None if each history
+# keeps its number and gets no mark.
 _Origins = list[list[_Origin]] | None
-# For each class and for the end of the text, (next row, origins), or None if the step is
-# not learned or is a slow one; then the `_Threads`. Bare for speed, as `_Row` is.
+# For each class, the pair (next row, origins); then the `_Threads`. Where a step is slow
+# or not yet learned, the pair is this same row and an empty list.
 _TreeRow = list[Any]
 
 
 class _Threads:
-    """A state: a stack for each derivation, the preferred one first."""
+    """A state: a stack and a history for each derivation, the preferred one first."""
 
-    __slots__ = ("restored", "row", "slow_steps", "stacks", "view")
+    __slots__ = ("histories", "restored", "row", "slow_steps", "stacks", "view")
 
-    def __init__(self, stacks: tuple[_Stack, ...], view: _View, width: int) -> None:
-        self.stacks, self.view = stacks, view
-        self.row: _TreeRow = [*[None] * width, self]
+    def __init__(
+        self,
+        stacks: tuple[_Stack, ...],
+        histories: tuple[int, ...],
+        view: _View,
+        width: int,
+    ) -> None:
+        self.stacks, self.histories, self.view = stacks, histories, view
+        self.row: _TreeRow = []
+        self.row += [*[(self.row, _NO_STEP)] * width, self]
         self.slow_steps: dict[int, _TreeStep] = {}
         self.restored: dict[_Stack, _Threads] = {}
 
     def unlink(self) -> None:
-        self.row[:-1] = [None] * (len(self.row) - 1)
+        self.row[:-1] = [(self.row, _NO_STEP)] * (len(self.row) - 1)
         self.slow_steps.clear()
         self.restored.clear()
 
@@ -4210,7 +4511,7 @@ class _TreeStep(NamedTuple):
 
 
 class _TreeAutomaton:
-    """Its tables are part of the automaton's cache."""
+    """Learns the steps between states of threads, and keeps them in the shared cache."""
 
     def __init__(self, automaton: _Automaton) -> None:
         self.automaton, self.cache = automaton, automaton.cache
@@ -4220,29 +4521,39 @@ class _TreeAutomaton:
         self.paths = _Paths(self.options)
         self.stacks = _Stacks(self.paths)
         self._starts: dict[tuple[_Rule, _View], _Threads] = self.cache.table()
-        self._states: dict[tuple[_Stack, ...], _Threads] = self.cache.table(
-            _Threads.unlink
-        )
+        self._states: dict[object, Any] = self.cache.table(lambda each: each.unlink())
 
     def start(self, rule: _Rule, view: _View) -> _Threads:
         if threads := self._starts.get((rule, view)):
             return threads
         bottom = self.stacks.bottom(1 << self.end_of_text, view)
         stack = self.stacks.pushed(bottom, [_Push(0, _Item(rule))], view)
-        return self.cache.keep(self._starts, (rule, view), self._state((stack,), view))
+        threads = self._state((stack,), (0,), view)
+        return self.cache.keep(self._starts, (rule, view), threads)
 
-    def _state(self, stacks: tuple[_Stack, ...], view: _View) -> _Threads:
-        if threads := self._states.get(stacks):
-            return threads
-        threads = _Threads(stacks, view, self.end_of_text + 1)
-        parts = len(stacks) + len(threads.row) // 8
-        return self.cache.keep(self._states, stacks, threads, parts)
+    def _state(
+        self, stacks: tuple[_Stack, ...], histories: tuple[int, ...], view: _View
+    ) -> _Threads:
+        key = stacks, histories
+        threads: _Threads = self._states.get(key) or self.cache.keep(
+            self._states,
+            key,
+            _Threads(stacks, histories, view, self.alphabet.size),
+            2 * len(stacks) + self.alphabet.size // 8,
+        )
+        return threads
 
     def restored(self, threads: _Threads, spilled: _Stack) -> _Threads:
         """The threads with their spilled part put back."""
+        if known := threads.restored.get(spilled):
+            return known
         view = threads.view
         stacks = [self.stacks.moved(s, None, spilled, view) for s in threads.stacks]
-        return self.cache.keep(threads.restored, spilled, self._state((*stacks,), view))
+        whole = self._with_stacks(threads, tuple(stacks))
+        return self.cache.keep(threads.restored, spilled, whole)
+
+    def _with_stacks(self, threads: Any, stacks: tuple[_Stack, ...]) -> _Threads:
+        return self._state(stacks, threads.histories, threads.view)
 
     def learn(self, threads: _Threads, cls: int) -> _TreeStep:
         """Work out a step and store it: in the row, unless it is a slow one."""
@@ -4257,24 +4568,36 @@ class _TreeAutomaton:
             arrivals = {
                 s: ways for s, ways in arrivals.items() if admits(s.shape, s.costs)
             }
-        if not 0 < len(arrivals) <= _MAX_THREADS:
+        histories, origins = _numbered_histories(threads, list(arrivals.values()))
+        stacks, charge, spilled = self._settled(tuple(arrivals), threads.view)
+        after = self._state(stacks, histories, threads.view)
+        step = _TreeStep(after, origins, charge, spilled)
+        if stacks and cls != self.end_of_text:
+            self._store(threads, step, alike | 1 << cls)
+        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+
+    def _settled(
+        self, stacks: tuple[_Stack, ...], view: _View
+    ) -> tuple[tuple[_Stack, ...], int, _Stack | None]:
+        """The stacks without their spilled part, the steps to charge, and that part."""
+        if len(stacks) > _MAX_THREADS:
             raise _NeedsSearch
-        stacks, view = tuple(arrivals), threads.view
-        origins: _Origins = list(arrivals.values())
-        if all(ways == [(n, ())] for n, ways in enumerate(arrivals.values())):
-            origins = None
         charge = _STEPS_PER_THREAD * max(len(stacks) - _FREE_THREADS, 0)
-        if spilled := _part_to_spill(stacks):
+        if spilled := _part_to_spill(stacks) if stacks else None:
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(stack.depth, stack.closes) > 100 for stack in stacks):
+        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
             charge += _UNSPILLED_STEPS
-        step = _TreeStep(self._state(stacks, view), origins, charge, spilled)
-        if step.after and not charge and not spilled:
-            entry = threads.row[cls] = step.after.row, origins
-            for member in self.automaton.members(alike) if alike >> cls & 1 else ():
-                threads.row[member] = entry
-        return self.cache.keep(threads.slow_steps, cls, step, 4 * len(stacks))
+        return stacks, charge, spilled
+
+    def _store(self, threads: _Threads, step: _TreeStep, classes: int) -> bool:
+        """Put a step in the row. False if it is a slow one, which a row cannot hold."""
+        if not step.after or step.charge or step.spilled:
+            return False
+        row, entry = threads.row, (step.after.row, step.origins)
+        for cls in self.automaton.members(classes):
+            row[cls] = entry
+        return True
 
     @property
     def _spilled_bit(self) -> int:
@@ -4284,9 +4607,10 @@ class _TreeAutomaton:
     def _arrivals(
         self, threads: _Threads, cls: int
     ) -> tuple[dict[_Stack, list[_Origin]] | None, int]:
-        """The stacks after a character, with their origins; and the classes that act alike.
+        """The stacks after a character, and the classes that lead to the same stacks.
 
-        There are none yet if a thread goes on in the spilled stack.
+        Each stack comes with the threads that lead to it, and their marks. The stacks are
+        None if the spilled part has to be put back first.
         """
         view, most, bit, alike = threads.view, threads.view.ways, 1 << cls, -1
         arrivals: dict[_Stack, list[_Origin]] = {}
@@ -4305,7 +4629,7 @@ class _TreeAutomaton:
                     continue
                 ways.append(marks)
                 if has_read:
-                    arrivals.setdefault(stack, []).append(_Origin(number, marks[::-1]))
+                    arrivals.setdefault(stack, []).append((number, marks[::-1]))
                     continue
                 if not stack.below and stack.first & self._spilled_bit:
                     return None, 0
@@ -4326,107 +4650,265 @@ class _TreeAutomaton:
         return arrivals, alike
 
 
-# --------------------------------------------------------------------------------------
-# The fast way to a tree: forwards to leave a trail, then backwards along one thread.
+def _numbered_histories(
+    threads: _Threads, arrivals: list[list[_Origin]]
+) -> tuple[tuple[int, ...], _Origins]:
+    """The history of each thread after a step, and the origins of those histories.
 
-# The offset and the origins of each step that passed a mark or renumbered a thread. After
-# the last there is one thread, which has matched the whole text.
-_Trail = list[tuple[int, list[list[_Origin]]]]
-_STEPS_PER_RECORD = 8
+    `arrivals` has the old threads that lead to each new one, with their marks. When
+    rival trees are wanted, each thread has a history of its own.
+    """
+    if threads.view.every_way:
+        histories, origins = tuple(range(len(arrivals))), arrivals
+    else:
+        numbers: dict[_Origin, int] = {}
+        old = threads.histories
+        sources = [(old[thread], marks) for ((thread, marks),) in arrivals]
+        histories = tuple([numbers.setdefault(each, len(numbers)) for each in sources])
+        origins = [[source] for source in numbers]
+    is_quiet = all(ways == [(number, ())] for number, ways in enumerate(origins))
+    return histories, None if is_quiet else origins
+
+
+# --------------------------------------------------------------------------------------
+# The fast way to a tree: run forwards and leave a trail, then follow it backwards.
+
+# Two cells, an offset and `_Origins`, for each step that changed the histories. After the
+# last step there is one history, which has matched the whole text.
+_Trail = list[Any]
+_STEPS_PER_CELL = 4
 _SEARCH_STEPS = 150  # roughly what a character would cost in a search
 
 
-def _trail(
-    automaton: _TreeAutomaton, rule: _Rule, text: _Text, view: _View, budget: _Budget
-) -> _Trail:
-    """Raises `_NeedsSearch` if the text is rejected, or is beyond the automaton."""
-    classify = automaton.alphabet.classify
-    row, trail, slow = (
-        automaton.start(rule, view).row,
-        _Trail(),
-        _SlowSteps(automaton, budget),
+class _Run:
+    """One run of the threads over a text, which may come in pieces.
+
+    Its methods raise `_NeedsSearch` if the threads cannot find the tree.
+    """
+
+    __slots__ = (
+        "automaton",
+        "budget",
+        "charged",
+        "deep_steps",
+        "length",
+        "row",
+        "spilled",
+        "trail",
     )
-    for start in range(0, len(text) + 1, _CHUNK):
-        classes, records = classify(text[start : start + _CHUNK]), len(trail)
-        for offset, cls in enumerate(classes, start):
-            row, origins = row[cls] or slow.take(row[-1], cls, offset)
-            if origins:
-                trail.append((offset, origins))
-        budget.spend(len(classes) + _STEPS_PER_RECORD * (len(trail) - records))
-    cls = automaton.end_of_text
-    _, origins = row[cls] or slow.take(row[-1], cls, len(text))
-    if origins:
-        trail.append((len(text), origins))
-    return trail
 
-
-class _SlowSteps:
-    """The part of a run that a row cannot do: learning, spilling and paying."""
-
-    __slots__ = ("automaton", "budget", "charged", "spilled")
-
-    def __init__(self, automaton: _TreeAutomaton, budget: _Budget) -> None:
-        self.automaton, self.budget, self.charged = automaton, budget, 0
+    def __init__(
+        self, automaton: _TreeAutomaton, rule: _Rule, view: _View, budget: _Budget
+    ) -> None:
+        self.automaton, self.budget = automaton, budget
+        self.row = automaton.start(rule, view).row
+        self.length = 0  # of the text that it has taken
+        self.charged = 0  # for slow steps
+        self.deep_steps = 0  # steps that spilled a stack or were charged for
         self.spilled: list[_Stack] = []
+        self.trail: _Trail = []
 
-    def take(
-        self, threads: _Threads, cls: int, offset: int
-    ) -> tuple[_TreeRow, _Origins]:
+    def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
+        """Take as much of `piece[start:]` as can be taken. Returns the offset reached."""
+        rest: Any = iter(classes)
+        rest.__setstate__(start)
+        shift, cells, end = self.length - start, len(self.trail), len(classes)
+        while left := self._follow_rows(rest, shift + end - 1):
+            if not self._take(classes[end - left], shift + end - left):
+                break
+        self._pay(end - left - start, cells)
+        return end - left
+
+    def finish(self) -> bool:
+        """End the text here. False if it cannot end here."""
+        return self._take(self.automaton.end_of_text, self.length)
+
+    def can_end(self) -> bool:
+        return self._expects(1 << self.automaton.end_of_text)
+
+    def may_continue(self) -> bool:
+        """False only if no character at all could come next."""
+        return self._expects(self.automaton.alphabet.everything)
+
+    def may_be_deeper(self, max_depth: int) -> bool:
+        """Whether a cursor has to check the depth. A character nests one level at most."""
+        most = 2 * _MAX_PLAIN_DEPTH * (self.deep_steps + 1)
+        return 0 < max_depth <= most and max_depth <= self.length
+
+    def _expects(self, classes: int) -> bool:
+        return any(stack.first & classes for stack in self.row[-1].stacks)
+
+    def _pay(self, characters: int, cells_before: int) -> None:
+        self.length += characters
+        self.budget.spend(
+            characters + _STEPS_PER_CELL * (len(self.trail) - cells_before)
+        )
+
+    def _follow_rows(self, rest: Any, last_offset: int) -> int:
+        """Take the classes of an iterator until a row lacks a step. Returns how many
+        were not taken.
+        """
+        row, trail, left = self.row, self.trail, rest.__length_hint__
+        for cls in rest:
+            row, origins = row[cls]
+            if origins is not None:
+                if not origins:
+                    self.row = row
+                    return int(left() + 1)
+                trail.append(last_offset - left())
+                trail.append(origins)
+        self.row = row
+        return 0
+
+    def _take(self, cls: int, offset: int) -> bool:
+        """Take a step that the row does not hold. False if the class cannot come."""
+        automaton = self.automaton
         while True:
-            step = threads.slow_steps.get(cls) or self.automaton.learn(threads, cls)
+            threads = self.row[-1]
+            step = threads.slow_steps.get(cls) or automaton.learn(threads, cls)
             if step.after:
                 break
             outer = self.spilled.pop()
-            threads = threads.restored.get(outer) or self.automaton.restored(
-                threads, outer
-            )
-        if step.charge:
-            self.budget.spend(step.charge)
-            self.charged += step.charge
+            self.row = automaton.restored(threads, outer).row
+        if not step.after.stacks:
+            return False
+        self._apply(step, offset)
+        return True
+
+    def _apply(self, step: _TreeStep, offset: int) -> None:
+        after, origins, charge, spilled = step
+        assert after
+        self.row = after.row
+        if origins:
+            self.trail += offset, origins
+        if spilled:
+            self.deep_steps += 1
+            self.spilled.append(spilled)
+        if charge:
+            self.deep_steps += 1
+            self.budget.spend(charge)
+            self.charged += charge
             if self.charged > _SEARCH_STEPS * (offset + 1000):
                 raise _NeedsSearch
-        if step.spilled:
-            self.spilled.append(step.spilled)
-        return step.after.row, step.origins
 
+    def table(self, root: _Label) -> _Table:
+        """The preferred tree, once the run has finished."""
+        budget = self.budget
+        most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
+        table: _Table = []  # built from its end
+        ends: list[int] = []  # for each unfinished node, its end in text and in table
+        history, size, cells = 0, 0, reversed(self.trail)
+        for origins, offset in zip(cells, cells, strict=True):
+            history, marks = origins[history][0]
+            for label in marks:
+                if label is None:
+                    ends.append(offset)
+                    ends.append(size)
+                else:
+                    size += _CELLS
+                    table.append(size - ends.pop())
+                    table.append(ends.pop())
+                    table.append(offset)
+                    table.append(label)
+            if size > most:
+                raise budget.exhausted()
+        table += size + _CELLS, self.length, 0, root
+        table.reverse()
+        return table
 
-def _table_from_trail(trail: _Trail, root: _Label, end: int, budget: _Budget) -> _Table:
-    """The preferred tree. The trail is used up."""
-    most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
-    table: _Table = []  # built from its end
-    closed: list[tuple[int, int]] = []  # for each node begun, its end and its last cell
-    thread = 0
-    while trail:
-        offset, origins = trail.pop()
-        thread, marks = origins[thread][0]
-        for label in marks:
-            if label is None:
-                closed.append((offset, len(table)))
-            else:
-                stop, last = closed.pop()
-                table += (len(table) - last + _CELLS, stop, offset, label)
-        if len(table) > most:
-            raise budget.exhausted()
-    table += (len(table) + _CELLS, end, 0, root)
-    table.reverse()
-    return table
-
-
-def _has_two_trees(trail: _Trail) -> bool:
-    """Whether threads that lead to a match passed different marks at some step."""
-    threads = {0}
-    for _, origins in reversed(trail):
-        ways = [way for thread in threads for way in origins[thread]]
-        if any(way.marks != ways[0].marks for way in ways):
-            return True
-        threads = {way.thread for way in ways}
-    return False
+    def has_two_trees(self) -> bool:
+        """Whether histories that lead to a match passed different marks at some step."""
+        histories = {0}
+        for origins in self.trail[::-2]:
+            ways = [way for history in histories for way in origins[history]]
+            if any(marks != ways[0][1] for _, marks in ways):
+                return True
+            histories = {history for history, _ in ways}
+        return False
 
 
 # --------------------------------------------------------------------------------------
-# Trees and ambiguity: by the fast way where it can, and otherwise by a search.
+# Finding the tree of a text: by threads where they can, and otherwise by a search.
 
-_TREES = _TreeAutomaton(_AUTOMATON)
+
+class _TreeFinder:
+    threads_class = _TreeAutomaton
+    run_class: Callable[..., _Run] = _Run
+    search_class = _Search
+
+    def __init__(self, automaton: _Automaton) -> None:
+        self.automaton, self.threads = automaton, self.threads_class(automaton)
+
+    def run(self, rule: _Rule, view: _View, budget: _Budget) -> _Run:
+        return self.run_class(self.threads, rule, view, budget)
+
+    def read(self, run: _Run, text: Any, max_depth: int = 0) -> bool:
+        """Take the rest of the text and finish. Stops early and returns False if the text
+        may nest deeper than `max_depth`.
+
+        Raises `_NeedsSearch` if the text is rejected, or the threads cannot find its tree.
+        """
+        classify = self.threads.alphabet.classify
+        while piece := text[run.length : run.length + _LONG_CHUNK]:
+            if run.read(piece, classify(piece)) < len(piece):
+                raise _NeedsSearch
+            if run.may_be_deeper(max_depth):
+                return False
+        if not run.finish():
+            raise _NeedsSearch
+        return True
+
+    def searched(self, rule: _Rule, text: Any, view: _View, budget: _Budget) -> _Table:
+        """The preferred tree of a text that is known to match."""
+        search = self.search_class(self.automaton, self.threads.options, text, budget)
+        return self.laid_out(rule, search.preferred(rule), view, budget)
+
+    def is_ambiguous(
+        self, rule: _Rule, text: Any, budget: _Budget, lenient: bool
+    ) -> bool:
+        with suppress(_NeedsSearch):
+            run = self.run(rule, _View(lenient=lenient, every_way=True), budget)
+            self.read(run, text)
+            return run.has_two_trees()
+        pair = self.two_derivations(rule, text, budget, lenient)
+        if pair and rule.constrained:
+            first, second = (
+                self.laid_out(rule, each, _View(), budget) for each in pair
+            )
+            if first == second:
+                raise Undecided("two derivations differ only in their constraints")
+        return pair is not None
+
+    def two_derivations(
+        self, rule: _Rule, text: Any, budget: _Budget, lenient: bool
+    ) -> tuple[_Derivation, _Derivation] | None:
+        options = self.threads.options
+        return self.search_class(
+            self.automaton, options, text, budget, lenient=lenient, every_way=True
+        ).two(rule)
+
+    def laid_out(
+        self, rule: _Rule, found: _Derivation, view: _View, budget: _Budget
+    ) -> _Table:
+        label = self.threads.options.label
+        return _table_from_derivation(rule, found, label, view.kept, budget)
+
+    def widened(self, view: _View) -> _View:
+        """The view to run with. `finished` removes any nodes that it adds."""
+        return view
+
+    def finished(self, text: Any, table: _Table, view: _View) -> tuple[Any, _Table]:
+        """The source from which nodes slice their texts, and the final table."""
+        return text, table
+
+
+# --------------------------------------------------------------------------------------
+# Trees and ambiguity: the functions that users call.
+
+# Indexed by `rule.constrained`. A grammar without constraints has only the first.
+_FINDERS: list[_TreeFinder] = [
+    kind(_AUTOMATON) for kind in (_TreeFinder, _AUTOMATON.constrained_trees) if kind
+]
 _REQUESTS: dict[tuple[str, tuple[str, ...] | None], _Request] = _AUTOMATON.cache.table()
 
 
@@ -4436,6 +4918,8 @@ class _Request(NamedTuple):
     rule: _Rule
     label: _Label
     view: _View
+    wide_view: _View  # what the finder works with
+    finder: _TreeFinder
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
@@ -4454,29 +4938,34 @@ def _request(name: str, keep: tuple[str, ...] | None) -> _Request:
     rule, view = _GRAMMAR.named(name), _View()
     if keep is not None:
         view = _View(frozenset(r for each in keep for r in _GRAMMAR.all_named(each)))
-    request = _Request(rule, _TREES.options.label(rule), view)
+    finder = _FINDERS[rule.constrained]
+    label = finder.threads.options.label(rule)
+    request = _Request(rule, label, view, finder.widened(view), finder)
     return _AUTOMATON.cache.keep(_REQUESTS, (name, keep), request, len(keep or ()))
 
 
-def _table(
+def _tree(
     request: _Request, text: str | bytes, max_steps: int, max_depth: int
-) -> _Table:
-    rule, label, view = request
-    budget = _Budget(max_steps)
-    # A character nests one level at most, so a short text needs no verdict beforehand.
-    is_judged = 0 < (max_depth or 0) <= len(text) or len(text) > budget.limit // 100
-    if is_judged:
-        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+) -> tuple[Any, _Table]:
+    """The source from which nodes slice their texts, and the table of nodes."""
+    rule, label, view, wide_view, finder = request
+    budget, is_judged = _Budget(max_steps), False
     try:
-        trail = _trail(_TREES, rule, text, view, budget)
+        run = finder.run(rule, wide_view, budget)
+        if not finder.read(run, text, max_depth):
+            is_judged = True
+            budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+            finder.read(run, text)
+        table = run.table(label)
     except _NeedsSearch:
-        pass
-    else:
-        return _table_from_trail(trail, label, len(text), budget)
-    if not is_judged:
-        budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
-    found = _Search(_AUTOMATON, _TREES.options, text, budget).preferred(rule)
-    return _table_from_derivation(rule, found, _TREES.options.label, view.kept, budget)
+        if not is_judged:
+            budget.spend(_steps_to_accept(rule, text, max_steps, max_depth))
+        table = finder.searched(rule, text, wide_view, budget)
+    except Undecided:
+        if not is_judged:  # a rejection takes fewer steps than a tree
+            _steps_to_accept(rule, text, max_steps, max_depth)
+        raise
+    return finder.finished(text, table, view)
 
 
 def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -> int:
@@ -4485,26 +4974,6 @@ def _steps_to_accept(rule: _Rule, text: _Text, max_steps: int, max_depth: int) -
     if not cursor.is_complete():
         raise ParseError(_mismatch(rule, text, cursor))
     return cursor.budget.spent
-
-
-def _is_ambiguous(rule: _Rule, text: _Text, budget: _Budget, *, lenient: bool) -> bool:
-    with suppress(_NeedsSearch):
-        view = _View(lenient=lenient, every_way=True)
-        return _has_two_trees(_trail(_TREES, rule, text, view, budget))
-    search = _Search(
-        _AUTOMATON, _TREES.options, text, budget, lenient=lenient, every_way=True
-    )
-    return search.two(rule) is not None
-
-
-def _two_trees(name: str, text: str, max_steps: int) -> list[Node[str]]:
-    """For `abnfc check --ambiguity`: two trees of a text that has them."""
-    rule, budget, options = _GRAMMAR.named(name), _Budget(max_steps), _TREES.options
-    pair = _Search(_AUTOMATON, options, text, budget, every_way=True).two(rule)
-    return [
-        Node(text, _table_from_derivation(rule, each, options.label, None, budget), 0)
-        for each in pair or ()
-    ]
 
 
 # --------------------------------------------------------------------------------------
@@ -4556,20 +5025,23 @@ class _ChoicePoint:
     ) -> None:
         self.kind, self.rule, self.number = kind, rule, number
         self.branches: list[_Branch] = []
-        # Those that lead to a string, shortest first. Always taking the first one ends.
+        # The branches that lead to a string, shortest first. A draw that always takes
+        # the first of them comes to an end.
         self.usable: list[_Branch] = []
         self.recursive: list[_Branch] = []  # the usable ones that can lead to recursion
         self.length = 0  # of its shortest text
 
-        # Of an entry:
+        # Only for the entry to a rule:
         self.produce = cast("Callable[[_Chooser], _Calls | None]", rule.produce)
         self.points: dict[int, _ChoicePoint] = {}  # the rule's choices, by number
-        # Of a loop:
+        # Set if the rule has constraints: a draw then calls this, not the start rule.
+        self.draw_whole: Callable[..., _Calls] | None = None
+        # Only for a loop:
         self.low = 0
         self.high: int | None = None
-        self.round_length: int | None = None  # the least, if a round can be made
-        self.only_part: _ChoicePoint | None = None  # if that is all of a round
-        self.strings: list[str] = []  # if that is a choice of strings of one length
+        self.round_length: int | None = None  # of its shortest round, if it has any
+        self.only_part: _ChoicePoint | None = None  # if a round consists of one part
+        self.strings: list[str] = []  # if that part picks among strings of one length
 
 
 class _Branch:
@@ -4586,7 +5058,7 @@ class _Branch:
         self.varies_case = False
         self.obstacle = ""  # why it cannot be taken, in words
         self.length = 0  # of its shortest text
-        self.extra = 0  # how much longer that is than the point's shortest text
+        self.extra = 0  # `length`, less the length of the point's shortest text
         self.weight = 1.0  # from the `weights` option
 
 
@@ -4651,16 +5123,15 @@ class _Approach(NamedTuple):
 
 
 class _Coverage:
-    """What is known of the latest start rule is kept, so a loop over it is linear.
+    """Keeps its search for the latest start rule, so covering that rule takes linear time.
 
-    Routes prefer branches of at most `max_length`. With `own_only`, the branches of the
-    rules that a rule calls do not count for it.
+    Routes prefer branches of at most `max_length`.
     """
 
-    def __init__(self, max_length: int, own_only: bool = False) -> None:
-        self.max_length, self.own_only = max_length, own_only
+    def __init__(self, max_length: int) -> None:
+        self.max_length = max_length
         self.taken: set[_Branch] = set()
-        self._finished: set[_ChoicePoint] = set()  # all that they reach is taken
+        self._finished: set[_ChoicePoint] = set()  # every branch below these is taken
         self._start: _ChoicePoint | None = None
         self._routes: Iterator[_Approach] = iter(())
         self._nearest: _Approach | None = None
@@ -4715,8 +5186,7 @@ class _Coverage:
         todo: list[tuple[_ChoicePoint, _Approach | None]] = [(start, None)]
         seen = {start}
         for point, before in todo:
-            is_foreign = self.own_only and point.rule is not start.rule
-            if is_foreign or point in self._finished:
+            if point in self._finished:
                 continue
             for branch in point.usable:
                 if branch.length <= longest:
@@ -4836,6 +5306,9 @@ class _Restrictions(NamedTuple):
 class _Plan:
     def __init__(self, entries: _RuleEntries, overridden: frozenset[_Rule]) -> None:
         self.entries, self.overridden = entries, overridden
+        self.draw_whole = next(
+            filter(None, (e.draw_whole for e in entries.values())), None
+        )
         self.points = [
             point
             for entry in entries.values()
@@ -4843,7 +5316,7 @@ class _Plan:
         ]
 
     def open_branches(self) -> list[_Branch]:
-        """Those with no obstacle of their own. They may yet lead to one."""
+        """The branches that have no obstacle themselves, though their parts may."""
         return [b for point in self.points for b in point.branches if not b.obstacle]
 
 
@@ -4887,7 +5360,7 @@ def _plan_for(grammar: _Grammar, restrictions: _Restrictions) -> _Plan:
 def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
     """Weigh each branch that needs more of these rules than another of its point does.
 
-    So every point keeps a branch, even if the weight is 0. A weight above 1 also counts
+    Thus every point keeps a branch, even if the weight is 0. A weight above 1 also counts
     for the branches on the way to the rules, which may otherwise seldom be reached.
     """
     branches = plan.open_branches()
@@ -4904,7 +5377,7 @@ def _weigh(plan: _Plan, rules: set[_Rule], weight: float) -> None:
 
 
 def _leading_to(goals: list[_ChoicePoint], branches: list[_Branch]) -> set[_Branch]:
-    """Of each alternation and option, the branches with the fewest steps to a goal."""
+    """The branches of each alternation and option that reach a goal in the fewest steps."""
     users, found = _users(branches), set[_Branch]()
     nearest, seen = goals, set(goals)
     while nearest:
@@ -4999,8 +5472,6 @@ class _Style:
 
     def __init__(self, random: Random, top: int) -> None:
         self.random, self.top = random.random, top
-        # For a style that has work to do around each rule's function, or in its place.
-        self.expand: Callable[[_ChoicePoint, _Chooser], _Calls | None] | None = None
 
     def pick(self, items: Sequence[_T]) -> _T:
         return items[floor(self.random() * len(items))]
@@ -5014,12 +5485,15 @@ class _Style:
         return items[-1]
 
     def weighed(self, loop: _ChoicePoint, rounds: int) -> int:
-        """So many rounds times their weight, rounded up or down by chance."""
+        """`rounds` times the loop's weight, rounded up or down by chance."""
         weight = loop.branches[-1].weight
         return rounds if weight == 1 else floor(rounds * weight + self.random())
 
     def stretches(self, last: float) -> Iterable[float]:
-        """Those to try for a string of a given size. The last one that worked is known."""
+        """The factors by which to stretch draws until a string has the wanted size.
+
+        `last` is the factor that worked for the previous string.
+        """
         stretch = max(last / _STRETCH_STEP, 1)
         for _ in range(_STRETCHES):
             yield stretch
@@ -5037,7 +5511,7 @@ class _Style:
         extra = floor(self.random() * (spread + 1.5))
         if extra <= spread:
             return extra
-        # That last half of a share is for the maximum, if there is one within reach.
+        # The remaining chance goes to the loop's maximum, if there is room for it.
         if spread and loop.high is not None and loop.high - loop.low <= most:
             return most
         return spread
@@ -5048,12 +5522,14 @@ class _Style:
         return chr(first + floor(random() * size))
 
     def spelling(self, text: str) -> str:
-        """Of a string that may be in any case: as written, mixed, or all swapped."""
+        """Spell a case-insensitive string as written, mixed, or with all ASCII swapped."""
         how = self.random()
         if how <= 0.4:
             return text
         odds = 1 if how > 0.8 else 0.5
-        return "".join([c.swapcase() if self.random() < odds else c for c in text])
+        return "".join(
+            [c.swapcase() if self.random() < odds and c.isascii() else c for c in text]
+        )
 
 
 class _WeightedStyle(_Style):
@@ -5090,7 +5566,7 @@ class _Settings(NamedTuple):
     style: _Style
     overrides: Mapping[object, Callable[[], str]]  # by _generate_* function
     coverage: _Coverage | None  # if draws are to prefer untaken branches
-    taken_before: set[_Branch]  # by earlier draws; a draw need not note these again
+    taken_before: set[_Branch]  # by earlier draws
     shortcuts: Mapping[_ChoicePoint, _Shortcut | None] | None
     depth: int
     spread: int
@@ -5099,6 +5575,8 @@ class _Settings(NamedTuple):
     target_length: int  # choices that would go beyond this are not made
     max_length: int
     max_steps: int
+    # In a grammar with constraints, a draw calls this in place of the start rule.
+    draw_whole: Callable[[_Draw], _Calls] | None = None
 
 
 class _Draw:
@@ -5119,10 +5597,13 @@ class _Draw:
     ) -> None:
         self.settings, self.start = settings, start
         self.style, self.coverage = settings.style, settings.coverage
-        self.expand, self.shortcuts = self.style.expand, settings.shortcuts
+        self.shortcuts = settings.shortcuts
+        # A subclass may set this, to do some work around each rule's function.
+        self.expand: Callable[[_ChoicePoint], _Calls] | None = None
         self.route = dict(route) if route else {}
         self.out: list[str] = []
         self.taken: set[_Branch] = set()
+        self.memory: object = None  # belongs to `draw_whole`
         self.points = start.points  # of the rule that is being drawn
         # How much may be added to the shortest string that the choices so far allow.
         self.room = settings.target_length - start.length
@@ -5131,15 +5612,15 @@ class _Draw:
         self.recursion_odds = 1 - 1 / stretch
         # Without this, a rule that calls itself often would always fill all the room.
         scale = settings.size or settings.depth + settings.spread + start.length // 8
-        self.steps, self.enough_steps = 0, min(
-            1024 + 64 * scale, settings.max_steps // 4
-        )
+        self.enough_steps = min(1024 + 64 * scale, settings.max_steps // 4)
+        self.steps = 0
 
     def run(self) -> str:
         """Rules yield their callees to this loop, so deep nesting needs no recursion."""
         entries, overrides = self.settings.entries, self.settings.overrides
         callers: list[tuple[_Calls, dict[int, _ChoicePoint]]] = []
-        calls: _Calls = iter([self.start.produce])
+        whole = self.settings.draw_whole
+        calls: _Calls = whole(self) if whole else iter([self.start.rule.produce])
         points, expand, shortcuts = self.points, self.expand, self.shortcuts
         self.check_limits()
         while True:
@@ -5156,7 +5637,7 @@ class _Draw:
                         continue
                 self.points = entry.points
                 self.depth_left -= 1
-                if inner := expand(entry, self) if expand else entry.produce(self):
+                if inner := expand(entry) if expand else entry.produce(self):
                     callers.append((calls, points))
                     calls, points = inner, entry.points
                     if self.steps > self.enough_steps:
@@ -5173,7 +5654,7 @@ class _Draw:
                 self.depth_left += 1
 
     def replay(self, shortcut: _Shortcut, times: int = 1) -> None:
-        """Leave all as the rule's function would, the sequence of random numbers too."""
+        """Write what the rule's function would, and use up the same random numbers."""
         random, char, out = self.style.random, self.style.char, self.out
         for item in shortcut.script * times:
             if item is None:
@@ -5215,7 +5696,9 @@ class _Draw:
         if self.depth_left < 0 or branch.extra > self.room:
             branch = style.shortest(point)
         if self.coverage:
-            branch = self.route.pop(point, self._untaken(point) or branch)
+            branch = self._untaken(point) or branch
+        if self.route:
+            branch = self.route.pop(point, branch)
         self.taken.add(branch)
         self.room -= branch.extra
         return branch.number
@@ -5234,7 +5717,7 @@ class _Draw:
         return self.branch(number, 2) == 1
 
     def repeat(self, number: int, low: int, high: int | None) -> Iterable[object]:
-        """Runs of white space and of letters are much of a text, so they are made here."""
+        """For speed, a loop over strings or over a shortcut is written here at once."""
         loop = self.points[number]
         count, part = self.rounds(loop), loop.only_part
         if not count or not part or self.shortcuts is None:
@@ -5286,138 +5769,17 @@ class _Draw:
 
 
 # --------------------------------------------------------------------------------------
-# Near misses: a valid string is drawn with notes on its parts, then given one slip.
-
-# Unicode's digit tests or case folding take these for ASCII, or a reader would.
-_LOOK_ALIKES = dict(
-    zip("1skiaeo-", "\xb9\u017f\u212a\u0131\u0430\u0435\u03bf\u2212", strict=True)
-)
-_MAX_ADDED_ROUNDS = 2000
-
-
-class _Slip(NamedTuple):
-    """Replace `out[start:stop]` of a draw with one of some strings."""
-
-    start: int
-    stop: int
-    replacements: Sequence[str]
-
-
-class _NotedDraw(_Draw):
-    """It adds the strings that it writes to `literals`, which outlives it."""
-
-    def __init__(
-        self, settings: _Settings, start: _ChoicePoint, literals: dict[str, None]
-    ) -> None:
-        super().__init__(settings, start)
-        self.expand = self._expand
-        self.shortcuts = None  # they would leave no notes
-        self.literals = literals
-        self.rule_spans: list[range] = []  # in `out`
-        self.slips: dict[str, list[_Slip]] = (
-            {}
-        )  # those that the grammar suggests, by kind
-
-    def _note(self, kind: str, start: int, replacements: Sequence[str]) -> None:
-        slip = _Slip(start, len(self.out), replacements or [""])
-        self.slips.setdefault(kind, []).append(slip)
-
-    def _expand(self, entry: _ChoicePoint, draw: _Chooser) -> _Calls:
-        start = len(self.out)
-        expand = self.style.expand
-        yield from (expand(entry, draw) if expand else entry.produce(draw)) or ()
-        self.rule_spans.append(range(start, len(self.out)))
-
-    def repeat(self, number: int, low: int, high: int | None) -> Iterator[None]:
-        starts = []
-        for _ in range(self.rounds(self.points[number])):
-            starts.append(len(self.out))
-            yield None
-        if low:
-            self._note("too few", starts[low - 1], [""])
-        if starts and high and high - len(starts) < _MAX_ADDED_ROUNDS:
-            last = "".join(self.out[starts[-1] :])
-            self._note("too many", starts[-1], [last * (high - len(starts) + 2)])
-
-    def text(self, text: str, any_case: bool = False) -> None:
-        super().text(text, any_case)
-        self.literals[text] = None
-        if not any_case and text != text.swapcase():
-            self._note("case", len(self.out) - 1, [text.swapcase(), text.title()])
-
-    def char(self, *specs: str) -> None:
-        super().char(*specs)
-        beyond = [code for s in specs for code in (ord(s[0]) - 1, ord(s[-1]) + 1)]
-        chars = [chr(code) for code in beyond if 0 <= code <= 0x10FFFF]
-        self._note("range", len(self.out) - 1, chars)
-
-
-def _slipped(draw: _NotedDraw, other_literals: Sequence[str]) -> Iterator[str]:
-    """Run the draw, then give endless strings that are one slip away from its string."""
-    text, out, pick = draw.run(), draw.out, draw.style.pick
-    spans = draw.rule_spans + [range(n, n + 1) for n in range(len(out))]
-    literals = [*draw.literals, *other_literals]
-    while True:
-        span = pick(spans or [range(0)])
-        end_of_next = pick(
-            [s.stop for s in spans if s.start == span.stop] or [span.stop]
-        )
-        offset = floor(draw.style.random() * len(text))
-        kinds = [
-            *_slips_of_element(out, span, end_of_next, literals),
-            *([_Slip(0, len(out), texts)] for texts in _slips_of_text(text, offset)),
-            *draw.slips.values(),
-        ]
-        slip = pick(pick(kinds))
-        yield "".join([*out[: slip.start], pick(slip.replacements), *out[slip.stop :]])
-
-
-def _slips_of_element(
-    out: list[str], span: range, end_of_next: int, literals: list[str]
-) -> list[list[_Slip]]:
-    start, stop = span.start, span.stop
-    element, following = "".join(out[start:stop]), "".join(out[stop:end_of_next])
-    missing = [_Slip(start, stop, [""])]
-    doubled = [_Slip(start, stop, [element * 2])]
-    swapped = [_Slip(start, end_of_next, [following + element])]
-    misplaced = [
-        _Slip(start, stop, literals),
-        _Slip(start, start, literals),
-        _Slip(stop, stop, literals),
-    ]
-    return [missing, doubled, swapped, misplaced]
-
-
-def _slips_of_text(text: str, offset: int) -> list[list[str]]:
-    before, char, after = text[:offset], text[offset : offset + 1], text[offset + 1 :]
-    truncated = [before, text[:-1]]
-    padded = [text + "\n", text + "\n", text + " ", " " + text]
-    disguised = [before + twin + after for twin in _twins(char)]
-    return [truncated, padded, disguised]
-
-
-def _twins(char: str) -> list[str]:
-    """Its look-alike, its full-width form, and the Arabic-Indic digit."""
-    twins = [_LOOK_ALIKES.get(char.lower(), char)]
-    if "!" <= char <= "~":
-        twins.append(chr(ord(char) + 0xFEE0))
-    if "0" <= char <= "9":
-        twins.append(chr(0x660 + int(char)))
-    return twins
-
-
-# --------------------------------------------------------------------------------------
 # The plain style: what people write, as far as a grammar can tell.
 
 _OBSOLETE = "obs-*", "obsolete-*"
 
-# Of a branch, by how many more marks of punctuation it needs than another.
+# The odds of a branch, by how many more punctuation marks it needs than its siblings.
 _ODDS_BY_MARKS = 1, 0.85, 0.5, 0.25, 0.08, 0.04, 0.02, 0.01
 _PADDING_ODDS = 0.02  # of optional white space
 _FIRST_BRANCH_ODDS = 8  # authors tend to put the usual form first
 _USUAL_MARKS = 2  # but a form that needs more marks than this is seldom the usual one
 _KEYWORD_ODDS = 0.3  # of a branch that has no choices of its own
-# Against all the marks that could stand in a letter's place:
+# The odds of a letter or digit, against all the marks that could stand in its place:
 _LOWER_ODDS = 200
 _UPPER_OR_DIGIT_ODDS = 7
 _WORD_ODDS = 10  # of several letters, against one
@@ -5451,7 +5813,7 @@ def _ascii_in(specs: _Specs) -> str:
 
 @cache
 def _printable_in(specs: _Specs) -> dict[str, float]:
-    """The commonest first, as a small random number stands for a simple choice."""
+    """Each character's frequency. The commonest come first, for Hypothesis to shrink to."""
     chars = sorted(_ascii_in(specs), key=lambda char: (char == " ", -_frequency(char)))
     return {char: _frequency(char) for char in chars if char.isprintable()}
 
@@ -5476,7 +5838,7 @@ def _letter_cost(branch: _Branch) -> int:
 
 
 def _is_keyword(branch: _Branch) -> bool:
-    """Whether it has only strings, and rules that have only strings."""
+    """Whether the branch has only strings, and calls only rules that have only strings."""
     inner = [b for part in branch.parts for b in part.branches]
     return not branch.chars and not any(
         b.point.kind != "entry" or b.parts or b.chars for b in inner
@@ -5498,7 +5860,7 @@ class _Looks:
         }
 
     def is_padding(self, branch: _Branch) -> bool:
-        """Whether it is an option or a round that can be spaces alone."""
+        """Whether the branch is an option or a round that can consist of spaces alone."""
         if branch.point.kind == "loop":
             return branch.length > 0 and not self.ink.of_branch[branch]
         is_option = branch.point.kind == "option"
@@ -5586,7 +5948,7 @@ _MAX_SHORTCUT = 64  # characters, and steps
 
 
 class _Recording(_Draw):
-    """It gives up on whatever a `_Shortcut` cannot hold."""
+    """A draw that records a `_Shortcut`, and gives up on whatever that cannot hold."""
 
     def __init__(self, settings: _Settings, start: _ChoicePoint) -> None:
         super().__init__(settings, start)
@@ -5610,7 +5972,7 @@ def _give_up() -> NoReturn:
 
 
 class _Shortcuts(dict[_ChoicePoint, "_Shortcut | None"]):
-    """By the entry to a rule. Each is recorded when it is first looked up."""
+    """The shortcut for the entry to each rule, recorded when it is first looked up."""
 
     def __init__(self, plan: _Plan, vary_case: bool) -> None:
         self.settings = _Settings(
@@ -5644,6 +6006,251 @@ _shortcuts_for = lru_cache(maxsize=16)(_Shortcuts)
 
 
 # --------------------------------------------------------------------------------------
+# Mutations: small changes to a valid text, each aimed at a mistake that parsers make.
+#
+# A mutation does not know whether its result is valid. The grammar is asked afterwards.
+
+# Rarities. The likeliest mutations are made this many times as often.
+_OFTEN = 1
+_SOMETIMES = 3
+_SELDOM = 10
+_RARELY = 30
+
+_MAX_ADDED_ROUNDS = 2000
+
+# Unicode's digit tests or case folding take these for ASCII, or a reader would.
+_LOOK_ALIKES = dict(
+    zip("1skiaeo-", "\xb9\u017f\u212a\u0131\u0430\u0435\u03bf\u2212", strict=True)
+)
+
+
+class _Mutation(NamedTuple):
+    """Put `new` in place of `text[start:end]`."""
+
+    what: str  # in words, with "{part}" for the site and "{new}" for the new text
+    rarity: int
+    start: int
+    end: int
+    new: str
+    is_slip: bool = True  # whether it is of little use if the text stays valid
+
+    def applied(self, text: str) -> str:
+        return text[: self.start] + self.new + text[self.end :]
+
+
+class _MutationSite(NamedTuple):
+    """A part of a text, and as much as is known about it."""
+
+    text: str
+    start: int
+    end: int
+    next_end: int = 0  # where the part after it ends
+    others: Sequence[str] = ()  # texts that might be put here
+    ranges: Sequence[tuple[int, int]] = ()  # of a character: the code points allowed
+    rounds: Sequence[int] = ()  # of a loop: where each round starts
+    low: int = 0
+    high: int | None = None
+    base: int = 10  # of a count
+
+    @property
+    def part(self) -> str:
+        return self.text[self.start : self.end]
+
+    def becomes(
+        self, new: str, what: str, rarity: int, is_slip: bool = True
+    ) -> _Mutation:
+        return _Mutation(what, rarity, self.start, self.end, new, is_slip)
+
+    def begins_with(self, new: str, rarity: int) -> _Mutation:
+        return _Mutation("{new} before {part}", rarity, self.start, self.start, new)
+
+    def ends_with(self, new: str, rarity: int) -> _Mutation:
+        return _Mutation("{new} after {part}", rarity, self.end, self.end, new)
+
+
+_Mutations = Iterator[_Mutation]
+_Mutator = Callable[[_MutationSite], _Mutations]
+
+
+def _left_out(site: _MutationSite) -> _Mutations:
+    yield site.becomes("", "{part} left out", _OFTEN)
+
+
+def _doubled(site: _MutationSite) -> _Mutations:
+    yield _Mutation("{part} twice", _SOMETIMES, site.end, site.end, site.part)
+
+
+def _swapped(site: _MutationSite) -> _Mutations:
+    end = max(site.end, site.next_end)
+    new = site.text[site.end : end] + site.part
+    yield _Mutation("{part} swapped with what follows", _SELDOM, site.start, end, new)
+
+
+def _other_instead(site: _MutationSite) -> _Mutations:
+    return (site.becomes(new, "{new} for {part}", _OFTEN) for new in site.others)
+
+
+def _other_before(site: _MutationSite) -> _Mutations:
+    return (site.begins_with(new, _OFTEN) for new in site.others)
+
+
+def _other_after(site: _MutationSite) -> _Mutations:
+    return (site.ends_with(new, _OFTEN) for new in site.others)
+
+
+def _cut_short(site: _MutationSite) -> _Mutations:
+    end = len(site.text)
+    yield _Mutation("the text ends before {part}", _SOMETIMES, site.start, end, "")
+    yield _Mutation("the last character left out", _SELDOM, max(end - 1, 0), end, "")
+
+
+def _padded(site: _MutationSite) -> _Mutations:
+    """The newline, which `$` lets through in a regular expression, has two chances."""
+    yield from (site.ends_with(new, _OFTEN) for new in "\n\n ")
+    yield site.begins_with(" ", _OFTEN)
+
+
+def _disguised(site: _MutationSite) -> _Mutations:
+    """The first character as its look-alike, in full width, or as an Arabic digit."""
+    char, rest = site.part[:1], site.part[1:]
+    twin = _LOOK_ALIKES.get(char.lower(), char)
+    yield site.becomes(twin + rest, "a look-alike in {part}", _RARELY)
+    if "!" <= char <= "~":
+        wide = chr(ord(char) + 0xFEE0)
+        yield site.becomes(wide + rest, "a full-width form in {part}", _SOMETIMES)
+    if "0" <= char <= "9":
+        arabic = chr(0x660 + int(char))
+        yield site.becomes(arabic + rest, "an Arabic digit in {part}", _SOMETIMES)
+
+
+def _in_another_case(site: _MutationSite) -> _Mutations:
+    yield site.becomes(site.part.swapcase(), "{part} in swapped case", _SELDOM, False)
+    yield site.becomes(site.part.title(), "{part} in title case", _SELDOM, False)
+
+
+def _outside_range(site: _MutationSite) -> _Mutations:
+    for low, high in site.ranges:
+        for code in low - 1, high + 1:
+            if 0 <= code <= 0x10FFFF:
+                yield site.becomes(chr(code), "{new}, just outside {part}", _OFTEN)
+
+
+def _with_rounds(site: _MutationSite, count: int, rarity: int) -> _Mutation:
+    """Rounds are dropped from the end of the loop, or its last round is repeated."""
+    what = f"{count} repeat{'s' * (count != 1)} of {{part}}"
+    start = site.rounds[count] if count < len(site.rounds) else site.end
+    added = site.text[site.rounds[-1] : site.end] * (count - len(site.rounds))
+    return _Mutation(what, rarity, start, site.end, added, False)
+
+
+def _too_few_rounds(site: _MutationSite) -> _Mutations:
+    if site.low:
+        yield _with_rounds(site, site.low - 1, _OFTEN)
+
+
+def _too_many_rounds(site: _MutationSite) -> _Mutations:
+    if site.high and site.high - len(site.rounds) < _MAX_ADDED_ROUNDS:
+        yield _with_rounds(site, site.high + 1, _OFTEN)
+
+
+# --------------------------------------------------------------------------------------
+# Near misses: a valid string is drawn with notes on its parts, then mutated once.
+
+
+class _Opening(NamedTuple):
+    """A mutator, and a site at which it can be used."""
+
+    mutator: _Mutator
+    site: _MutationSite
+
+
+class _NotedDraw(_Draw):
+    """A draw that notes where mutations fit. Its positions are indexes into `out`.
+
+    It adds the strings that it writes to `literals`, which outlives it.
+    """
+
+    def __init__(
+        self, settings: _Settings, start: _ChoicePoint, literals: dict[str, None]
+    ) -> None:
+        super().__init__(settings, start)
+        self.expand = self._expand
+        self.shortcuts = None  # they would leave no notes
+        self.literals = literals
+        self.rule_spans: list[range] = []
+        self.openings: list[_Opening] = []
+
+    def note(self, mutator: _Mutator, site: _MutationSite) -> None:
+        if next(mutator(site), None):
+            self.openings.append(_Opening(mutator, site))
+
+    def site_since(self, start: int) -> _MutationSite:
+        return _MutationSite("", start, len(self.out))
+
+    def _expand(self, entry: _ChoicePoint) -> _Calls:
+        start = len(self.out)
+        yield from entry.produce(self) or ()
+        self.rule_spans.append(range(start, len(self.out)))
+
+    def repeat(self, number: int, low: int, high: int | None) -> Iterator[None]:
+        starts = []
+        for _ in range(self.rounds(self.points[number])):
+            starts.append(len(self.out))
+            yield None
+        if starts:
+            site = self.site_since(starts[0])._replace(
+                rounds=starts, low=low, high=high
+            )
+            self.note(_too_few_rounds, site)
+            self.note(_too_many_rounds, site)
+
+    def text(self, text: str, any_case: bool = False) -> None:
+        super().text(text, any_case)
+        self.literals[text] = None
+        if not any_case and text != text.swapcase():
+            self.note(_in_another_case, self.site_since(len(self.out) - 1))
+
+    def char(self, *specs: str) -> None:
+        super().char(*specs)
+        ranges = [(ord(spec[0]), ord(spec[-1])) for spec in specs]
+        site = self.site_since(len(self.out) - 1)._replace(ranges=ranges)
+        self.openings.append(_Opening(_outside_range, site))
+
+
+def _mutated(draw: _NotedDraw, other_literals: Sequence[str]) -> Iterator[str]:
+    """Run the draw, then give endless strings that are one mutation away from its string."""
+    text, pick = draw.run(), draw.style.pick
+    offsets = [0, *accumulate(map(len, draw.out))]
+    spans = draw.rule_spans + [range(n, n + 1) for n in range(len(draw.out))]
+    literals = [*draw.literals, *other_literals]
+    noted: dict[_Mutator, list[_Opening]] = {}
+    for mutator, site in draw.openings:
+        start, end, *rounds = (offsets[n] for n in (site.start, site.end, *site.rounds))
+        site = site._replace(text=text, start=start, end=end, rounds=rounds)
+        noted.setdefault(mutator, []).append(_Opening(mutator, site))
+    while True:
+        span = pick(spans or [range(0)])
+        after = pick([s.stop for s in spans if s.start == span.stop] or [span.stop])
+        start, end, next_end = offsets[span.start], offsets[span.stop], offsets[after]
+        part = _MutationSite(text, start, end, next_end, others=literals)
+        offset = floor(draw.style.random() * len(text))
+        char = _MutationSite(text, offset, offset + 1)
+        kinds = [
+            *([_Opening(each, part)] for each in (_left_out, _doubled, _swapped)),
+            [
+                _Opening(each, part)
+                for each in (_other_instead, _other_before, _other_after)
+            ],
+            [_Opening(_cut_short, char)],
+            [_Opening(_padded, _MutationSite(text, 0, len(text)))],
+            [_Opening(_disguised, char)],
+            *noted.values(),
+        ]
+        mutator, site = pick(pick(kinds))
+        yield pick([*mutator(site)] or [*_left_out(site)]).applied(text)
+
+
+# --------------------------------------------------------------------------------------
 # The generator: its options, and the draws that make one string or one near miss.
 
 _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
@@ -5651,7 +6258,7 @@ _Override = Iterable[str] | Callable[[Random], str] | Callable[[], str]
 _USUAL_LENGTH = 4096  # what strings keep under, if there is no size
 _MAX_WEIGHT = 1_000_000
 _STRINGS_PER_MISS = 200
-_SLIPS_PER_STRING = 8
+_MUTATIONS_PER_STRING = 8
 
 
 class _GeneratorOptions(TypedDict, total=False):
@@ -5675,7 +6282,7 @@ def _avoided(avoid: Iterable[str]) -> tuple[str, ...]:
     globs = (avoid,) if isinstance(avoid, str) else tuple(avoid)
     for glob in globs:
         if not _rules_like(_GRAMMAR, glob):
-            # From this line, so that Python shows it once however many callers there are.
+            # With stacklevel=1, Python shows the warning once for all callers.
             warn(f"nothing to avoid: {glob!r} matches no rule in use", stacklevel=1)
     return globs
 
