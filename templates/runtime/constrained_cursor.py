@@ -21,6 +21,9 @@ from .stretches import _CountedStretch, _DelimiterAhead, _IgnoringStretch, _Same
 _SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
 _FREE_CONTEXTS = 16  # a step is charged for those beyond this
 _STEPS_PER_CONTEXT = 100
+# Frames visited between two characters. A rule that calls itself after a constraint that
+# has read nothing would go on for ever.
+_MAX_EVENT_WORK = 20_000
 
 # The derivations that agree about their context and about what they have spilled.
 _Branches = dict[tuple[_Context, _SpilledPart | None], _State]
@@ -246,13 +249,15 @@ class _ConstrainedCursor(_Cursor):
         """The branches, and those that events lead to without a character being read."""
         found: _Branches = {}
         todo = [(*key, state) for key, state in branches.items()]
+        work = 0
         for context, spilled, state in todo:
             if spilled and state.returns_to_spilled:
                 state = self.automaton.restored(state, spilled.state)
                 spilled = spilled.below
             if not self._add(found, context, spilled, state):
                 continue
-            if len(todo) > 10 * _MAX_CONTEXTS or len(found) > _MAX_CONTEXTS:
+            work += len(found[context, spilled].live)
+            if work > _MAX_EVENT_WORK or len(found) > _MAX_CONTEXTS:
                 raise _too_many_contexts()
             if self.is_lenient:
                 self.met = self.met.union(*[f.unknowns() for _, f in state.live])

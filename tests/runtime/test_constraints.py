@@ -117,6 +117,16 @@ def test_a_delimiter_that_overlaps_itself_has_a_limit():
         module.match_s("a" * 1000 + "b:" + "a" * 100_000)
 
 
+def test_recursion_through_empty_constraints_is_given_up_quickly():
+    module = load('r = n *(("a" / r) <n octets of *OCTET>) *n\nn = *2%x30-61')
+
+    def ask():
+        with pytest.raises(module.Undecided, match="derivations differ"):
+            module.match_r("0")
+
+    assert calls(ask) < 3_000_000
+
+
 def test_same_and_up_to():
     module = load(TAGS)
     assert module.captures("element", "<b>1</i></B>", ["body"]) == {"body": "1</i>"}
