@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from abnfc.link import CheckedGrammar
 
 Code = tuple[CodeType, ...]
-_Value = TypeVar("_Value")
+_Value = TypeVar("_Value", Code, list[str])  # what marshal can store
 _SLOTS = 64  # an entry replaces whatever had its slot, which bounds the folder's size
 
 
