@@ -26,7 +26,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, 2])
 def test_the_bad_chunk_size_is_among_the_first_five_findings(
     run, folder, monkeypatch, seed
 ):

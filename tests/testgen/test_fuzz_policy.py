@@ -221,7 +221,7 @@ def test_a_subject_that_takes_only_the_shortest_forms_gets_them():
         'r = "a" *20("," / ";") *20("b" / "c") *20DIGIT *20SP *20"."\n'
     )
     report = fuzz(module, "r", lambda text: text.strip() == "a", count=60, spread=20)
-    assert ("invalid-accepted", "a\n") in entries(report.findings)
+    assert ("invalid-accepted", " a") in entries(report.findings)
 
 
 def test_signs_that_pass_in_one_place_are_one_finding():

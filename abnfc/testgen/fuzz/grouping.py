@@ -339,11 +339,16 @@ class Grouper:
         return group
 
     def _preference(self, case: FuzzCase) -> tuple[object, ...]:
-        """A sort key for examples. A wrong character shows more than a missing one does."""
+        """A sort key for examples.
+
+        A wrong character shows more than a missing one, and an early fault is easier to see.
+        """
         is_placed = case.kind == "invalid-accepted" and not self.habits.one_sided
         fault = locate(self._oracle, case.text) if is_placed else None
         is_short = bool(fault and len(fault.mended) > len(case.text))
-        return not case.subjects_differ, is_short, simplicity(case.text)
+        length, plainness = simplicity(case.text)
+        place = fault.start if fault else length
+        return not case.subjects_differ, is_short, length, place, plainness
 
     def _blamed(self, text: str, cures: list[TextEdit]) -> dict[tuple[str, _Part], str]:
         """For each parent rule and part at fault, the text that cures that part."""

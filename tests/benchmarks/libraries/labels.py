@@ -58,7 +58,12 @@ LABELS = {
         Label(ACCEPTED, r"@.*[^\0-\x7f]", "internationalized domains", False),
     ],
     "h11": [
-        Label(ACCEPTED, r"^HTTP/.*\x7f", "control characters, on purpose", False),
+        Label(
+            ACCEPTED,
+            r"^HTTP/.*[\x0e-\x1f\x7f]",
+            "control characters, on purpose",
+            False,
+        ),
         Label(
             ACCEPTED, r"^\S+ \S+ HTTP/...\r\n\r\n\Z", "any target, on purpose", False
         ),
