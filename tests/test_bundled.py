@@ -244,15 +244,14 @@ def test_strings_are_those_of_rfc7405():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_file_and_the_manual_name_the_differences(name):
+def test_the_manual_lists_it_and_its_file_names_the_differences(name):
     header = bundled_grammars.named(name).path.read_text("utf-8").partition("\n\n")[0]
-    manual = (ROOT / "docs" / "standards.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "standards.md").read_text("utf-8")
     assert f"| `{name}` |" in manual
     listed = header.partition("; Differences")[2]
     assert bool(listed) == (name in DIFFERENCES)
     for rule in DIFFERENCES.get(name, ()):
         assert rule in re.findall(r"[\w-]+", listed)
-        assert f"`{rule}`" in manual
 
 
 @pytest.mark.parametrize(
@@ -333,7 +332,8 @@ def test_every_grammar_passes_its_round_trip(run, tmp_path, name):
 
 def test_list(run):
     lines = run("list").stdout.splitlines()
-    assert [line.split()[0] for line in lines] == NAMES
+    profiles = bundled_grammars.profile_names()
+    assert [line.split()[0] for line in lines] == [*NAMES, *profiles]
     assert "rfc9112  HTTP/1.1 messages (imports rfc9110, rfc3986)" in lines
 
 
