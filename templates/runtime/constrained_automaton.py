@@ -8,12 +8,16 @@ from typing import Any
 
 from .automaton import _Automaton, _SlowStep
 from .cache import _Cache
-from .events import _events_in
+from .events import _Events, _events_in
 from .literals import _first_classes
 from .rules import _Grammar
 from .states import _State, _States
 
 _MAX_LOOKAHEAD = 64  # states that are tried to see what can follow an event
+_MAX_ROUTES = 32  # series of events that are tried between two characters
+
+# A series of events, and the state after those events and one character.
+_EventRoute = tuple[_Events, _State]
 
 
 class _ConstrainedStates(_States):
@@ -75,6 +79,9 @@ class _ConstrainedAutomaton(_Automaton):
         self.constrained_cursor, self.constrained_trees = cursor, trees
         self._steps: dict[tuple[_State, int], _State | _SlowStep] = self.cache.table()
         self.gap_steps: dict[object, dict[Any, _State]] = self.cache.table()
+        self._routes: dict[tuple[_State, int], list[_EventRoute] | None] = (
+            self.cache.table()
+        )
         self._parts: dict[object, _SpilledPart] = self.cache.table()
         self._events: dict[_State, list[tuple[int, Any]]] = self.cache.table()
 
@@ -89,6 +96,36 @@ class _ConstrainedAutomaton(_Automaton):
             return events
         events = list(_events_in(_first_classes(state), self.grammar.alphabet))
         return self.cache.keep(self._events, state, events, len(events))
+
+    def routes(self, state: _State, cls: int) -> list[_EventRoute] | None:
+        """All the routes over a character, or to the end of the text if `cls` is the size
+        of the alphabet. None if there are many, or if one has a slow step.
+        """
+        try:
+            return self._routes[state, cls]
+        except KeyError:
+            routes = self._find_routes(state, cls)
+            return self.cache.keep(
+                self._routes, (state, cls), routes, len(routes or ())
+            )
+
+    def _find_routes(self, start: _State, cls: int) -> list[_EventRoute] | None:
+        routes: list[_EventRoute] = []
+        todo: list[_EventRoute] = [((), start)]
+        for events, state in todo:
+            if state.returns_to_spilled or len(todo) > _MAX_ROUTES:
+                return None
+            for event_class, event in self.events(state):
+                if not isinstance(after := self.step(state, event_class), _State):
+                    return None
+                todo.append(((*events, event), after))
+            if cls == self.grammar.alphabet.size:
+                routes += [(events, state)] * state.ends
+            elif not isinstance(after := self.step(state, cls), _State):
+                return None
+            elif after.entries:
+                routes.append((events, after))
+        return routes
 
     def spilled(self, state: _State, below: _SpilledPart | None) -> _SpilledPart:
         """Each part is made once, so that derivations with equal parts can merge."""

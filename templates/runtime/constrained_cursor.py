@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import length_hint
 
 from .alphabet import _CHUNK, _LONG_CHUNK, _as_str, _Text
 from .constrained_automaton import _ConstrainedAutomaton, _SpilledPart
 from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
 from .cursor import _Cursor, _Expected
 from .errors import _MAX_DEPTH, Undecided, _too_deep
-from .events import _HUGE_COUNT
+from .events import _HUGE_COUNT, _after_events
 from .frames import _Allowed
 from .items import _Unknown
 from .literals import _first_classes
@@ -18,7 +17,7 @@ from .rules import _Rule
 from .states import _Row, _State
 from .stretches import _CountedStretch, _DelimiterAhead, _IgnoringStretch, _SameStretch
 
-_SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
+_SHORT_RUN = 256  # characters, after which a cursor looks whether it can skip ahead
 _FREE_CONTEXTS = 16  # a step is charged for those beyond this
 _STEPS_PER_CONTEXT = 100
 # Frames visited between two characters. A rule that calls itself after a constraint that
@@ -40,15 +39,21 @@ class _ConstrainedCursor(_Cursor):
 
     def _start(self, rule: _Rule, allowed: _Allowed) -> None:
         self.rule, self.is_lenient = rule, allowed != frozenset()
+        self.end_of_text = self.automaton.grammar.alphabet.size
         start = self.automaton.states.start(rule, allowed)
         self.branches: _Branches = {(_Context(), None): start}
         self.met: frozenset[_Unknown] = frozenset()
         self.lacking = ""  # an N that was needed, and that the start rule cannot reach
+        # Routes leave out the events that lead nowhere, which `met` and `lacking` need.
+        self.may_use_routes = not (self.is_lenient or rule.lacks)
 
     def can_end(self) -> bool:
         return self._can_end(self.branches, "", 0)
 
     def _can_end(self, branches: _Branches, text: str, offset: int) -> bool:
+        ended = self._by_routes(branches, text, offset, self.end_of_text)
+        if ended is not None:
+            return any(not context.stretches for context, _ in ended)
         for (context, _), state in self._with_events(branches, text, offset).items():
             if state.ends and not context.stretches:
                 return True
@@ -156,15 +161,21 @@ class _ConstrainedCursor(_Cursor):
         self, branches: _Branches, text: str, classes: Sequence[int], offset: int
     ) -> tuple[_Branches, int]:
         """Go on while every state's row has a step and no context needs the character."""
-        stop = (
-            len(text) if len(branches) == 1 else min(len(text), offset + _CHUNK // 16)
-        )
-        for context, spilled in branches:
+        stop = len(text)
+        if len(branches) > 1:
+            stop = min(stop, offset + _CHUNK // 16)
+        for (context, spilled), state in branches.items():
+            if state.row[classes[offset]] is self.unlearned:
+                return branches, offset
             if self.room - (spilled.depth if spilled else 0) < self.automaton.window:
                 return branches, offset  # near max_depth, each step is checked
-            stop = context.horizon(text, offset, stop)
+            for stretch in context.stretches:
+                stop = stretch.horizon(text, offset, stop)
             if self.ends is not None and _CountedStretch not in map(type, context[1]):
                 stop = min(stop, offset + 1)
+        if len(branches) == 1:  # the usual case, in short
+            row, stop = self._along(state.row, classes, offset, stop)
+            return {(context, spilled): row[-1]}, stop
         reached = []
         for state in branches.values():
             row, stop = self._along(state.row, classes, offset, stop)
@@ -188,16 +199,23 @@ class _ConstrainedCursor(_Cursor):
         """The last row and offset before `stop`, or before a step that is not plain."""
         unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
         while offset < stop:
-            end = min(offset + size, stop)
-            rest = iter(classes[offset:end])
-            for cls in rest:
+            for cls in classes[offset : min(offset + 8, stop)]:
                 onward = row[cls]
                 if onward is unlearned or onward is dead:
-                    return row, end - length_hint(rest) - 1
-                row = onward
-            offset, size = end, min(2 * size, _CHUNK)
-            if stop - offset > _SHORT_RUN and row[classes[offset]] is row:
-                offset = _after_loop(row, classes, offset, stop)
+                    return row, offset
+                row, offset = onward, offset + 1
+            if stop - offset <= 8:
+                continue
+            rest = iter(classes[offset : min(offset + size, stop)])
+            for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
+                onward = row[a][b][c][d][e][f][g][h]
+                if onward is unlearned or onward is dead:
+                    break
+                row, offset = onward, offset + 8
+            else:
+                size = min(2 * size, _CHUNK)
+                if stop - offset > _SHORT_RUN and row[classes[offset]] is row:
+                    offset = _after_loop(row, classes, offset, stop)
         return row, offset
 
     def _take(self, branches: _Branches, text: str, offset: int, cls: int) -> _Branches:
@@ -219,11 +237,9 @@ class _ConstrainedCursor(_Cursor):
     def _has_gaps_alone(self, branches: _Branches) -> bool:
         """Whether the next step depends on nothing but the class of its character."""
         for (context, spilled), state in branches.items():
-            if (
-                spilled
-                or not context.is_only_ignoring()
-                or self.automaton.events(state)
-            ):
+            if spilled or self.automaton.events(state):
+                return False
+            if not context.is_only_ignoring():
                 return False
         return True
 
@@ -233,17 +249,41 @@ class _ConstrainedCursor(_Cursor):
         """Take one character in each way that the contexts allow."""
         after: _Branches = {}
         for (context, spilled), state in branches.items():
-            for onward in context.read_in_gap(text, offset):
-                self._add(after, onward, spilled, state)
-        for (context, spilled), state in self._with_events(
-            branches, text, offset
-        ).items():
-            state, spilled = self._stepped(state, spilled, cls)
-            if state.entries and (read := context.read(text, offset)):
-                self._add(after, read, spilled, state)
+            if context.is_ignoring():
+                for onward in context.read_in_gap(text, offset):
+                    self._add(after, onward, spilled, state)
+        if (stepped := self._by_routes(branches, text, offset, cls)) is not None:
+            for context, state in stepped:
+                if read := context.read(text, offset):
+                    self._add(after, read, None, state)
+        else:
+            ready = self._with_events(branches, text, offset)
+            for (context, spilled), state in ready.items():
+                state, spilled = self._stepped(state, spilled, cls)
+                if state.entries and (read := context.read(text, offset)):
+                    self._add(after, read, spilled, state)
         if len(after) > _FREE_CONTEXTS:
             self.budget.spend(_STEPS_PER_CONTEXT * (len(after) - _FREE_CONTEXTS))
         return after
+
+    def _by_routes(
+        self, branches: _Branches, text: str, offset: int, cls: int
+    ) -> list[tuple[_Context, _State]] | None:
+        """The context after the events and the last state, for each route that is open.
+
+        This is the fast way over events. None means that `_with_events` has to be used.
+        """
+        automaton, found = self.automaton, []
+        is_near_limit = len(branches) > _FREE_CONTEXTS or self.room < automaton.window
+        if is_near_limit or not self.may_use_routes:
+            return None
+        for (context, spilled), state in branches.items():
+            if spilled or (routes := automaton.routes(state, cls)) is None:
+                return None
+            for events, after in routes:
+                if onward := _after_events(context, events, text, offset):
+                    found.append((onward, after))
+        return found
 
     def _with_events(self, branches: _Branches, text: str, offset: int) -> _Branches:
         """The branches, and those that events lead to without a character being read."""

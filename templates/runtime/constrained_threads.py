@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .automaton import _Automaton
-from .events import _EVENTS, _Event, _first_event
+from .events import _EVENTS, _Events, _first_event
 from .items import _Frontier
 from .paths import _Marks, _NeedsSearch, _View
 from .stacks import _Stack
@@ -24,8 +24,6 @@ from .threads import (
 )
 
 _MAX_EVENTS = 48  # between two characters; more are a sign of a loop that reads nothing
-
-_Events = tuple[_Event, ...]
 
 
 class _Way(NamedTuple):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .alphabet import _CHUNK, _as_str, _Text
-from .constrained_threads import _Events, _Fork, _SlottedAutomaton, _SlottedThreads
+from .constrained_threads import _Fork, _SlottedAutomaton, _SlottedThreads
 from .contexts import _MAX_CONTEXTS, _Context, _too_many_contexts
 from .errors import _Budget
+from .events import _after_events
 from .paths import _View
 from .rules import _Rule
 from .threads import _NO_STEP, _TreeStep
@@ -145,17 +146,6 @@ class _ConstrainedRun(_Run):
         return fork.steps.get(answers) or self.automaton.answered(
             self.row[-1], fork, answers
         )
-
-
-def _after_events(
-    context: _Context, events: _Events, text: str, offset: int
-) -> _Context | None:
-    for event in events:
-        after = event.change(context, text, offset, *event.arguments)
-        if after is None:
-            return None
-        context = after
-    return context
 
 
 def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:

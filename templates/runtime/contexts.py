@@ -19,6 +19,7 @@ _MAX_STRETCHES = 200  # that are open inside one another
 _MAX_CONTEXTS = 1000  # at one offset
 
 _Values = tuple[tuple[str, str], ...]  # each N's name and latest text, sorted by name
+_new_tuple = tuple.__new__  # makes a named tuple in half the time of its constructor
 
 
 class _Context(NamedTuple):
@@ -48,15 +49,18 @@ class _Context(NamedTuple):
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
         """The context with one more stretch open, and without the value `forget`.
 
-        Forgetting a value lets derivations merge that differed only in it.
+        Forgetting a value lets derivations merge that differed only in it. The context
+        must hold that value.
         """
         values, stretches = self
         if len(stretches) == _MAX_STRETCHES:
             message = f"more than {_MAX_STRETCHES} constraints lie inside one another"
             raise Undecided(message, reason="limit")
-        if forget:
+        if forget and len(values) == 1:
+            values = ()
+        elif forget:
             values = tuple([pair for pair in values if pair[0] != forget])
-        return _Context(values, (*stretches, stretch))
+        return _new_tuple(_Context, (values, (*stretches, stretch)))
 
     def left(self, text: str, offset: int) -> _Context | None:
         """The context after the innermost stretch, if that can end at `offset`."""
@@ -69,16 +73,12 @@ class _Context(NamedTuple):
             latest: _Values = ((stretch.name, stretch.value(text, offset)),)
             if values:
                 latest = tuple(sorted(dict(values + latest).items()))
-            return _Context(latest, stretches[:at] + ahead)
+            return _new_tuple(_Context, (latest, stretches[:at] + ahead))
         # A delimiter has to come within the stretch that holds its `up to`.
         remains = None if ahead else stretch.left(offset)
-        return None if remains is None else _Context(values, stretches[:at] + remains)
-
-    def horizon(self, text: str, offset: int, stop: int) -> int:
-        """How far the automaton can read by itself. No further than `stop`."""
-        for stretch in self.stretches:
-            stop = stretch.horizon(text, offset, stop)
-        return stop
+        if remains is None:
+            return None
+        return _new_tuple(_Context, (values, stretches[:at] + remains))
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""

@@ -38,6 +38,9 @@ class _Event(NamedTuple):
     measured: int = 0
 
 
+_Events = tuple[_Event, ...]
+
+
 class _Piece(NamedTuple):
     """A part of a delimiter: `text` itself, or the latest text of the rule `same`."""
 
@@ -63,6 +66,17 @@ def _events_in(classes: int, alphabet: _Alphabet) -> Iterator[tuple[int, _Event]
         number = numbers.bit_length() - 1
         numbers ^= 1 << number
         yield first + number, _EVENTS[number]
+
+
+def _after_events(
+    context: _Context, events: _Events, text: str, offset: int
+) -> _Context | None:
+    for change, arguments, _, _ in events:
+        after = change(context, text, offset, *arguments)
+        if after is None:
+            return None
+        context = after
+    return context
 
 
 def _add_event(step: _Step, event: _Event, then: int) -> None:

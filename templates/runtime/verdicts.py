@@ -12,6 +12,8 @@ from .frames import _ALL_UNKNOWNS, _NO_UNKNOWNS, _Allowed
 from .items import _Unknown
 from .rules import _Rule
 
+_UNLEARNED = _AUTOMATON.states.unlearned.row
+
 
 def accepts(
     rule: str,
@@ -54,15 +56,12 @@ def end_positions(
 def _matches(name: str, text: _Text) -> bool:
     """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
     row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
-    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+    if row is not _UNLEARNED and isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
         for cls in _GRAMMAR.alphabet.classify(text):
             row = row[cls]
         if row[-1].ends:
             return True
-        if (
-            row[-1] is not _AUTOMATON.states.unlearned
-            and not _GRAMMAR.named(name).reaches_unknown
-        ):
+        if row is not _UNLEARNED and not _GRAMMAR.named(name).reaches_unknown:
             return False
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
