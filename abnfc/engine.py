@@ -92,6 +92,7 @@ def references(module: Any, rule: str, text: str) -> list[Reference]:
         return []
     limits = module._MAX_STEPS, module._MAX_DEPTH
     cursor = module._cursor(start, module._NO_UNKNOWNS, *limits)
+    cursor.may_use_routes = False  # so that every event goes through `_with_events`
     with_events = cursor._with_events
     starts: dict[str, list[int]] = {}
     found: dict[tuple[int, str, str], Reference] = {}
