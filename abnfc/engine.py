@@ -61,8 +61,8 @@ class Engine:
         tables = [finder.laid_out(start, each, view, budget) for each in pair]
         if start.constrained and tables[0] == tables[1]:
             return None  # they differ only in what their constraints have noted
-        node = self._private["Node"]
-        first, second = (node(*finder.finished(text, t, view), 0) for t in tables)
+        node = self._private["_node"]
+        first, second = (node(*finder.finished(text, t, view)) for t in tables)
         return first, second
 
 

@@ -14,7 +14,6 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
-_new_object = object.__new__
 
 
 class _Label(NamedTuple):
@@ -30,13 +29,10 @@ class Node(Generic[AnyStr]):
     rule: str
     start: int
     end: int
-
-    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
-        self._source: AnyStr = source
-        self._table, self._at = table, at
-        self.rule = table[at].name
-        self.start, self.end = table[at + _START], table[at + _FINISH]
-        self._stop: int = at + table[at + _SIZE]
+    _source: AnyStr
+    _table: _Table
+    _at: int  # its first cell
+    _stop: int  # the cell after the last node below it
 
     @property
     def text(self) -> AnyStr:
@@ -44,14 +40,17 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
+        at, stop = self._at + _CELLS, self._stop
         children: list[Node[AnyStr]] = []
-        table, at = self._table, self._at + _CELLS
-        while at < self._stop:
-            # This is `Node(...)` written out, which saves a quarter of a walk's time.
-            child = _new_object(Node)
-            child._source, child._table, child._at = self._source, table, at
+        while at < stop:
+            # This is `_node(...)` written out, which saves a quarter of a walk's time.
+            child: Node[AnyStr] = Node()
+            child._source = self._source
+            child._table = table = self._table
+            child._at = at
             child.rule = table[at].name
-            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child.start = table[at + _START]
+            child.end = table[at + _FINISH]
             child._stop = at = at + table[at + _SIZE]
             children.append(child)
         return children
@@ -61,7 +60,7 @@ class Node(Generic[AnyStr]):
         name, table = rule.lower(), self._table
         for at in range(self._at, self._stop, _CELLS):
             if name in table[at].answers_to:
-                return Node(self._source, table, at)
+                return _node(self._source, table, at)
         return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
@@ -69,7 +68,7 @@ class Node(Generic[AnyStr]):
         name, table = rule.lower(), self._table
         cells = range(self._at, self._stop, _CELLS)
         return [
-            Node(self._source, table, at)
+            _node(self._source, table, at)
             for at in cells
             if name in table[at].answers_to
         ]
@@ -97,7 +96,7 @@ class Node(Generic[AnyStr]):
         for at in range(self._at, self._stop, _CELLS):
             key, name = self._table[at].answers_to
             if function := by_name.get(key) or by_name.get(name):
-                node = Node(self._source, self._table, at)
+                node = _node(self._source, self._table, at)
                 waiting.append((node, function, len(values)))
                 has_function |= at == self._at
             while waiting and waiting[-1][0]._stop == at + _CELLS:
@@ -119,3 +118,13 @@ class Node(Generic[AnyStr]):
     def __repr__(self) -> str:
         text = self._source[self.start : min(self.end, self.start + 40)]
         return f"<Node {self.rule} {self.start}:{self.end} {text!r}>"
+
+
+def _node(source: AnyStr, table: _Table, at: int = 0) -> Node[AnyStr]:
+    """Making a node is much quicker if its class has no `__init__`."""
+    node: Node[AnyStr] = Node()
+    node._source, node._table, node._at = source, table, at
+    node.rule = table[at].name
+    node.start, node.end = table[at + _START], table[at + _FINISH]
+    node._stop = at + table[at + _SIZE]
+    return node

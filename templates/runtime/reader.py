@@ -12,7 +12,7 @@ from .cursor import _Cursor
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
 from .frames import _ALL_UNKNOWNS, _NO_UNKNOWNS
 from .mismatch import _Excerpt
-from .nodes import Node
+from .nodes import Node, _node
 from .paths import _NeedsSearch
 from .trails import _Run
 from .trees import ParseError, _names, _request, _source, _tree
@@ -120,7 +120,7 @@ class Reader:
                     message = self._joined(message)
                     self._passed(message, len(message) - end)
                 source, table = finder.finished(message, table, view)
-                trees.append(Node(source, table, 0))
+                trees.append(_node(source, table))
                 start = end
         self._passed(piece, start)
         if self._run:
@@ -166,7 +166,7 @@ class Reader:
             found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
             raise ParseError(found._replace(offset=self._offset + cursor.offset))
         tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
-        trees.append(Node(*tree, 0))
+        trees.append(_node(*tree))
         self._passed(text, end)
         return text[end:]
 

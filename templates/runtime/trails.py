@@ -136,18 +136,20 @@ class _Run:
         budget = self.budget
         most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
         table: _Table = []  # built from its end
-        ends: list[int] = []  # for each unfinished node, its end in text and in table
+        # The innermost unfinished node: its end in text and in table, and the next one.
+        unfinished: Any = None
         history, size, cells = 0, 0, reversed(self.trail)
-        for origins, offset in zip(cells, cells, strict=True):
+        for origins in cells:
+            offset = next(cells)
             history, marks = origins[history][0]
             for label in marks:
                 if label is None:
-                    ends.append(offset)
-                    ends.append(size)
+                    unfinished = offset, size, unfinished
                 else:
+                    end, size_at_end, unfinished = unfinished
                     size += _CELLS
-                    table.append(size - ends.pop())
-                    table.append(ends.pop())
+                    table.append(size - size_at_end)
+                    table.append(end)
                     table.append(offset)
                     table.append(label)
             if size > most:

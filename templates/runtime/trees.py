@@ -9,7 +9,7 @@ from .alphabet import _checked, _Text
 from .compiled import _AUTOMATON, _GRAMMAR
 from .errors import _MAX_DEPTH, _MAX_STEPS, Undecided, _Budget
 from .mismatch import Mismatch, _mismatch
-from .nodes import _CELLS, _FINISH, _START, Node, _Label, _Table
+from .nodes import _CELLS, _FINISH, _START, Node, _Label, _node, _Table
 from .paths import _NeedsSearch, _View
 from .rules import _Rule
 from .tree_finder import _TreeFinder
@@ -54,7 +54,7 @@ def parse(
     """
     request = _request(rule, None if keep is None else _names(keep))
     source, table = _tree(request, _source(text), max_steps, max_depth)
-    return Node(source, table, 0)
+    return _node(source, table)
 
 
 @overload

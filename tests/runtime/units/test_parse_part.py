@@ -5,7 +5,7 @@ import pytest
 from templates.runtime.derivations import _table_from_derivation
 from templates.runtime.errors import Undecided, _Budget
 from templates.runtime.items import _Item
-from templates.runtime.nodes import Node
+from templates.runtime.nodes import _node
 from templates.runtime.paths import _NeedsSearch, _Push, _View
 from templates.runtime.search import _Search
 from templates.runtime.stacks import _part_to_spill
@@ -19,7 +19,7 @@ def trees(automaton):
 
 
 def spans(text, table):
-    todo, found = [Node(text, table, 0)], []
+    todo, found = [_node(text, table)], []
     while todo:
         node = todo.pop()
         found.append((node.rule, node.start, node.end))
