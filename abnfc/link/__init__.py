@@ -120,8 +120,9 @@ def _import(
     standards = [space for reading in own for space in loader.standards(reading)]
     main.imports = list(dict.fromkeys([*given, *standards]))
     for reading in imports:
-        # An imported file borrows from the other imports; an RFC, from those it cites.
-        if not reading.document.filed_as:
+        # An imported file borrows from the other imports. An RFC borrows from those that
+        # it cites, and a profile from those that it names.
+        if not (reading.document.filed_as or reading.is_profile):
             reading.space.imports = [s for s in given if s is not reading.space]
     return imports
 

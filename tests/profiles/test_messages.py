@@ -7,7 +7,7 @@ import pytest
 import abnfc
 from abnfc.documents.bundled_grammars import profile_names
 from abnfc.grammar.analysis import reaching_unknowns
-from abnfc.link import Options, check_files
+from abnfc.link import Options, check_files, check_text
 from tests.shared_data import read_jsonl
 
 load = cache(abnfc.load)
@@ -54,3 +54,11 @@ def test_the_examples_in_its_comments_pass(run, profile):
 @pytest.mark.parametrize("profile", profile_names())
 def test_it_has_no_unknown(profile):
     assert not reaching_unknowns(check_files([profile], Options()).grammar)
+
+
+@pytest.mark.parametrize("profile", profile_names())
+def test_it_brings_its_own_imports_when_it_is_imported(profile):
+    first = load(profile).RULES[0]
+    text = f"mine = {first}"
+    checked = check_text(text, Options(imports=(profile,)))
+    assert not reaching_unknowns(checked.grammar)
