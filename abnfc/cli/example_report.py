@@ -41,7 +41,10 @@ class ExampleReport:
     def status(self) -> int:
         if self.counts["undecided"] or not self.counts:
             return 2
-        return 1 if self.counts["failed"] else 0
+        if self.counts["failed"]:
+            return 1
+        # An instruction without effect may have hidden an example that fails.
+        return 2 if any(each.code == "instruction" for each in self.about_files) else 0
 
 
 def _text(report: ExampleReport) -> None:

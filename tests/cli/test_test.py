@@ -276,6 +276,7 @@ def test_an_example_of_no_rule_has_its_place(run):
 def test_a_mistyped_instruction_is_shown(run):
     result = run("test", marked("r = DIGIT", ("valid r", "1"), ("vaild r", "x")))
     assert "warning: d.md:8: this instruction has no effect" in result.stderr
+    assert result.exit_code == 2
 
 
 @pytest.mark.parametrize(

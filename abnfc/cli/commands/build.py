@@ -7,7 +7,6 @@ from abnfc._showing import by_value, counted, some
 from abnfc.building import build
 from abnfc.cli.grammar_flags import Failure, grammar_argument, grammar_options
 from abnfc.cli.progress_bar import progress
-from abnfc.cli.rule_runner import avoid_option
 from abnfc.compile.build_report import BuildError
 from abnfc.compile.module_kind import ModuleKind, UnfitOptions
 from abnfc.compile.module_parts import ALL, chosen
@@ -36,7 +35,12 @@ from abnfc.options import Options
     is_flag=True,
     help="Write a small module that only matches and explains.",
 )
-@avoid_option
+@click.option(
+    "--avoid",
+    multiple=True,
+    metavar="GLOB",
+    help="With --tables, let these rules match nothing.",
+)
 @click.option(
     "--max-nesting",
     type=int,
