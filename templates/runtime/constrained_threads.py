@@ -35,6 +35,10 @@ class _Way(NamedTuple):
     stack: _Stack
 
 
+# A way so far: its events, marks and stack, and whether it has taken the character.
+_PartWay = tuple[_Events, _Marks, _Stack, bool]
+
+
 class _Fork(NamedTuple):
     """All that a state may do on a character."""
 
@@ -133,28 +137,30 @@ class _SlottedAutomaton(_TreeAutomaton):
 
         The ways are None if the spilled part has to be put back first.
         """
-        view, alike, found = threads.view, -1, []
+        view, most, alike, found = threads.view, threads.view.ways, -1, []
         leads_on = mask | -1 << self.first_event
         seen: dict[object, list[_Marks]] = {}
         for number, start in enumerate(threads.stacks):
+            if not start.first & leads_on:  # as for most threads
+                alike &= ~start.first
+                continue
             if view.every_way:
                 seen.clear()
-            todo = [(_Way(number, (), (), start), False)]
+            todo: list[_PartWay] = [((), (), start, False)]
             while todo:
-                way, has_read = todo.pop()
-                _, events, marks, stack = way
+                events, marks, stack, has_read = way = todo.pop()
                 if not has_read and not stack.first & leads_on:
                     alike &= ~stack.first
                     continue
                 key = threads.slots[number], events, stack, has_read
                 earlier = seen.setdefault(key, [])
-                if len(earlier) == view.ways or marks in earlier:
+                if len(earlier) == most or marks in earlier:
                     continue
                 earlier.append(marks)
                 if len(events) > _MAX_EVENTS or len(seen) > 10 * _MAX_THREADS:
                     raise _NeedsSearch
                 if has_read:
-                    found.append(way)
+                    found.append(_Way(number, events, marks, stack))
                 elif not stack.below and stack.first & self._spilled_bit:
                     return None, 0
                 else:
@@ -162,13 +168,13 @@ class _SlottedAutomaton(_TreeAutomaton):
         return found, alike
 
     def _follow(
-        self, way: _Way, mask: int, view: _View, todo: list[tuple[_Way, bool]]
+        self, way: _PartWay, mask: int, view: _View, todo: list[_PartWay]
     ) -> int:
         """Add the ways through the top of the stack. Returns the classes that act alike."""
-        number, events, marks, stack = way
+        events, marks, stack, _ = way
         marks += (None,) * stack.closes
         if not (stack.item and stack.below):
-            todo.append((_Way(number, events, marks, _MATCHED), True))
+            todo.append((events, marks, _MATCHED, True))
             return 0
         alike = -1
         for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
@@ -181,9 +187,7 @@ class _SlottedAutomaton(_TreeAutomaton):
                 alike &= ~classes
                 continue
             after = self.stacks.pushed(after, pushes, view)
-            todo.append(
-                (_Way(number, passed, marks + more, after), bool(classes & mask))
-            )
+            todo.append((passed, marks + more, after, bool(classes & mask)))
         return alike
 
     def answered(

@@ -19,9 +19,9 @@ _NO_CONTEXTS = (_Context(),)
 
 
 class _ConstrainedRun(_Run):
-    """Between calls, the offsets in its contexts count from the next character."""
+    """The offsets in its contexts are into `text`, the piece that it was given last."""
 
-    __slots__ = ("contexts",)
+    __slots__ = ("contexts", "offset", "text")
     automaton: _SlottedAutomaton
 
     def __init__(
@@ -29,9 +29,14 @@ class _ConstrainedRun(_Run):
     ) -> None:
         _Run.__init__(self, automaton, rule, view, budget)
         self.contexts: _Contexts = _NO_CONTEXTS
+        self.text, self.offset = "", 0  # the offset is that of the next character
 
     def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
         """`start` must be 0, except in the first piece."""
+        if self.length:
+            self.contexts = tuple(
+                [each.moved(self.text, self.offset, 0) for each in self.contexts]
+            )
         text, offset, end = _as_str(piece), start, len(classes)
         shift, cells = self.length - start, len(self.trail)
         while offset < end:
@@ -52,19 +57,20 @@ class _ConstrainedRun(_Run):
                 break
             self._apply(step, offset + shift)
             offset += 1
-        if self.contexts != _NO_CONTEXTS:
-            self.contexts = tuple([c.moved(text, offset, 0) for c in self.contexts])
+        self.text, self.offset = text, offset
         self._pay(offset - start, cells)
         return offset
 
     def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
         """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
         while True:
-            end = min(offset + _CHUNK, stop)
+            end = stop if stop - offset < _CHUNK else offset + _CHUNK
             part, loops = classes[offset:end], self.row[-1].loops
-            if type(part) is bytes and part[0] in loops and part[-1] in loops:
-                part = part if part.translate(None, loops) else b""  # as in `*OCTET`
-            offset = end - self._follow_rows(iter(part), shift + end - 1)
+            may_be_loop = loops and part[0] in loops and type(part) is bytes
+            if may_be_loop and part[-1] in loops and not part.translate(None, loops):
+                offset = end  # as in `*OCTET`
+            else:
+                offset = end - self._follow_rows(iter(part), shift + end - 1)
             if offset < end or end == stop:
                 return offset
 
@@ -81,8 +87,8 @@ class _ConstrainedRun(_Run):
         if any(context.is_ignoring() for context in self.contexts):
             return True
         for slot, events in self._fork(self.automaton.any_character).questions:
-            context = _after_events(self.contexts[slot], events, "", 0)
-            if context and not context.is_full():
+            context = _after_events(self.contexts[slot], events, self.text, self.offset)
+            if context and not context.is_full(self.offset):
                 return True
         return False
 
@@ -94,30 +100,41 @@ class _ConstrainedRun(_Run):
             self.row = self.automaton.restored(threads, self.spilled.pop()).row
 
     def _last_step(self) -> _TreeStep | None:
-        fork = self._fork(self.automaton.end_of_text)
-        answers = []
+        cls = self.automaton.end_of_text
+        answers: tuple[int, ...] = ()
+        fork = self.row[-1].forks.get(cls) or self._fork(cls)
         for slot, events in fork.questions:
-            after = _after_events(self.contexts[slot], events, "", 0)
-            answers.append(0 if after and not after.stretches else -1)
-        return self._answered(fork, tuple(answers)) if 0 in answers else None
+            after = _after_events(self.contexts[slot], events, self.text, self.offset)
+            answers += (0,) if after and not after.stretches else (-1,)
+        if 0 not in answers:
+            return None
+        return fork.steps.get(answers) or self.automaton.answered(
+            self.row[-1], fork, answers
+        )
 
     def _step(self, cls: int, text: str, offset: int) -> _TreeStep | None:
         """Ask the contexts about one character, and move them past it. None if it cannot
         come.
         """
         fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        contexts = self.contexts[: self.row[-1].slot_count]
         can_ignore = self.automaton.can_ignore
+        if not fork.questions and not can_ignore:  # as after the end of a message
+            return None
+        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
+            ((slot, events),) = fork.questions
+            after = _after_events(self.contexts[slot], events, text, offset)
+            if after and after.stretches:
+                after = after.read(text, offset)
+            if not after:
+                return None
+            self.contexts = (after,)
+            return fork.steps.get((0,)) or self.automaton.answered(
+                self.row[-1], fork, (0,)
+            )
+        contexts = self.contexts[: self.row[-1].slot_count]
         if can_ignore and (known := fork.gap_steps.get(contexts)):
             step, self.contexts = known
             return step
-        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
-            ((slot, events),) = fork.questions
-            after = _after_events(contexts[slot], events, text, offset)
-            if not after or not (after := after.read(text, offset)):
-                return None
-            self.contexts = (after,)
-            return self._answered(fork, (0,))
         slots: dict[_Context, int] = {}
         answers: list[int | tuple[int, ...]] = []
         for slot, events in fork.questions:
@@ -134,18 +151,12 @@ class _ConstrainedRun(_Run):
             return None
         if len(slots) > _MAX_CONTEXTS:
             raise _too_many_contexts()
-        step, self.contexts = self._answered(fork, tuple(answers)), tuple(slots)
+        key, self.contexts = tuple(answers), tuple(slots)
+        step = fork.steps.get(key) or self.automaton.answered(self.row[-1], fork, key)
         if can_ignore and _depends_on_class_alone(fork, contexts):
             known = step, self.contexts
             self.automaton.cache.keep(fork.gap_steps, contexts, known, len(slots))
         return step
-
-    def _answered(
-        self, fork: _Fork, answers: tuple[int | tuple[int, ...], ...]
-    ) -> _TreeStep:
-        return fork.steps.get(answers) or self.automaton.answered(
-            self.row[-1], fork, answers
-        )
 
 
 def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:

@@ -39,10 +39,11 @@ class _Context(NamedTuple):
         """If so it holds no offset, and all characters of a class are alike to it."""
         return all(type(each) is _IgnoringStretch for each in self.stretches)
 
-    def is_full(self) -> bool:
-        """Whether a count or a `same` has no room for a character at offset 0."""
+    def is_full(self, offset: int) -> bool:
+        """Whether a count or a `same` has no room for a character at `offset`."""
         return any(
-            type(each) in (_CountedStretch, _SameStretch) and each.left(0) is not None
+            type(each) in (_CountedStretch, _SameStretch)
+            and each.left(offset) is not None
             for each in self.stretches
         )
 

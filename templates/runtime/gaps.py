@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -66,10 +66,10 @@ def _nodes_labelled(table: _Table, labels: Collection[_Label]) -> list[int]:
     return list(compress(cells, map(labels.__contains__, table[::_CELLS])))
 
 
-def _runs(offsets: Sequence[int]) -> Iterator[tuple[int, int]]:
+def _runs(offsets: Sequence[int]) -> list[tuple[int, int]]:
     if offsets[-1] - offsets[0] < len(offsets):
-        return iter([(offsets[0], offsets[-1] + 1)])
-    return ((offset, offset + 1) for offset in offsets)
+        return [(offsets[0], offsets[-1] + 1)]
+    return [(offset, offset + 1) for offset in offsets]
 
 
 def _end_earlier(table: _Table, top: int, earlier_ends: dict[int, int]) -> None:

@@ -65,6 +65,8 @@ class _Item(NamedTuple):
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
         """
+        if not self.counters:
+            return (self.rule, self.place), ()
         shape: list[object] = [self.rule, self.place]
         costs = []
         for _, low, high, done in self.counters:

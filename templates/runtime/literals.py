@@ -68,7 +68,8 @@ class _Ignored:
         self.hint = re.compile("|".join(branches) or "(?!)")
 
     def after(self, state: _State, char: str) -> _State | None:
-        cls = self.alphabet.class_of(char)
+        alphabet, code = self.alphabet, ord(char)
+        cls = alphabet.by_octet[code] if code < 256 else alphabet.class_of(char)
         after: _State = state.row[cls][-1]
         if after is self.automaton.states.unlearned:
             step = self.automaton.step(state, cls)
@@ -108,7 +109,7 @@ class _Ignored:
             end = self.longest(text, start)
             if end > start:
                 yield start, end
-            offset = max(end, start + 1)
+            offset = end if end > start else start + 1
 
 
 def _first_classes(state: _State) -> int:

@@ -57,10 +57,11 @@ class Node(Generic[AnyStr]):
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        name, table = rule.lower(), self._table
-        for at in range(self._at, self._stop, _CELLS):
+        name, table, at = rule.lower(), self._table, self._at
+        while at < self._stop:
             if name in table[at].answers_to:
                 return _node(self._source, table, at)
+            at += _CELLS
         return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:

@@ -126,13 +126,15 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
     """Where paths read and push the same, keep the first `most` with different marks."""
-    found, seen, marks = [], dict[object, list[_Marks]](), 0
-    for path in paths:
-        ways = seen.setdefault((path.classes, path.pushes), [])
-        if len(ways) < most and path.marks not in ways:
-            ways.append(path.marks)
-            found.append(path)
-            marks += len(path.marks)
-            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
-                raise _NeedsSearch
-    return found
+    if len({(classes, pushes) for classes, _, pushes in paths}) < len(paths):
+        found, seen = [], dict[object, list[_Marks]]()
+        for path in paths:
+            ways = seen.setdefault((path.classes, path.pushes), [])
+            if len(ways) < most and path.marks not in ways:
+                ways.append(path.marks)
+                found.append(path)
+        paths = found
+    marks = [len(path.marks) for path in paths]
+    if max([len(paths), *marks]) > _MAX_PATHS or sum(marks) > _MAX_MARKS:
+        raise _NeedsSearch
+    return paths

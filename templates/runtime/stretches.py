@@ -49,7 +49,8 @@ class _RememberedStretch(NamedTuple):
         return self.earlier + text[self.start : offset]
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(self.start + _MAX_REMEMBERED - len(self.earlier), stop)
+        limit = self.start + _MAX_REMEMBERED - len(self.earlier)
+        return limit if limit < stop else stop
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
@@ -73,7 +74,7 @@ class _CountedStretch(NamedTuple):
     end: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(self.end, stop)
+        return self.end if self.end < stop else stop
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         return (self,) if offset < self.end else None
@@ -262,6 +263,7 @@ class _IgnoringStretch(NamedTuple):
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
     """The first offset where the hint matches. The search is short, as it may be repeated."""
-    stop = min(stop, offset + _CHUNK)
+    if stop > offset + _CHUNK:
+        stop = offset + _CHUNK
     found = hint.search(text, offset, stop)
     return found.start() if found else stop

@@ -141,7 +141,9 @@ class _TreeAutomaton:
         if spilled := _part_to_spill(stacks) if stacks else None:
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
+        elif any(
+            s.depth > _MAX_PLAIN_DEPTH or s.closes > _MAX_PLAIN_DEPTH for s in stacks
+        ):
             charge += _UNSPILLED_STEPS
         return stacks, charge, spilled
 
