@@ -11,7 +11,7 @@ from .cache import _Cache
 from .events import _Events, _events_in
 from .literals import _first_classes
 from .rules import _Grammar
-from .states import _State, _States
+from .states import _Row, _State, _States
 
 _MAX_LOOKAHEAD = 64  # states that are tried to see what can follow an event
 _MAX_ROUTES = 32  # series of events that are tried between two characters
@@ -89,6 +89,13 @@ class _ConstrainedAutomaton(_Automaton):
         return self._steps.get((state, cls)) or self.cache.keep(
             self._steps, (state, cls), super().step(state, cls)
         )
+
+    def learn_plain(self, row: _Row, cls: int) -> bool:
+        """Put a step in its row. False if it is slow, or if an event could come first."""
+        if self.states.after_events(row[-1]) >> cls & 1:
+            return False
+        super().step(row[-1], cls)
+        return row[cls] is not self.states.unlearned.row
 
     def events(self, state: _State) -> list[tuple[int, Any]]:
         """The events that a state can take, each with its class."""

@@ -143,7 +143,8 @@ class _ConstrainedCursor(_Cursor):
         branches, offset = self.branches, 0
         while offset < len(text):
             branches, reached = self._glide(branches, text, classes, offset)
-            if reached == offset or reached < len(text) and self.ends is None:
+            is_stuck = reached < len(text) and len(branches) == 1 and self.ends is None
+            if is_stuck or reached == offset:
                 offset = reached
                 if not (after := self._take(branches, text, offset, classes[offset])):
                     self.is_dead = True
@@ -161,34 +162,40 @@ class _ConstrainedCursor(_Cursor):
         self, branches: _Branches, text: str, classes: Sequence[int], offset: int
     ) -> tuple[_Branches, int]:
         """Go on while every state's row has a step and no context needs the character."""
-        stop = len(text)
-        if len(branches) > 1:
+        stop, is_alone = len(text), len(branches) == 1
+        if not is_alone:
             stop = min(stop, offset + _CHUNK // 16)
-        for (context, spilled), state in branches.items():
-            if state.row[classes[offset]] is self.unlearned:
-                return branches, offset
+        for context, spilled in branches:
             if self.room - (spilled.depth if spilled else 0) < self.automaton.window:
                 return branches, offset  # near max_depth, each step is checked
             for stretch in context.stretches:
                 stop = stretch.horizon(text, offset, stop)
             if self.ends is not None and _CountedStretch not in map(type, context[1]):
                 stop = min(stop, offset + 1)
-        if len(branches) == 1:  # the usual case, in short
+        if stop == offset:
+            return branches, offset
+        if is_alone:  # the usual case, in short
+            ((key, state),) = branches.items()
             row, stop = self._along(state.row, classes, offset, stop)
-            return {(context, spilled): row[-1]}, stop
+            return {key: row[-1]}, stop
+        # Newer branches come first, as they tend to stop sooner. One that refuses the first
+        # character is dropped: short of a horizon, no gap can keep it alive.
         reached = []
-        for state in branches.values():
-            row, stop = self._along(state.row, classes, offset, stop)
-            if stop == offset:
-                return branches, offset
-            reached.append((row, stop))
+        for key, state in reversed(branches.items()):
+            if state.row[classes[offset]] is not self.dead:
+                row, stop = self._along(state.row, classes, offset, stop)
+                if stop == offset:
+                    return branches, offset
+                reached.append((key, state, row, stop))
         after = {}
-        for (key, state), (row, end) in zip(branches.items(), reached, strict=True):
+        for key, state, row, end in reversed(reached):
             if end > stop:
                 row, end = self._along(state.row, classes, offset, stop)
             if end < stop:  # another thread has just dropped the cache
                 return branches, offset
             after[key] = row[-1]
+        if not after:
+            return branches, offset
         if len(branches) > _FREE_CONTEXTS:
             self.budget.spend(len(branches) * (stop - offset))
         return after, stop
@@ -199,8 +206,10 @@ class _ConstrainedCursor(_Cursor):
         """The last row and offset before `stop`, or before a step that is not plain."""
         unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
         while offset < stop:
-            for cls in classes[offset : min(offset + 8, stop)]:
+            for cls in classes[offset : offset + 8 if offset + 8 < stop else stop]:
                 onward = row[cls]
+                if onward is unlearned and self.automaton.learn_plain(row, cls):
+                    onward = row[cls]
                 if onward is unlearned or onward is dead:
                     return row, offset
                 row, offset = onward, offset + 1

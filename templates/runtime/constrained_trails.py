@@ -66,8 +66,7 @@ class _ConstrainedRun(_Run):
         while True:
             end = stop if stop - offset < _CHUNK else offset + _CHUNK
             part, loops = classes[offset:end], self.row[-1].loops
-            may_be_loop = loops and part[0] in loops and type(part) is bytes
-            if may_be_loop and part[-1] in loops and not part.translate(None, loops):
+            if loops and _is_all_in(part, loops):
                 offset = end  # as in `*OCTET`
             else:
                 offset = end - self._follow_rows(iter(part), shift + end - 1)
@@ -157,6 +156,16 @@ class _ConstrainedRun(_Run):
             known = step, self.contexts
             self.automaton.cache.keep(fork.gap_steps, contexts, known, len(slots))
         return step
+
+
+def _is_all_in(classes: Sequence[int], loops: bytes) -> bool:
+    if type(classes) is not bytes:
+        return False
+    return (
+        classes[0] in loops
+        and classes[-1] in loops
+        and not classes.translate(None, loops)
+    )
 
 
 def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:

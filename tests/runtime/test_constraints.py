@@ -177,6 +177,28 @@ def test_work_grows_in_line_with_the_text(question, grammar, rule, make):
     assert large < 11 * small
 
 
+def test_a_verdict_takes_few_calls_for_each_count():
+    module, text = load(PARTS), "12:a,b,a,b,a,b,," * 200
+    assert module.accepts("parts", text)
+    assert calls(lambda: module.accepts("parts", text)) < 200 * 170
+
+
+def test_a_constraint_adds_little_to_what_is_cached_for_plain_steps():
+    def cached(end):
+        module = abnfc.loads(f's = "{"ab" * 200}" n {end}\nn = DIGIT')
+        assert module.accepts("s", "ab" * 200 + "11")
+        return module._AUTOMATON.cache.size
+
+    assert cached("<same n>") < 1.3 * cached("n")
+
+
+def test_a_long_count_is_refused_at_the_very_character():
+    module, start = load(PARTS), len("700:")
+    for length in range(700):
+        text = "700:" + "1" * length + "x" + "1" * (699 - length) + ","
+        assert module.explain("digits", text).offset == start + length
+
+
 def test_deep_nesting_beside_a_count():
     module = load('s = "(" s ")" / n ":" <n octets of *OCTET>\nn = DIGIT')
     text = "(" * 3000 + "2:))" + ")" * 3000
