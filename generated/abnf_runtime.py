@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+700eb55f9e44"
+_VERSION = "0.2.0+7514f656d67c"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -311,13 +311,10 @@ class Node(Generic[AnyStr]):
     rule: str
     start: int
     end: int
-
-    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
-        self._source: AnyStr = source
-        self._table, self._at = table, at
-        self.rule = table[at].name
-        self.start, self.end = table[at + _START], table[at + _FINISH]
-        self._stop: int = at + table[at + _SIZE]
+    _source: AnyStr
+    _table: _Table
+    _at: int  # its first cell
+    _stop: int  # the cell after the last node below it
 
     @property
     def text(self) -> AnyStr:
@@ -325,24 +322,28 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
+        at, stop = self._at + _CELLS, self._stop
         children: list[Node[AnyStr]] = []
-        table, at = self._table, self._at + _CELLS
-        while at < self._stop:
-            # This is `Node(...)` written out, which saves a quarter of a walk's time.
-            child = _new_object(Node)
-            child._source, child._table, child._at = self._source, table, at
+        while at < stop:
+            # This is `_node(...)` written out, which saves a quarter of a walk's time.
+            child: Node[AnyStr] = Node()
+            child._source = self._source
+            child._table = table = self._table
+            child._at = at
             child.rule = table[at].name
-            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child.start = table[at + _START]
+            child.end = table[at + _FINISH]
             child._stop = at = at + table[at + _SIZE]
             children.append(child)
         return children
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        name, table = rule.lower(), self._table
-        for at in range(self._at, self._stop, _CELLS):
+        name, table, at = rule.lower(), self._table, self._at
+        while at < self._stop:
             if name in table[at].answers_to:
-                return Node(self._source, table, at)
+                return _node(self._source, table, at)
+            at += _CELLS
         return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
@@ -350,7 +351,7 @@ class Node(Generic[AnyStr]):
         name, table = rule.lower(), self._table
         cells = range(self._at, self._stop, _CELLS)
         return [
-            Node(self._source, table, at)
+            _node(self._source, table, at)
             for at in cells
             if name in table[at].answers_to
         ]
@@ -378,7 +379,7 @@ class Node(Generic[AnyStr]):
         for at in range(self._at, self._stop, _CELLS):
             key, name = self._table[at].answers_to
             if function := by_name.get(key) or by_name.get(name):
-                node = Node(self._source, self._table, at)
+                node = _node(self._source, self._table, at)
                 waiting.append((node, function, len(values)))
                 has_function |= at == self._at
             while waiting and waiting[-1][0]._stop == at + _CELLS:
@@ -434,7 +435,7 @@ def parse(
     """
     request = _request(rule, None if keep is None else _names(keep))
     source, table = _tree(request, _source(text), max_steps, max_depth)
-    return Node(source, table, 0)
+    return _node(source, table)
 
 
 @overload
@@ -607,7 +608,7 @@ class Reader:
                     message = self._joined(message)
                     self._passed(message, len(message) - end)
                 source, table = finder.finished(message, table, view)
-                trees.append(Node(source, table, 0))
+                trees.append(_node(source, table))
                 start = end
         self._passed(piece, start)
         if self._run:
@@ -653,7 +654,7 @@ class Reader:
             found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
             raise ParseError(found._replace(offset=self._offset + cursor.offset))
         tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
-        trees.append(Node(*tree, 0))
+        trees.append(_node(*tree))
         self._passed(text, end)
         return text[end:]
 
@@ -1092,6 +1093,8 @@ class _Item(NamedTuple):
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
         """
+        if not self.counters:
+            return (self.rule, self.place), ()
         shape: list[object] = [self.rule, self.place]
         costs = []
         for _, low, high, done in self.counters:
@@ -1977,19 +1980,18 @@ class _Cursor:
 # --------------------------------------------------------------------------------------
 # Verdicts: a text is tried with the unknowns standing for nothing, then for anything.
 
+_UNLEARNED = _AUTOMATON.states.unlearned.row
+
 
 def _matches(name: str, text: _Text) -> bool:
     """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
     row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
-    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+    if row is not _UNLEARNED and isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
         for cls in _GRAMMAR.alphabet.classify(text):
             row = row[cls]
         if row[-1].ends:
             return True
-        if (
-            row[-1] is not _AUTOMATON.states.unlearned
-            and not _GRAMMAR.named(name).reaches_unknown
-        ):
+        if row is not _UNLEARNED and not _GRAMMAR.named(name).reaches_unknown:
             return False
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
@@ -2177,12 +2179,21 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
-_new_object = object.__new__
 
 
 class _Label(NamedTuple):
     name: str
     answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+def _node(source: AnyStr, table: _Table, at: int = 0) -> Node[AnyStr]:
+    """Making a node is much quicker if its class has no `__init__`."""
+    node: Node[AnyStr] = Node()
+    node._source, node._table, node._at = source, table, at
+    node.rule = table[at].name
+    node.start, node.end = table[at + _START], table[at + _FINISH]
+    node._stop = at + table[at + _SIZE]
+    return node
 
 
 # --------------------------------------------------------------------------------------
@@ -2340,16 +2351,18 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
     """Where paths read and push the same, keep the first `most` with different marks."""
-    found, seen, marks = [], dict[object, list[_Marks]](), 0
-    for path in paths:
-        ways = seen.setdefault((path.classes, path.pushes), [])
-        if len(ways) < most and path.marks not in ways:
-            ways.append(path.marks)
-            found.append(path)
-            marks += len(path.marks)
-            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
-                raise _NeedsSearch
-    return found
+    if len({(classes, pushes) for classes, _, pushes in paths}) < len(paths):
+        found, seen = [], dict[object, list[_Marks]]()
+        for path in paths:
+            ways = seen.setdefault((path.classes, path.pushes), [])
+            if len(ways) < most and path.marks not in ways:
+                ways.append(path.marks)
+                found.append(path)
+        paths = found
+    marks = [len(path.marks) for path in paths]
+    if max([len(paths), *marks]) > _MAX_PATHS or sum(marks) > _MAX_MARKS:
+        raise _NeedsSearch
+    return paths
 
 
 # --------------------------------------------------------------------------------------
@@ -2998,7 +3011,9 @@ class _TreeAutomaton:
         if spilled := _part_to_spill(stacks) if stacks else None:
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
+        elif any(
+            s.depth > _MAX_PLAIN_DEPTH or s.closes > _MAX_PLAIN_DEPTH for s in stacks
+        ):
             charge += _UNSPILLED_STEPS
         return stacks, charge, spilled
 
@@ -3208,18 +3223,20 @@ class _Run:
         budget = self.budget
         most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
         table: _Table = []  # built from its end
-        ends: list[int] = []  # for each unfinished node, its end in text and in table
+        # The innermost unfinished node: its end in text and in table, and the next one.
+        unfinished: Any = None
         history, size, cells = 0, 0, reversed(self.trail)
-        for origins, offset in zip(cells, cells, strict=True):
+        for origins in cells:
+            offset = next(cells)
             history, marks = origins[history][0]
             for label in marks:
                 if label is None:
-                    ends.append(offset)
-                    ends.append(size)
+                    unfinished = offset, size, unfinished
                 else:
+                    end, size_at_end, unfinished = unfinished
                     size += _CELLS
-                    table.append(size - ends.pop())
-                    table.append(ends.pop())
+                    table.append(size - size_at_end)
+                    table.append(end)
                     table.append(offset)
                     table.append(label)
             if size > most:
@@ -4831,7 +4848,8 @@ class _Ignored:
         self.hint = re.compile("|".join(branches) or "(?!)")
 
     def after(self, state: _State, char: str) -> _State | None:
-        cls = self.alphabet.class_of(char)
+        alphabet, code = self.alphabet, ord(char)
+        cls = alphabet.by_octet[code] if code < 256 else alphabet.class_of(char)
         after: _State = state.row[cls][-1]
         if after is self.automaton.states.unlearned:
             step = self.automaton.step(state, cls)
@@ -4871,7 +4889,7 @@ class _Ignored:
             end = self.longest(text, start)
             if end > start:
                 yield start, end
-            offset = max(end, start + 1)
+            offset = end if end > start else start + 1
 
 
 def _first_classes(state: _State) -> int:
@@ -4922,7 +4940,8 @@ class _RememberedStretch(NamedTuple):
         return self.earlier + text[self.start : offset]
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(self.start + _MAX_REMEMBERED - len(self.earlier), stop)
+        limit = self.start + _MAX_REMEMBERED - len(self.earlier)
+        return limit if limit < stop else stop
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
@@ -4946,7 +4965,7 @@ class _CountedStretch(NamedTuple):
     end: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return min(self.end, stop)
+        return self.end if self.end < stop else stop
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         return (self,) if offset < self.end else None
@@ -5135,7 +5154,8 @@ class _IgnoringStretch(NamedTuple):
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
     """The first offset where the hint matches. The search is short, as it may be repeated."""
-    stop = min(stop, offset + _CHUNK)
+    if stop > offset + _CHUNK:
+        stop = offset + _CHUNK
     found = hint.search(text, offset, stop)
     return found.start() if found else stop
 
@@ -5147,6 +5167,7 @@ _MAX_STRETCHES = 200  # that are open inside one another
 _MAX_CONTEXTS = 1000  # at one offset
 
 _Values = tuple[tuple[str, str], ...]  # each N's name and latest text, sorted by name
+_new_tuple = tuple.__new__  # makes a named tuple in half the time of its constructor
 
 
 class _Context(NamedTuple):
@@ -5166,25 +5187,29 @@ class _Context(NamedTuple):
         """If so it holds no offset, and all characters of a class are alike to it."""
         return all(type(each) is _IgnoringStretch for each in self.stretches)
 
-    def is_full(self) -> bool:
-        """Whether a count or a `same` has no room for a character at offset 0."""
+    def is_full(self, offset: int) -> bool:
+        """Whether a count or a `same` has no room for a character at `offset`."""
         return any(
-            type(each) in (_CountedStretch, _SameStretch) and each.left(0) is not None
+            type(each) in (_CountedStretch, _SameStretch)
+            and each.left(offset) is not None
             for each in self.stretches
         )
 
     def entered(self, stretch: _Stretch, forget: str | None = None) -> _Context:
         """The context with one more stretch open, and without the value `forget`.
 
-        Forgetting a value lets derivations merge that differed only in it.
+        Forgetting a value lets derivations merge that differed only in it. The context
+        must hold that value.
         """
         values, stretches = self
         if len(stretches) == _MAX_STRETCHES:
             message = f"more than {_MAX_STRETCHES} constraints lie inside one another"
             raise Undecided(message, reason="limit")
-        if forget:
+        if forget and len(values) == 1:
+            values = ()
+        elif forget:
             values = tuple([pair for pair in values if pair[0] != forget])
-        return _Context(values, (*stretches, stretch))
+        return _new_tuple(_Context, (values, (*stretches, stretch)))
 
     def left(self, text: str, offset: int) -> _Context | None:
         """The context after the innermost stretch, if that can end at `offset`."""
@@ -5197,16 +5222,12 @@ class _Context(NamedTuple):
             latest: _Values = ((stretch.name, stretch.value(text, offset)),)
             if values:
                 latest = tuple(sorted(dict(values + latest).items()))
-            return _Context(latest, stretches[:at] + ahead)
+            return _new_tuple(_Context, (latest, stretches[:at] + ahead))
         # A delimiter has to come within the stretch that holds its `up to`.
         remains = None if ahead else stretch.left(offset)
-        return None if remains is None else _Context(values, stretches[:at] + remains)
-
-    def horizon(self, text: str, offset: int, stop: int) -> int:
-        """How far the automaton can read by itself. No further than `stop`."""
-        for stretch in self.stretches:
-            stop = stretch.horizon(text, offset, stop)
-        return stop
+        if remains is None:
+            return None
+        return _new_tuple(_Context, (values, stretches[:at] + remains))
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""
@@ -5269,6 +5290,9 @@ class _Event(NamedTuple):
     measured: int = 0
 
 
+_Events = tuple[_Event, ...]
+
+
 class _Piece(NamedTuple):
     """A part of a delimiter: `text` itself, or the latest text of the rule `same`."""
 
@@ -5294,6 +5318,17 @@ def _events_in(classes: int, alphabet: _Alphabet) -> Iterator[tuple[int, _Event]
         number = numbers.bit_length() - 1
         numbers ^= 1 << number
         yield first + number, _EVENTS[number]
+
+
+def _after_events(
+    context: _Context, events: _Events, text: str, offset: int
+) -> _Context | None:
+    for change, arguments, _, _ in events:
+        after = change(context, text, offset, *arguments)
+        if after is None:
+            return None
+        context = after
+    return context
 
 
 def _add_event(step: _Step, event: _Event, then: int) -> None:
@@ -5409,6 +5444,10 @@ def _begin_ignoring(
 # rows, so that the cursor stops there.
 
 _MAX_LOOKAHEAD = 64  # states that are tried to see what can follow an event
+_MAX_ROUTES = 32  # series of events that are tried between two characters
+
+# A series of events, and the state after those events and one character.
+_EventRoute = tuple[_Events, _State]
 
 
 class _ConstrainedStates(_States):
@@ -5470,6 +5509,9 @@ class _ConstrainedAutomaton(_Automaton):
         self.constrained_cursor, self.constrained_trees = cursor, trees
         self._steps: dict[tuple[_State, int], _State | _SlowStep] = self.cache.table()
         self.gap_steps: dict[object, dict[Any, _State]] = self.cache.table()
+        self._routes: dict[tuple[_State, int], list[_EventRoute] | None] = (
+            self.cache.table()
+        )
         self._parts: dict[object, _SpilledPart] = self.cache.table()
         self._events: dict[_State, list[tuple[int, Any]]] = self.cache.table()
 
@@ -5478,12 +5520,49 @@ class _ConstrainedAutomaton(_Automaton):
             self._steps, (state, cls), super().step(state, cls)
         )
 
+    def learn_plain(self, row: _Row, cls: int) -> bool:
+        """Put a step in its row. False if it is slow, or if an event could come first."""
+        if self.states.after_events(row[-1]) >> cls & 1:
+            return False
+        super().step(row[-1], cls)
+        return row[cls] is not self.states.unlearned.row
+
     def events(self, state: _State) -> list[tuple[int, Any]]:
         """The events that a state can take, each with its class."""
         if (events := self._events.get(state)) is not None:
             return events
         events = list(_events_in(_first_classes(state), self.grammar.alphabet))
         return self.cache.keep(self._events, state, events, len(events))
+
+    def routes(self, state: _State, cls: int) -> list[_EventRoute] | None:
+        """All the routes over a character, or to the end of the text if `cls` is the size
+        of the alphabet. None if there are many, or if one has a slow step.
+        """
+        try:
+            return self._routes[state, cls]
+        except KeyError:
+            routes = self._find_routes(state, cls)
+            return self.cache.keep(
+                self._routes, (state, cls), routes, len(routes or ())
+            )
+
+    def _find_routes(self, start: _State, cls: int) -> list[_EventRoute] | None:
+        routes: list[_EventRoute] = []
+        todo: list[_EventRoute] = [((), start)]
+        for events, state in todo:
+            if state.returns_to_spilled or len(todo) > _MAX_ROUTES:
+                return None
+            for event_class, event in self.events(state):
+                if not isinstance(after := self.step(state, event_class), _State):
+                    return None
+                todo.append(((*events, event), after))
+            if cls == self.grammar.alphabet.size:
+                routes += [(events, state)] * state.ends
+            elif not isinstance(after := self.step(state, cls), _State):
+                return None
+            elif after.entries:
+                routes.append((events, after))
+        return routes
 
     def spilled(self, state: _State, below: _SpilledPart | None) -> _SpilledPart:
         """Each part is made once, so that derivations with equal parts can merge."""
@@ -5495,9 +5574,12 @@ class _ConstrainedAutomaton(_Automaton):
 # --------------------------------------------------------------------------------------
 # A cursor for a rule with constraints: it keeps one state for each context.
 
-_SHORT_RUN = 64  # characters, after which a cursor looks whether it can skip ahead
+_SHORT_RUN = 256  # characters, after which a cursor looks whether it can skip ahead
 _FREE_CONTEXTS = 16  # a step is charged for those beyond this
 _STEPS_PER_CONTEXT = 100
+# Frames visited between two characters. A rule that calls itself after a constraint that
+# has read nothing would go on for ever.
+_MAX_EVENT_WORK = 20_000
 
 # The derivations that agree about their context and about what they have spilled.
 _Branches = dict[tuple[_Context, _SpilledPart | None], _State]
@@ -5514,15 +5596,21 @@ class _ConstrainedCursor(_Cursor):
 
     def _start(self, rule: _Rule, allowed: _Allowed) -> None:
         self.rule, self.is_lenient = rule, allowed != frozenset()
+        self.end_of_text = self.automaton.grammar.alphabet.size
         start = self.automaton.states.start(rule, allowed)
         self.branches: _Branches = {(_Context(), None): start}
         self.met: frozenset[_Unknown] = frozenset()
         self.lacking = ""  # an N that was needed, and that the start rule cannot reach
+        # Routes leave out the events that lead nowhere, which `met` and `lacking` need.
+        self.may_use_routes = not (self.is_lenient or rule.lacks)
 
     def can_end(self) -> bool:
         return self._can_end(self.branches, "", 0)
 
     def _can_end(self, branches: _Branches, text: str, offset: int) -> bool:
+        ended = self._by_routes(branches, text, offset, self.end_of_text)
+        if ended is not None:
+            return any(not context.stretches for context, _ in ended)
         for (context, _), state in self._with_events(branches, text, offset).items():
             if state.ends and not context.stretches:
                 return True
@@ -5612,7 +5700,8 @@ class _ConstrainedCursor(_Cursor):
         branches, offset = self.branches, 0
         while offset < len(text):
             branches, reached = self._glide(branches, text, classes, offset)
-            if reached == offset or reached < len(text) and self.ends is None:
+            is_stuck = reached < len(text) and len(branches) == 1 and self.ends is None
+            if is_stuck or reached == offset:
                 offset = reached
                 if not (after := self._take(branches, text, offset, classes[offset])):
                     self.is_dead = True
@@ -5630,28 +5719,40 @@ class _ConstrainedCursor(_Cursor):
         self, branches: _Branches, text: str, classes: Sequence[int], offset: int
     ) -> tuple[_Branches, int]:
         """Go on while every state's row has a step and no context needs the character."""
-        stop = (
-            len(text) if len(branches) == 1 else min(len(text), offset + _CHUNK // 16)
-        )
+        stop, is_alone = len(text), len(branches) == 1
+        if not is_alone:
+            stop = min(stop, offset + _CHUNK // 16)
         for context, spilled in branches:
             if self.room - (spilled.depth if spilled else 0) < self.automaton.window:
                 return branches, offset  # near max_depth, each step is checked
-            stop = context.horizon(text, offset, stop)
+            for stretch in context.stretches:
+                stop = stretch.horizon(text, offset, stop)
             if self.ends is not None and _CountedStretch not in map(type, context[1]):
                 stop = min(stop, offset + 1)
-        reached = []
-        for state in branches.values():
+        if stop == offset:
+            return branches, offset
+        if is_alone:  # the usual case, in short
+            ((key, state),) = branches.items()
             row, stop = self._along(state.row, classes, offset, stop)
-            if stop == offset:
-                return branches, offset
-            reached.append((row, stop))
+            return {key: row[-1]}, stop
+        # Newer branches come first, as they tend to stop sooner. One that refuses the first
+        # character is dropped: short of a horizon, no gap can keep it alive.
+        reached = []
+        for key, state in reversed(branches.items()):
+            if state.row[classes[offset]] is not self.dead:
+                row, stop = self._along(state.row, classes, offset, stop)
+                if stop == offset:
+                    return branches, offset
+                reached.append((key, state, row, stop))
         after = {}
-        for (key, state), (row, end) in zip(branches.items(), reached, strict=True):
+        for key, state, row, end in reversed(reached):
             if end > stop:
                 row, end = self._along(state.row, classes, offset, stop)
             if end < stop:  # another thread has just dropped the cache
                 return branches, offset
             after[key] = row[-1]
+        if not after:
+            return branches, offset
         if len(branches) > _FREE_CONTEXTS:
             self.budget.spend(len(branches) * (stop - offset))
         return after, stop
@@ -5662,16 +5763,25 @@ class _ConstrainedCursor(_Cursor):
         """The last row and offset before `stop`, or before a step that is not plain."""
         unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
         while offset < stop:
-            end = min(offset + size, stop)
-            rest = iter(classes[offset:end])
-            for cls in rest:
+            for cls in classes[offset : offset + 8 if offset + 8 < stop else stop]:
                 onward = row[cls]
+                if onward is unlearned and self.automaton.learn_plain(row, cls):
+                    onward = row[cls]
                 if onward is unlearned or onward is dead:
-                    return row, end - length_hint(rest) - 1
-                row = onward
-            offset, size = end, min(2 * size, _CHUNK)
-            if stop - offset > _SHORT_RUN and row[classes[offset]] is row:
-                offset = _after_loop(row, classes, offset, stop)
+                    return row, offset
+                row, offset = onward, offset + 1
+            if stop - offset <= 8:
+                continue
+            rest = iter(classes[offset : min(offset + size, stop)])
+            for a, b, c, d, e, f, g, h in zip(*[rest] * 8, strict=False):
+                onward = row[a][b][c][d][e][f][g][h]
+                if onward is unlearned or onward is dead:
+                    break
+                row, offset = onward, offset + 8
+            else:
+                size = min(2 * size, _CHUNK)
+                if stop - offset > _SHORT_RUN and row[classes[offset]] is row:
+                    offset = _after_loop(row, classes, offset, stop)
         return row, offset
 
     def _take(self, branches: _Branches, text: str, offset: int, cls: int) -> _Branches:
@@ -5693,11 +5803,9 @@ class _ConstrainedCursor(_Cursor):
     def _has_gaps_alone(self, branches: _Branches) -> bool:
         """Whether the next step depends on nothing but the class of its character."""
         for (context, spilled), state in branches.items():
-            if (
-                spilled
-                or not context.is_only_ignoring()
-                or self.automaton.events(state)
-            ):
+            if spilled or self.automaton.events(state):
+                return False
+            if not context.is_only_ignoring():
                 return False
         return True
 
@@ -5707,29 +5815,55 @@ class _ConstrainedCursor(_Cursor):
         """Take one character in each way that the contexts allow."""
         after: _Branches = {}
         for (context, spilled), state in branches.items():
-            for onward in context.read_in_gap(text, offset):
-                self._add(after, onward, spilled, state)
-        for (context, spilled), state in self._with_events(
-            branches, text, offset
-        ).items():
-            state, spilled = self._stepped(state, spilled, cls)
-            if state.entries and (read := context.read(text, offset)):
-                self._add(after, read, spilled, state)
+            if context.is_ignoring():
+                for onward in context.read_in_gap(text, offset):
+                    self._add(after, onward, spilled, state)
+        if (stepped := self._by_routes(branches, text, offset, cls)) is not None:
+            for context, state in stepped:
+                if read := context.read(text, offset):
+                    self._add(after, read, None, state)
+        else:
+            ready = self._with_events(branches, text, offset)
+            for (context, spilled), state in ready.items():
+                state, spilled = self._stepped(state, spilled, cls)
+                if state.entries and (read := context.read(text, offset)):
+                    self._add(after, read, spilled, state)
         if len(after) > _FREE_CONTEXTS:
             self.budget.spend(_STEPS_PER_CONTEXT * (len(after) - _FREE_CONTEXTS))
         return after
+
+    def _by_routes(
+        self, branches: _Branches, text: str, offset: int, cls: int
+    ) -> list[tuple[_Context, _State]] | None:
+        """The context after the events and the last state, for each route that is open.
+
+        This is the fast way over events. None means that `_with_events` has to be used.
+        """
+        automaton, found = self.automaton, []
+        is_near_limit = len(branches) > _FREE_CONTEXTS or self.room < automaton.window
+        if is_near_limit or not self.may_use_routes:
+            return None
+        for (context, spilled), state in branches.items():
+            if spilled or (routes := automaton.routes(state, cls)) is None:
+                return None
+            for events, after in routes:
+                if onward := _after_events(context, events, text, offset):
+                    found.append((onward, after))
+        return found
 
     def _with_events(self, branches: _Branches, text: str, offset: int) -> _Branches:
         """The branches, and those that events lead to without a character being read."""
         found: _Branches = {}
         todo = [(*key, state) for key, state in branches.items()]
+        work = 0
         for context, spilled, state in todo:
             if spilled and state.returns_to_spilled:
                 state = self.automaton.restored(state, spilled.state)
                 spilled = spilled.below
             if not self._add(found, context, spilled, state):
                 continue
-            if len(todo) > 10 * _MAX_CONTEXTS or len(found) > _MAX_CONTEXTS:
+            work += len(found[context, spilled].live)
+            if work > _MAX_EVENT_WORK or len(found) > _MAX_CONTEXTS:
                 raise _too_many_contexts()
             if self.is_lenient:
                 self.met = self.met.union(*[f.unknowns() for _, f in state.live])
@@ -5853,8 +5987,6 @@ class _ConstrainedSearch(_Search):
 
 _MAX_EVENTS = 48  # between two characters; more are a sign of a loop that reads nothing
 
-_Events = tuple[_Event, ...]
-
 
 class _Way(NamedTuple):
     """How a thread can take a character, if its context allows the events before it."""
@@ -5863,6 +5995,10 @@ class _Way(NamedTuple):
     events: _Events
     marks: _Marks
     stack: _Stack
+
+
+# A way so far: its events, marks and stack, and whether it has taken the character.
+_PartWay = tuple[_Events, _Marks, _Stack, bool]
 
 
 class _Fork(NamedTuple):
@@ -5963,28 +6099,30 @@ class _SlottedAutomaton(_TreeAutomaton):
 
         The ways are None if the spilled part has to be put back first.
         """
-        view, alike, found = threads.view, -1, []
+        view, most, alike, found = threads.view, threads.view.ways, -1, []
         leads_on = mask | -1 << self.first_event
         seen: dict[object, list[_Marks]] = {}
         for number, start in enumerate(threads.stacks):
+            if not start.first & leads_on:  # as for most threads
+                alike &= ~start.first
+                continue
             if view.every_way:
                 seen.clear()
-            todo = [(_Way(number, (), (), start), False)]
+            todo: list[_PartWay] = [((), (), start, False)]
             while todo:
-                way, has_read = todo.pop()
-                _, events, marks, stack = way
+                events, marks, stack, has_read = way = todo.pop()
                 if not has_read and not stack.first & leads_on:
                     alike &= ~stack.first
                     continue
                 key = threads.slots[number], events, stack, has_read
                 earlier = seen.setdefault(key, [])
-                if len(earlier) == view.ways or marks in earlier:
+                if len(earlier) == most or marks in earlier:
                     continue
                 earlier.append(marks)
                 if len(events) > _MAX_EVENTS or len(seen) > 10 * _MAX_THREADS:
                     raise _NeedsSearch
                 if has_read:
-                    found.append(way)
+                    found.append(_Way(number, events, marks, stack))
                 elif not stack.below and stack.first & self._spilled_bit:
                     return None, 0
                 else:
@@ -5992,13 +6130,13 @@ class _SlottedAutomaton(_TreeAutomaton):
         return found, alike
 
     def _follow(
-        self, way: _Way, mask: int, view: _View, todo: list[tuple[_Way, bool]]
+        self, way: _PartWay, mask: int, view: _View, todo: list[_PartWay]
     ) -> int:
         """Add the ways through the top of the stack. Returns the classes that act alike."""
-        number, events, marks, stack = way
+        events, marks, stack, _ = way
         marks += (None,) * stack.closes
         if not (stack.item and stack.below):
-            todo.append((_Way(number, events, marks, _MATCHED), True))
+            todo.append((events, marks, _MATCHED, True))
             return 0
         alike = -1
         for classes, more, pushes in reversed(self.paths.at(stack.item, view)):
@@ -6011,9 +6149,7 @@ class _SlottedAutomaton(_TreeAutomaton):
                 alike &= ~classes
                 continue
             after = self.stacks.pushed(after, pushes, view)
-            todo.append(
-                (_Way(number, passed, marks + more, after), bool(classes & mask))
-            )
+            todo.append((passed, marks + more, after, bool(classes & mask)))
         return alike
 
     def answered(
@@ -6066,9 +6202,9 @@ _NO_CONTEXTS = (_Context(),)
 
 
 class _ConstrainedRun(_Run):
-    """Between calls, the offsets in its contexts count from the next character."""
+    """The offsets in its contexts are into `text`, the piece that it was given last."""
 
-    __slots__ = ("contexts",)
+    __slots__ = ("contexts", "offset", "text")
     automaton: _SlottedAutomaton
 
     def __init__(
@@ -6076,9 +6212,14 @@ class _ConstrainedRun(_Run):
     ) -> None:
         _Run.__init__(self, automaton, rule, view, budget)
         self.contexts: _Contexts = _NO_CONTEXTS
+        self.text, self.offset = "", 0  # the offset is that of the next character
 
     def read(self, piece: _Text, classes: Sequence[int], start: int = 0) -> int:
         """`start` must be 0, except in the first piece."""
+        if self.length:
+            self.contexts = tuple(
+                [each.moved(self.text, self.offset, 0) for each in self.contexts]
+            )
         text, offset, end = _as_str(piece), start, len(classes)
         shift, cells = self.length - start, len(self.trail)
         while offset < end:
@@ -6099,19 +6240,19 @@ class _ConstrainedRun(_Run):
                 break
             self._apply(step, offset + shift)
             offset += 1
-        if self.contexts != _NO_CONTEXTS:
-            self.contexts = tuple([c.moved(text, offset, 0) for c in self.contexts])
+        self.text, self.offset = text, offset
         self._pay(offset - start, cells)
         return offset
 
     def _glide(self, classes: Sequence[int], offset: int, stop: int, shift: int) -> int:
         """Take the steps that the rows hold, up to `stop`. Returns the offset reached."""
         while True:
-            end = min(offset + _CHUNK, stop)
+            end = stop if stop - offset < _CHUNK else offset + _CHUNK
             part, loops = classes[offset:end], self.row[-1].loops
-            if type(part) is bytes and part[0] in loops and part[-1] in loops:
-                part = part if part.translate(None, loops) else b""  # as in `*OCTET`
-            offset = end - self._follow_rows(iter(part), shift + end - 1)
+            if loops and _is_all_in(part, loops):
+                offset = end  # as in `*OCTET`
+            else:
+                offset = end - self._follow_rows(iter(part), shift + end - 1)
             if offset < end or end == stop:
                 return offset
 
@@ -6128,8 +6269,8 @@ class _ConstrainedRun(_Run):
         if any(context.is_ignoring() for context in self.contexts):
             return True
         for slot, events in self._fork(self.automaton.any_character).questions:
-            context = _after_events(self.contexts[slot], events, "", 0)
-            if context and not context.is_full():
+            context = _after_events(self.contexts[slot], events, self.text, self.offset)
+            if context and not context.is_full(self.offset):
                 return True
         return False
 
@@ -6141,30 +6282,41 @@ class _ConstrainedRun(_Run):
             self.row = self.automaton.restored(threads, self.spilled.pop()).row
 
     def _last_step(self) -> _TreeStep | None:
-        fork = self._fork(self.automaton.end_of_text)
-        answers = []
+        cls = self.automaton.end_of_text
+        answers: tuple[int, ...] = ()
+        fork = self.row[-1].forks.get(cls) or self._fork(cls)
         for slot, events in fork.questions:
-            after = _after_events(self.contexts[slot], events, "", 0)
-            answers.append(0 if after and not after.stretches else -1)
-        return self._answered(fork, tuple(answers)) if 0 in answers else None
+            after = _after_events(self.contexts[slot], events, self.text, self.offset)
+            answers += (0,) if after and not after.stretches else (-1,)
+        if 0 not in answers:
+            return None
+        return fork.steps.get(answers) or self.automaton.answered(
+            self.row[-1], fork, answers
+        )
 
     def _step(self, cls: int, text: str, offset: int) -> _TreeStep | None:
         """Ask the contexts about one character, and move them past it. None if it cannot
         come.
         """
         fork = self.row[-1].forks.get(cls) or self._fork(cls)
-        contexts = self.contexts[: self.row[-1].slot_count]
         can_ignore = self.automaton.can_ignore
+        if not fork.questions and not can_ignore:  # as after the end of a message
+            return None
+        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
+            ((slot, events),) = fork.questions
+            after = _after_events(self.contexts[slot], events, text, offset)
+            if after and after.stretches:
+                after = after.read(text, offset)
+            if not after:
+                return None
+            self.contexts = (after,)
+            return fork.steps.get((0,)) or self.automaton.answered(
+                self.row[-1], fork, (0,)
+            )
+        contexts = self.contexts[: self.row[-1].slot_count]
         if can_ignore and (known := fork.gap_steps.get(contexts)):
             step, self.contexts = known
             return step
-        if len(fork.questions) == 1 and not can_ignore:  # the usual case, in short
-            ((slot, events),) = fork.questions
-            after = _after_events(contexts[slot], events, text, offset)
-            if not after or not (after := after.read(text, offset)):
-                return None
-            self.contexts = (after,)
-            return self._answered(fork, (0,))
         slots: dict[_Context, int] = {}
         answers: list[int | tuple[int, ...]] = []
         for slot, events in fork.questions:
@@ -6181,29 +6333,22 @@ class _ConstrainedRun(_Run):
             return None
         if len(slots) > _MAX_CONTEXTS:
             raise _too_many_contexts()
-        step, self.contexts = self._answered(fork, tuple(answers)), tuple(slots)
+        key, self.contexts = tuple(answers), tuple(slots)
+        step = fork.steps.get(key) or self.automaton.answered(self.row[-1], fork, key)
         if can_ignore and _depends_on_class_alone(fork, contexts):
             known = step, self.contexts
             self.automaton.cache.keep(fork.gap_steps, contexts, known, len(slots))
         return step
 
-    def _answered(
-        self, fork: _Fork, answers: tuple[int | tuple[int, ...], ...]
-    ) -> _TreeStep:
-        return fork.steps.get(answers) or self.automaton.answered(
-            self.row[-1], fork, answers
-        )
 
-
-def _after_events(
-    context: _Context, events: _Events, text: str, offset: int
-) -> _Context | None:
-    for event in events:
-        after = event.change(context, text, offset, *event.arguments)
-        if after is None:
-            return None
-        context = after
-    return context
+def _is_all_in(classes: Sequence[int], loops: bytes) -> bool:
+    if type(classes) is not bytes:
+        return False
+    return (
+        classes[0] in loops
+        and classes[-1] in loops
+        and not classes.translate(None, loops)
+    )
 
 
 def _depends_on_class_alone(fork: _Fork, contexts: _Contexts) -> bool:
@@ -6269,10 +6414,10 @@ def _nodes_labelled(table: _Table, labels: Collection[_Label]) -> list[int]:
     return list(compress(cells, map(labels.__contains__, table[::_CELLS])))
 
 
-def _runs(offsets: Sequence[int]) -> Iterator[tuple[int, int]]:
+def _runs(offsets: Sequence[int]) -> list[tuple[int, int]]:
     if offsets[-1] - offsets[0] < len(offsets):
-        return iter([(offsets[0], offsets[-1] + 1)])
-    return ((offset, offset + 1) for offset in offsets)
+        return [(offsets[0], offsets[-1] + 1)]
+    return [(offset, offset + 1) for offset in offsets]
 
 
 def _end_earlier(table: _Table, top: int, earlier_ends: dict[int, int]) -> None:

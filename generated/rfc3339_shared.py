@@ -97,7 +97,7 @@ try:
     )
 finally:
     sys.path.pop()
-if getattr(_runtime, "_VERSION", None) != "0.2.0+700eb55f9e44":
+if getattr(_runtime, "_VERSION", None) != "0.2.0+7514f656d67c":
     raise ImportError(
         "abnf_runtime.py is not the version of the runtime that this module was "
         "built with. Build each module that shares it again; for this one, run: "
@@ -559,6 +559,8 @@ _GRAMMAR = _Grammar(
     ],
 )
 _AUTOMATON = _Automaton(_GRAMMAR)
+
+_UNLEARNED = _AUTOMATON.states.unlearned.row
 
 # Indexed by `rule.constrained`. A grammar without constraints has only the first.
 _FINDERS: list[_TreeFinder] = [

@@ -2298,13 +2298,10 @@ class Node(Generic[AnyStr]):
     rule: str
     start: int
     end: int
-
-    def __init__(self, source: AnyStr, table: _Table, at: int) -> None:
-        self._source: AnyStr = source
-        self._table, self._at = table, at
-        self.rule = table[at].name
-        self.start, self.end = table[at + _START], table[at + _FINISH]
-        self._stop: int = at + table[at + _SIZE]
+    _source: AnyStr
+    _table: _Table
+    _at: int  # its first cell
+    _stop: int  # the cell after the last node below it
 
     @property
     def text(self) -> AnyStr:
@@ -2312,24 +2309,28 @@ class Node(Generic[AnyStr]):
 
     @property
     def children(self) -> list[Node[AnyStr]]:
+        at, stop = self._at + _CELLS, self._stop
         children: list[Node[AnyStr]] = []
-        table, at = self._table, self._at + _CELLS
-        while at < self._stop:
-            # This is `Node(...)` written out, which saves a quarter of a walk's time.
-            child = _new_object(Node)
-            child._source, child._table, child._at = self._source, table, at
+        while at < stop:
+            # This is `_node(...)` written out, which saves a quarter of a walk's time.
+            child: Node[AnyStr] = Node()
+            child._source = self._source
+            child._table = table = self._table
+            child._at = at
             child.rule = table[at].name
-            child.start, child.end = table[at + _START], table[at + _FINISH]
+            child.start = table[at + _START]
+            child.end = table[at + _FINISH]
             child._stop = at = at + table[at + _SIZE]
             children.append(child)
         return children
 
     def find(self, rule: str) -> Node[AnyStr] | None:
         """The first node of that rule, this one included, in reading order."""
-        name, table = rule.lower(), self._table
-        for at in range(self._at, self._stop, _CELLS):
+        name, table, at = rule.lower(), self._table, self._at
+        while at < self._stop:
             if name in table[at].answers_to:
-                return Node(self._source, table, at)
+                return _node(self._source, table, at)
+            at += _CELLS
         return None
 
     def find_all(self, rule: str) -> list[Node[AnyStr]]:
@@ -2337,7 +2338,7 @@ class Node(Generic[AnyStr]):
         name, table = rule.lower(), self._table
         cells = range(self._at, self._stop, _CELLS)
         return [
-            Node(self._source, table, at)
+            _node(self._source, table, at)
             for at in cells
             if name in table[at].answers_to
         ]
@@ -2365,7 +2366,7 @@ class Node(Generic[AnyStr]):
         for at in range(self._at, self._stop, _CELLS):
             key, name = self._table[at].answers_to
             if function := by_name.get(key) or by_name.get(name):
-                node = Node(self._source, self._table, at)
+                node = _node(self._source, self._table, at)
                 waiting.append((node, function, len(values)))
                 has_function |= at == self._at
             while waiting and waiting[-1][0]._stop == at + _CELLS:
@@ -2421,7 +2422,7 @@ def parse(
     """
     request = _request(rule, None if keep is None else _names(keep))
     source, table = _tree(request, _source(text), max_steps, max_depth)
-    return Node(source, table, 0)
+    return _node(source, table)
 
 
 @overload
@@ -2594,7 +2595,7 @@ class Reader:
                     message = self._joined(message)
                     self._passed(message, len(message) - end)
                 source, table = finder.finished(message, table, view)
-                trees.append(Node(source, table, 0))
+                trees.append(_node(source, table))
                 start = end
         self._passed(piece, start)
         if self._run:
@@ -2640,7 +2641,7 @@ class Reader:
             found = self._excerpt.mismatch(self._request.rule, cursor, not self._is_str)
             raise ParseError(found._replace(offset=self._offset + cursor.offset))
         tree = _tree(self._request, text[:end], self._max_steps, self._max_depth)
-        trees.append(Node(*tree, 0))
+        trees.append(_node(*tree))
         self._passed(text, end)
         return text[end:]
 
@@ -6479,6 +6480,8 @@ class _Item(NamedTuple):
         Once a repetition has its minimum, fewer rounds leave more room below its maximum.
         Where it has no maximum, more rounds are nearer to the minimum.
         """
+        if not self.counters:
+            return (self.rule, self.place), ()
         shape: list[object] = [self.rule, self.place]
         costs = []
         for _, low, high, done in self.counters:
@@ -7506,19 +7509,18 @@ class _Cursor:
 # --------------------------------------------------------------------------------------
 # Verdicts: a text is tried with the unknowns standing for nothing, then for anything.
 
+_UNLEARNED = _AUTOMATON.states.unlearned.row
+
 
 def _matches(name: str, text: _Text) -> bool:
     """`accepts` with its usual limits. Most texts are short, and keep to cached steps."""
     row = _AUTOMATON.start_rows.get(name) or _AUTOMATON.start_row(name)
-    if isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
+    if row is not _UNLEARNED and isinstance(text, (str, bytes)) and len(text) <= _CHUNK:
         for cls in _GRAMMAR.alphabet.classify(text):
             row = row[cls]
         if row[-1].ends:
             return True
-        if (
-            row[-1] is not _AUTOMATON.states.unlearned
-            and not _GRAMMAR.named(name).reaches_unknown
-        ):
+        if row is not _UNLEARNED and not _GRAMMAR.named(name).reaches_unknown:
             return False
     return _judged(_GRAMMAR.named(name), text, _MAX_STEPS, _MAX_DEPTH).is_complete()
 
@@ -7706,12 +7708,21 @@ _FINISH = 2
 _SIZE = 3
 _CELLS = 4
 _STEPS_PER_NODE = 10  # so that max_steps bounds memory too
-_new_object = object.__new__
 
 
 class _Label(NamedTuple):
     name: str
     answers_to: tuple[str, str]  # in lower case: "rfc3986.host" and "host"
+
+
+def _node(source: AnyStr, table: _Table, at: int = 0) -> Node[AnyStr]:
+    """Making a node is much quicker if its class has no `__init__`."""
+    node: Node[AnyStr] = Node()
+    node._source, node._table, node._at = source, table, at
+    node.rule = table[at].name
+    node.start, node.end = table[at + _START], table[at + _FINISH]
+    node._stop = at + table[at + _SIZE]
+    return node
 
 
 # --------------------------------------------------------------------------------------
@@ -7869,16 +7880,18 @@ def _prefixed(marks: _Marks, paths: list[_Path]) -> list[_Path]:
 
 def _distinct(paths: list[_Path], most: int) -> list[_Path]:
     """Where paths read and push the same, keep the first `most` with different marks."""
-    found, seen, marks = [], dict[object, list[_Marks]](), 0
-    for path in paths:
-        ways = seen.setdefault((path.classes, path.pushes), [])
-        if len(ways) < most and path.marks not in ways:
-            ways.append(path.marks)
-            found.append(path)
-            marks += len(path.marks)
-            if max(len(found), len(path.marks)) > _MAX_PATHS or marks > _MAX_MARKS:
-                raise _NeedsSearch
-    return found
+    if len({(classes, pushes) for classes, _, pushes in paths}) < len(paths):
+        found, seen = [], dict[object, list[_Marks]]()
+        for path in paths:
+            ways = seen.setdefault((path.classes, path.pushes), [])
+            if len(ways) < most and path.marks not in ways:
+                ways.append(path.marks)
+                found.append(path)
+        paths = found
+    marks = [len(path.marks) for path in paths]
+    if max([len(paths), *marks]) > _MAX_PATHS or sum(marks) > _MAX_MARKS:
+        raise _NeedsSearch
+    return paths
 
 
 # --------------------------------------------------------------------------------------
@@ -8527,7 +8540,9 @@ class _TreeAutomaton:
         if spilled := _part_to_spill(stacks) if stacks else None:
             bottom = self.stacks.bottom(spilled.first | self._spilled_bit, view)
             stacks = tuple(self.stacks.moved(s, spilled, bottom, view) for s in stacks)
-        elif any(max(s.depth, s.closes) > _MAX_PLAIN_DEPTH for s in stacks):
+        elif any(
+            s.depth > _MAX_PLAIN_DEPTH or s.closes > _MAX_PLAIN_DEPTH for s in stacks
+        ):
             charge += _UNSPILLED_STEPS
         return stacks, charge, spilled
 
@@ -8737,18 +8752,20 @@ class _Run:
         budget = self.budget
         most = _CELLS * (budget.limit - budget.spent) // _STEPS_PER_NODE
         table: _Table = []  # built from its end
-        ends: list[int] = []  # for each unfinished node, its end in text and in table
+        # The innermost unfinished node: its end in text and in table, and the next one.
+        unfinished: Any = None
         history, size, cells = 0, 0, reversed(self.trail)
-        for origins, offset in zip(cells, cells, strict=True):
+        for origins in cells:
+            offset = next(cells)
             history, marks = origins[history][0]
             for label in marks:
                 if label is None:
-                    ends.append(offset)
-                    ends.append(size)
+                    unfinished = offset, size, unfinished
                 else:
+                    end, size_at_end, unfinished = unfinished
                     size += _CELLS
-                    table.append(size - ends.pop())
-                    table.append(ends.pop())
+                    table.append(size - size_at_end)
+                    table.append(end)
                     table.append(offset)
                     table.append(label)
             if size > most:
