@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, overload
 
 from .alphabet import _checked, _Text
@@ -120,6 +120,9 @@ def is_ambiguous(
 
 class ParseError(ValueError):
     """The text is rejected; `mismatch` says where."""
+
+    # From `Reader.close`: the messages that the end of the stream completed before that.
+    messages: Sequence[Node[Any]] = ()
 
     def __init__(self, mismatch: Mismatch) -> None:
         super().__init__(mismatch)

@@ -109,8 +109,8 @@ def messages(module, pieces):
         for piece in pieces:
             found += map(plain, reader.feed(piece))
         found += map(plain, reader.close())
-        reader.close()
     except module.ParseError as error:
+        found += map(plain, error.messages)
         # Where nothing at all can come, the error need not wait to see what does come.
         is_dead_end = error.mismatch.expected in ((), ("a larger count",))
         found.append(error.mismatch[: 5 if is_dead_end else 6])

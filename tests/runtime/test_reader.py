@@ -113,3 +113,12 @@ def test_str_and_bytes_do_not_mix():
     reader.feed("1")
     with pytest.raises(TypeError, match="both str and bytes"):
         reader.feed(b":")
+
+
+def test_close_raises_for_a_tail_even_if_it_completes_a_message():
+    module = load('m = "a" / "abc"')
+    reader = module.Reader("m")
+    assert reader.feed("ab") == []
+    with pytest.raises(module.ParseError) as raised:
+        reader.close()
+    assert texts(raised.value.messages) == ["a"]

@@ -71,16 +71,17 @@ def command(
     except KeyError as error:
         raise Failure(f"--keep: within {rule}, {error.args[0]}") from None
     except oracle.ParseError as error:
+        for tree in error.messages:
+            _print(tree, as_json)
         exit_rejected(error)
 
 
 def _messages(reader: Reader, pieces: Iterable[str | bytes]) -> Iterator[Node[Any]]:
-    """A call that returns trees holds back its error, so each is followed by another."""
+    """A `feed` that returns trees holds back its error, so an empty one follows."""
     for piece in pieces:
         yield from reader.feed(piece)
         reader.feed(piece[:0])
     yield from reader.close()
-    reader.close()
 
 
 def _print(root: Node[Any], as_json: bool) -> None:
