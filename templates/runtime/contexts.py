@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from .errors import Undecided
@@ -79,7 +80,10 @@ class _Context(NamedTuple):
         remains = None if ahead else stretch.left(offset)
         if remains is None:
             return None
-        return _new_tuple(_Context, (values, stretches[:at] + remains))
+        outer = stretches[:at]
+        if remains and _already_awaits(outer, remains[0]):
+            remains = ()
+        return _new_tuple(_Context, (values, outer + remains))
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""
@@ -112,6 +116,12 @@ class _Context(NamedTuple):
             return self
         moved = tuple([each.moved(text, offset, to) for each in self.stretches])
         return _Context(self.values, moved)
+
+
+def _already_awaits(stretches: _Stretches, delimiter: _Stretch) -> bool:
+    """Empty rounds of a repetition can each ask for the same delimiter at one offset."""
+    innermost = takewhile(lambda each: type(each) is _DelimiterAhead, stretches[::-1])
+    return delimiter in innermost
 
 
 def _too_many_contexts() -> Undecided:

@@ -213,3 +213,11 @@ def test_a_module_without_such_constraints_has_none_of_their_code():
     plain = abnfc.loads('s = <1*ALPHA except "no">')
     names = {"_Context", "_CountedStretch", "_ConstrainedCursor", "_ConstrainedRun"}
     assert names <= set(vars(load(PARTS))) and not names & set(vars(plain))
+
+
+def test_an_empty_part_before_a_delimiter_can_be_repeated():
+    module = load('s = *(f [","])\nf = <*ALPHA up to ",">')
+    assert module.accepts("s", "a,,b,") and not module.accepts("s", "a,b")
+    assert [f.text for f in module.parse("s", "a,b,").children if f.text] == ["a", "b"]
+    module = load('s = *(<*"a" up to "-"> / <*"a" up to "-x">) "-" ["x"]')
+    assert [module.accepts("s", t) for t in ("-", "a-x", "a")] == [True, True, False]
