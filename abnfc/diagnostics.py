@@ -17,6 +17,7 @@ CODES = (
     "doubtful-line",
     "errata",
     "faulty-rule",
+    "hidden-match",
     "http-list",
     "instruction",
     "left-out",

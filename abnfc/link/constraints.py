@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from abnfc.diagnostics import Diagnostic, error, warning
+from abnfc.diagnostics import Diagnostic, Span, error, warning
 from abnfc.grammar import recall
 from abnfc.grammar.analysis import callees_first, calls, reachable, recalled
 from abnfc.grammar.automata import OpaqueElement, RecursiveRule
@@ -59,6 +59,12 @@ class _Placed(NamedTuple):
     source: _Pending
 
 
+class _Inside(NamedTuple):
+    key: str  # of the rule that an exception stands in
+    reached: set[str]  # the keys of the rules that its first operand reaches
+    span: Span
+
+
 class _CannotWork(Exception):
     """A constraint cannot work. The message says why."""
 
@@ -76,6 +82,7 @@ class Constraints:
         self._unsettled: set[str] = set()
         self._core_rules: dict[str, str] = {}  # the keys of those that are recalled
         self._placed: list[_Placed] = []
+        self._inside_exceptions: list[_Inside] = []
         self._subtraction = Subtraction(rules)
 
     def lowered(
@@ -121,6 +128,8 @@ class Constraints:
                 return Unknown(label)
             rest = self._difference(first, last, label)
             self.exceptions.setdefault(key, {})[rest] = label
+            inside = set(self._reached(first))
+            self._inside_exceptions.append(_Inside(key, inside, pending.prose.span))
             return rest
         if pending.form is Form.UP_TO:
             return UpTo(first, self._delimiter(last), label)
@@ -232,7 +241,12 @@ class Constraints:
             return
         grammar = Grammar(self.rules)
         order = recall.DerivationOrder(grammar)
-        for key, constraint, pending in wanted:
+        self._warn_of_hidden(
+            {n for e in wanted for n in recalled(e.constraint)}, within
+        )
+        for key, placed, pending in wanted:
+            constraint = self._calling_core(placed)  # as it now stands in its rule
+            assert isinstance(constraint, Counted | Same | Ignoring)
             if isinstance(constraint, Ignoring):
                 why = _ignoring_fault(grammar, constraint)
             elif knows_callers and not order.can_precede(constraint, key):
@@ -242,6 +256,17 @@ class Constraints:
                 why = _count_fault(grammar, constraint)
             if why:
                 self._refuse(pending, why)
+
+    def _warn_of_hidden(self, recalled_keys: set[str], within: Container[str]) -> None:
+        """An exception is matched as a whole, so a match of N inside it goes unseen."""
+        for key, inside, span in self._inside_exceptions:
+            for hidden in sorted(inside & recalled_keys) if key in within else ():
+                name = self.rules[hidden].name
+                message = (
+                    f"a match of {name} inside 'except' does not count as the latest"
+                    f" {name}; if it should, put the exception into the rule {name}"
+                )
+                self.diagnostics.append(warning(span, message, code="hidden-match"))
 
     def _refuse(self, pending: _Pending, why: str) -> None:
         span = pending.prose.span

@@ -189,3 +189,14 @@ def test_a_slip_in_a_constraint_is_pointed_out(prose, message, marked):
     [found] = slips(rule)
     assert message in found.message
     assert rule[found.column - 1 :].startswith(marked)
+
+
+def test_a_core_rule_can_be_the_count_and_be_counted():
+    module = abnfc.loads("s = DIGIT <DIGIT octets of *DIGIT>")
+    assert module.accepts("s", "234") and not module.accepts("s", "23")
+
+
+def test_a_count_that_an_exception_hides_gets_a_warning():
+    checked = linked('s = n "," <n except "0"> ":" <n octets of *ALPHA>')
+    (found,) = [each for each in warnings_of(checked) if each.code == "hidden-match"]
+    assert "does not count as the latest n" in found.message
