@@ -18,7 +18,7 @@ from copy import copy
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from heapq import heappop, heappush
-from itertools import accumulate, chain, compress, groupby, islice
+from itertools import accumulate, chain, compress, groupby, islice, takewhile
 from math import floor
 from operator import itemgetter, le, length_hint
 from random import Random
@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+7514f656d67c"
+_VERSION = "0.2.0+245f0ff4b138"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -502,6 +502,9 @@ def is_ambiguous(
 class ParseError(ValueError):
     """The text is rejected; `mismatch` says where."""
 
+    # From `Reader.close`: the messages that the end of the stream completed before that.
+    messages: Sequence[Node[Any]] = ()
+
     def __init__(self, mismatch: Mismatch) -> None:
         super().__init__(mismatch)
         self.mismatch = mismatch
@@ -550,9 +553,14 @@ class Reader:
     def close(self) -> list[Node[Any]]:
         """End the stream. Raises `ParseError` if a message is unfinished.
 
-        If the end also completes messages, they are returned first and the next call raises.
+        If the end also completes messages, the error has their trees as `messages`.
         """
-        return self._messages("" if self._is_str else b"", is_last=True)
+        trees = self._messages("" if self._is_str else b"", is_last=True)
+        if isinstance(self._error, ParseError):
+            self._error.messages = trees
+        if self._error:
+            raise self._error.with_traceback(None)
+        return trees
 
     def _messages(self, text: Any, is_last: bool) -> list[Node[Any]]:
         trees: list[Node[Any]] = []
@@ -5227,7 +5235,10 @@ class _Context(NamedTuple):
         remains = None if ahead else stretch.left(offset)
         if remains is None:
             return None
-        return _new_tuple(_Context, (values, stretches[:at] + remains))
+        outer = stretches[:at]
+        if remains and _already_awaits(outer, remains[0]):
+            remains = ()
+        return _new_tuple(_Context, (values, outer + remains))
 
     def read(self, text: str, offset: int) -> _Context | None:
         """The context after a character that the automaton reads, if it may come."""
@@ -5260,6 +5271,12 @@ class _Context(NamedTuple):
             return self
         moved = tuple([each.moved(text, offset, to) for each in self.stretches])
         return _Context(self.values, moved)
+
+
+def _already_awaits(stretches: _Stretches, delimiter: _Stretch) -> bool:
+    """Empty rounds of a repetition can each ask for the same delimiter at one offset."""
+    innermost = takewhile(lambda each: type(each) is _DelimiterAhead, stretches[::-1])
+    return delimiter in innermost
 
 
 def _too_many_contexts() -> Undecided:

@@ -856,6 +856,9 @@ def is_ambiguous(
 class ParseError(ValueError):
     """The text is rejected; `mismatch` says where."""
 
+    # From `Reader.close`: the messages that the end of the stream completed before that.
+    messages: Sequence[Node[Any]] = ()
+
     def __init__(self, mismatch: Mismatch) -> None:
         super().__init__(mismatch)
         self.mismatch = mismatch
@@ -904,9 +907,14 @@ class Reader:
     def close(self) -> list[Node[Any]]:
         """End the stream. Raises `ParseError` if a message is unfinished.
 
-        If the end also completes messages, they are returned first and the next call raises.
+        If the end also completes messages, the error has their trees as `messages`.
         """
-        return self._messages("" if self._is_str else b"", is_last=True)
+        trees = self._messages("" if self._is_str else b"", is_last=True)
+        if isinstance(self._error, ParseError):
+            self._error.messages = trees
+        if self._error:
+            raise self._error.with_traceback(None)
+        return trees
 
     def _messages(self, text: Any, is_last: bool) -> list[Node[Any]]:
         trees: list[Node[Any]] = []
