@@ -221,3 +221,10 @@ def test_an_empty_part_before_a_delimiter_can_be_repeated():
     assert [f.text for f in module.parse("s", "a,b,").children if f.text] == ["a", "b"]
     module = load('s = *(<*"a" up to "-"> / <*"a" up to "-x">) "-" ["x"]')
     assert [module.accepts("s", t) for t in ("-", "a-x", "a")] == [True, True, False]
+
+
+def test_gaps_that_never_end_take_linear_work():
+    module = load("s = <*(ALPHA / SP) ignoring f>\nf = *SP LF")
+    assert module.parse("s", "a  \n b  ").text == "a b  "
+    short, long = (calls(lambda n=n: module.parse("s", " " * n)) for n in (300, 1200))
+    assert long < 5 * short
