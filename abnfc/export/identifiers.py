@@ -34,20 +34,25 @@ def identifiers(
     """
     rules, reserved = list(rules), set(reserved)
     namesakes = Counter(rule.name.lower() for rule in rules)
-    taken: set[str] = set()
-    numbers: Counter[str] = Counter()
-    names = {}
+    stems = {}
     # Helpers have no ABNF text. They come last, so that the grammar's names are kept.
     for rule in sorted(rules, key=lambda rule: not rule.text):
         stem = rule.title if namesakes[rule.name.lower()] > 1 else rule.name
         if not re.match("[A-Za-z]", stem):
             stem = f"rule-{stem}"
-        if compare_as(spell(stem)) in reserved:
-            stem += "-rule"
-        name = spell(stem)
-        while compare_as(name) in taken:
+        is_reserved = compare_as(spell(stem)) in reserved
+        stems[rule.key] = f"{stem}-rule" if is_reserved else stem
+    # A numbered name must not be the one that another rule has by nature.
+    natural = {compare_as(spell(stem)) for stem in stems.values()}
+    taken: set[str] = set()
+    numbers: Counter[str] = Counter()
+    names = {}
+    for key, stem in stems.items():
+        name, is_free = spell(stem), compare_as(spell(stem)) not in taken
+        while not is_free:
             numbers[stem] += 1
             name = spell(f"{stem}-{numbers[stem] + 1}")
+            is_free = compare_as(name) not in taken and compare_as(name) not in natural
         taken.add(compare_as(name))
-        names[rule.key] = name
+        names[key] = name
     return names

@@ -3,6 +3,7 @@ import pytest
 from abnfc.export.exactness import NoExport
 from abnfc.export.export_job import ExportJob
 from abnfc.export.formats import export
+from abnfc.export.identifiers import camel_case, identifiers
 from abnfc.export.validator_plan import MAX_DEPTH
 from abnfc.link import Options, check_text
 from tests.export import cases, compilers
@@ -93,3 +94,9 @@ def test_a_refusal_names_the_rule(abnf, why):
 def test_a_go_package_needs_a_name(package):
     with pytest.raises(NoExport, match="a Go package cannot be named"):
         of('r = "a"', "go", package=package)
+
+
+def test_a_numbered_name_is_not_the_name_of_another_rule():
+    grammar = check_text('a-b1 = "1"\na-b-1 = "2"\na-b12 = "3"', Options()).grammar
+    names = identifiers(grammar.rules.values(), camel_case)
+    assert names == {"a-b1": "AB1", "a-b-1": "AB13", "a-b12": "AB12"}
