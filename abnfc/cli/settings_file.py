@@ -88,6 +88,8 @@ def _checked(flag: click.Option, key: str, value: object) -> object:
     if not all(type(each) in (str, int) for each in values):
         wanted = "a list of strings" if flag.multiple else "a string"
         raise Failure(f"{NAME}: {key} must be {wanted}")
+    if any("\0" in str(each) for each in values):
+        raise Failure(f"{NAME}: {key} must not contain the character NUL")
     try:
         texts = [flag.type.convert(str(each), None, None) for each in values]
     except click.BadParameter as error:

@@ -41,6 +41,7 @@ def test_other_commands_take_only_the_flags_that_read_a_grammar(run, settings):
         ('follow = "yes"', "follow must be true or false"),
         ("ignore = [true]", "ignore must be a list of strings"),
         ('ignore = ["nothing"]', "ignore: 'nothing' is not one of"),
+        ('import = "a\\u0000b"', "must not contain the character NUL"),
         ("follow", "it is not TOML"),
     ],
 )
