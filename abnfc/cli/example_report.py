@@ -13,7 +13,6 @@ from abnfc.cli.check_formats import annotation
 from abnfc.diagnostics import Diagnostic, Span, as_record, error, warning
 from abnfc.testgen.examples.example import Example, Outcome
 
-_CATCH_ALL = "catch-all"
 _MAX_LISTED = 100  # unused rules, for people
 
 
@@ -35,7 +34,12 @@ class ExampleReport:
     def add_catch_all(self, example: Example, catch_all: str) -> None:
         message = f"{example.shown} passes only through the catch-all {catch_all}"
         span = Span(example.file, example.line)
-        self.about_examples.append(warning(span, message, code=_CATCH_ALL))
+        self.about_examples.append(warning(span, message, code="catch-all"))
+
+    def add_counted_line_end(self, example: Example) -> None:
+        message = f"{example.shown} passes only if a count includes its last line end"
+        span = Span(example.file, example.line)
+        self.about_examples.append(warning(span, message, code="counted-line-end"))
 
     @property
     def status(self) -> int:
@@ -55,7 +59,7 @@ def _text(report: ExampleReport) -> None:
             message = f"warning: {each.file}:{each.line}: {each.message}"
             click.echo(printable(message), err=True)
     for each in report.about_examples:
-        kind = "note" if each.code == _CATCH_ALL else each.code
+        kind = "note" if each.severity == "warning" else each.code
         first, *details = each.message.split("\n")
         click.echo(printable(f"{each.file}:{each.line}: {kind}: {first}"))
         for row in filter(None, details):

@@ -331,3 +331,10 @@ def test_a_faulty_grammar_is_reported_in_the_format_too(run):
     result = run("test", marked("r = s", ("valid r", "x")), "--format", "json")
     (found,) = json.loads(result.stdout)["diagnostics"]
     assert (result.exit_code, found["line"], found["column"]) == (2, 2, 5)
+
+
+def test_a_count_that_takes_in_an_added_line_end_gets_a_note(run):
+    grammar = 'r = n ":" <n octets of *OCTET> / "=" CRLF\nn = 1*DIGIT'
+    result = run("test", marked(grammar, ("valid each r", "3:abc\n4:abc\n=")))
+    (note,) = [line for line in result.stdout.splitlines() if "note:" in line]
+    assert "'4:abc\\n' passes only if a count includes its last line end" in note

@@ -12,15 +12,23 @@ from abnfc.cli.rule_runner import avoid_option, chosen, limit_options
 from abnfc.cli.semantics_flag import semantics_option, with_semantics
 from abnfc.compile import in_memory
 from abnfc.diagnostics import UNREAD, GrammarError, Span, in_order, refusal
+from abnfc.grammar.analysis import constraints
 from abnfc.grammar.avoided_rules import avoiding
-from abnfc.grammar.model import Grammar
+from abnfc.grammar.model import Counted, Grammar
 from abnfc.link import CheckedGrammar, check_files, read_files
 from abnfc.lint.rule_warnings import examples_without_rule
 from abnfc.options import Options
+from abnfc.protocols import Module
 from abnfc.testgen import vectors
 from abnfc.testgen.examples.catch_alls import CatchAlls
 from abnfc.testgen.examples.comment_examples import in_comments
-from abnfc.testgen.examples.example import Example, Outcome, from_marked, outcome
+from abnfc.testgen.examples.example import (
+    Example,
+    Outcome,
+    counts_added_line_end,
+    from_marked,
+    outcome,
+)
 from abnfc.testgen.examples.pattern_examples import Searchable, searchable
 from abnfc.testgen.examples.unused_rules import unused_rules
 
@@ -90,7 +98,7 @@ def command(
         limits = chosen(max_steps=max_steps, max_depth=max_depth)
         rules = dict(zip(checked.start_as_typed, checked.start, strict=True))
         outcomes = [outcome(e, oracle, rules[e.rule].key, **limits) for e in examples]
-        _add_outcomes(report, outcomes, grammar, limits)
+        _add_outcomes(report, outcomes, grammar, module, limits)
         report.unused_rules = unused_rules(checked, module, outcomes, **limits)
     FORMATS[form](report)
     sys.exit(report.status)
@@ -100,9 +108,11 @@ def _add_outcomes(
     report: ExampleReport,
     outcomes: list[Outcome],
     grammar: Grammar,
+    module: Module,
     limits: dict[str, int],
 ) -> None:
     catch_alls = CatchAlls(grammar)
+    has_counts = any(isinstance(each, Counted) for _, each in constraints(grammar))
     for each in outcomes:
         report.add(each)
         example = each.example
@@ -111,6 +121,8 @@ def _add_outcomes(
             continue
         if needed := catch_alls.needed_by(each.key, example.text, **limits):
             report.add_catch_all(example, needed)
+        if has_counts and counts_added_line_end(each, module, **limits):
+            report.add_counted_line_end(example)
 
 
 def _with_rules_of(

@@ -1,5 +1,6 @@
 """An example, and what becomes of it."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from abnfc._showing import printable
@@ -16,9 +17,8 @@ class Example(NamedTuple):
     file: str
     line: int
     why: str = ""
-    other_forms: tuple[
-        str, ...
-    ] = ()  # the text with the other line ends that it may have
+    # The text with the other line ends that it may have.
+    other_forms: tuple[str, ...] = ()
 
     @property
     def shown(self) -> str:
@@ -74,6 +74,21 @@ def outcome(example: Example, oracle: Module, rule: str, **limits: int) -> Outco
         return _furthest_rejection(forms, oracle, rule, **limits)
     except oracle.Undecided as reason:
         return Outcome(example, rule, "undecided", str(reason))
+
+
+def counts_added_line_end(passed: Outcome, module: Module, **limits: int) -> bool:
+    """Whether a line end that was added to a marked example is data of a counted part.
+
+    It is if a letter can take its place. The example's count may then be too large.
+    """
+    text = passed.example.text
+    if not (passed.example.other_forms and isinstance(text, str)):
+        return False
+    end = len(text.rstrip("\r\n"))
+    with suppress(module.Undecided):
+        changed = f"{text[:end]}x{text[end + 1 :]}"
+        return end < len(text) and module.accepts(passed.key, changed, **limits)
+    return False
 
 
 def _furthest_rejection(
