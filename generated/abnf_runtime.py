@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+245f0ff4b138"
+_VERSION = "0.2.0+adf1faa80d3a"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -4878,23 +4878,32 @@ class _Ignored:
             else:
                 yield rf"[{spec}](?:{'|'.join(self._hints(after, length - 1))}|\Z)"
 
-    def longest(self, text: str, start: int) -> int:
-        """Where the longest match from `start` ends; `start` if there is none."""
+    def _longest(self, text: str, start: int, hopeless: set[tuple[int, _State]]) -> int:
+        """Where the longest match from `start` ends; `start` if there is none.
+
+        `hopeless` has the offsets and states from which no match ends. Without it, a
+        text of spaces would take quadratic time under `*SP LF`.
+        """
         state, end = self.start, start
+        since_end: list[tuple[int, _State]] = []
         for offset in range(start, len(text)):
-            if not (after := self.after(state, text[offset])):
+            after = self.after(state, text[offset])
+            if not after or (offset, after) in hopeless:
                 break
             state = after
             if state.ends:
-                end = offset + 1
+                end, since_end = offset + 1, []
+            else:
+                since_end.append((offset, state))
+        hopeless.update(since_end)
         return end
 
     def gaps(self, text: str) -> Iterator[tuple[int, int]]:
         """What is taken out of a text: from left to right, each longest match."""
-        offset = 0
+        offset, hopeless = 0, set[tuple[int, _State]]()
         while found := self.hint.search(text, offset):
             start = found.start()
-            end = self.longest(text, start)
+            end = self._longest(text, start, hopeless)
             if end > start:
                 yield start, end
             offset = end if end > start else start + 1
