@@ -89,7 +89,10 @@ def _draw(rows, file):
 
     figure = Figure(figsize=(10, 0.32 * len(rows) + 0.9), layout="constrained")
     axes = figure.subplots()
-    labels = [f"{row.work}, against {row.against}".replace("`", "") for row in rows]
+    labels = [
+        f"{row.work.partition(';')[0]}, against {row.against}".replace("`", "")
+        for row in rows
+    ]
     ratios = [row.ratio for row in rows]
     colours = ["#3b6ea5" if ratio >= 1 else "#c8682f" for ratio in ratios]
     # Bars start at equal speed, so that a slower row points to the left.

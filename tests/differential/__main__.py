@@ -119,7 +119,7 @@ def run_abnfgen(results):
 
 
 def table(tallies):
-    """Markdown, as docs/explanation/differential.md has it."""
+    """Markdown, as docs/explanation/measurements.md has it."""
     names = list(dict.fromkeys(tally.peer for tally in tallies))
 
     def row(label, chosen):
