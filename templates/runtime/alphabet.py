@@ -26,6 +26,15 @@ def _as_str(text: _Text) -> str:
     return text if isinstance(text, str) else str(text, "latin-1")
 
 
+def _classes_in(classes: int) -> list[int]:
+    """The numbers of the bits that are set, in a time that depends on how many there are."""
+    found = []
+    while classes:
+        found.append(classes.bit_length() - 1)
+        classes ^= 1 << found[-1]
+    return found[::-1]
+
+
 class _Alphabet:
     """Unicode in ranges: where each starts, and the first character of its class.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from .alphabet import _classes_in
 from .cache import _Cache
 from .frames import _NO_UNKNOWNS
 from .rules import _Grammar
@@ -51,7 +52,7 @@ class _Automaton:
     def members(self, classes: int) -> list[int]:
         if members := self._members.get(classes):
             return members
-        members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
+        members = _classes_in(classes & self.grammar.alphabet.everything)
         return self.cache.keep(self._members, classes, members, len(members) // 8)
 
     def step(self, state: _State, cls: int) -> _State | _SlowStep:

@@ -214,6 +214,31 @@ def test_the_branches_of_a_wide_alternation_share_what_follows_them():
     assert work(400) < 6 * work(100)
 
 
+def test_a_new_step_does_not_look_at_every_branch():
+    def lines_run(width):
+        pairs = [(0x1000 + n, 0x5000 + n) for n in range(width)]
+        branches = " / ".join(f"%x{a:X}.{b:X}" for a, b in pairs)
+        module = load(f's = *({branches} / %x1000-1020 "!" / %x21-7E)')
+        text = "".join(chr(a) + chr(b) for a, b in pairs) + "\u1001!x"
+        lines = 0
+
+        def trace(frame, event, argument):
+            nonlocal lines
+            lines += 1
+            return None if frame.f_code.co_name.startswith("_match_") else trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            assert module.match_s(text)
+        finally:
+            sys.settrace(before)
+        assert not any(map(module.match_s, ["\u1001\u5002", "\u1021!", "\u5000"]))
+        return lines
+
+    assert lines_run(1200) < 5 * lines_run(300)
+
+
 def test_a_rule_with_many_places_finds_each_in_few_lines():
     module = load("s = " + " / ".join(f'"-" "k{n}"' for n in range(600)))
     lines = 0
