@@ -1822,6 +1822,15 @@ def _as_str(text: _Text) -> str:
     return text if isinstance(text, str) else str(text, "latin-1")
 
 
+def _classes_in(classes: int) -> list[int]:
+    """The numbers of the bits that are set, in a time that depends on how many there are."""
+    found = []
+    while classes:
+        found.append(classes.bit_length() - 1)
+        classes ^= 1 << found[-1]
+    return found[::-1]
+
+
 class _Alphabet:
     """Unicode in ranges: where each starts, and the first character of its class.
 
@@ -2235,6 +2244,9 @@ _STEPS_PER_COUNTER = 24
 _HIGH_COUNT = 10_000  # each round makes a frame, so rounds beyond this are charged
 _STEPS_AT_HIGH_COUNT = 480
 
+_MANY_EDGES = 256  # a frame with more gets an index
+_FEW_CLASSES = 8  # an edge with no more is listed in the index under each
+
 
 class _Goal:
     """A called rule, together with the rules that it calls before reading anything.
@@ -2301,6 +2313,22 @@ class _Outcome(NamedTuple):
     calls: list[tuple[_Frame, _Frame]]  # a callee's frame, and its caller's
 
 
+class _EdgeIndex:
+    """The edges of a wide frame by class, so that a new step need not look at them all."""
+
+    def __init__(self, edges: Iterable[_Edge]) -> None:
+        self.by_class: dict[int, list[_Edge]] = {}
+        self.listed = 0  # the classes in `by_class`
+        self.broad: list[_Edge] = []  # the edges that take too many classes to list
+        for edge in edges:
+            if edge.classes.bit_count() > _FEW_CLASSES:
+                self.broad.append(edge)
+                continue
+            self.listed |= edge.classes
+            for cls in _classes_in(edge.classes):
+                self.by_class.setdefault(cls, []).append(edge)
+
+
 _DONE = _Frame(frozenset(), True)
 
 
@@ -2312,6 +2340,7 @@ class _Frames:
         self._closures: dict[tuple[_Item, _Goal], _Frame] = cache.table()
         self._unions: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
         self._differences: dict[tuple[_Frame, _Frame], _Frame] = cache.table()
+        self._indexes: dict[_Frame, _EdgeIndex] = cache.table()
         self._loops: dict[_Frame, bool] = cache.table()
         self._frames: dict[object, _Frame] = cache.table(lambda f: f.outcomes.clear())
         self._goals: dict[tuple[_Rule, _Allowed], _Goal] = cache.table(self._keep_goal)
@@ -2447,16 +2476,29 @@ class _Frames:
         return True
 
     def outcome(self, frame: _Frame, cls: int) -> _Outcome:
+        find = self._by_index if len(frame.edges) > _MANY_EDGES else self._by_scan
+        return self.cache.keep(frame.outcomes, cls, find(frame, cls))
+
+    def _by_scan(self, frame: _Frame, cls: int) -> _Outcome:
         for known in tuple(frame.outcomes.values()):
             if known.alike >> cls & 1:
-                return self.cache.keep(frame.outcomes, cls, known)
-        return self.cache.keep(frame.outcomes, cls, self._new_outcome(frame, cls))
+                return known
+        return self._new_outcome(frame.edges, cls, -1)
 
-    def _new_outcome(self, frame: _Frame, cls: int) -> _Outcome:
-        alike, bit = -1, 1 << cls
+    def _by_index(self, frame: _Frame, cls: int) -> _Outcome:
+        index = self._indexes.get(frame) or self.cache.keep(
+            self._indexes, frame, _EdgeIndex(frame.edges), len(frame.edges)
+        )
+        if listed := index.by_class.get(cls):
+            return self._new_outcome(listed + index.broad, cls, 1 << cls)
+        return self._new_outcome(index.broad, cls, ~index.listed)
+
+    def _new_outcome(self, edges: Iterable[_Edge], cls: int, alike: int) -> _Outcome:
+        """`alike` has the classes for which no edge outside `edges` makes a difference."""
+        bit = 1 << cls
         taken: list[_Edge] = []
         entered: dict[_Frame, list[_Edge]] = {}
-        for edge in frame.edges:
+        for edge in edges:
             if not edge.classes & bit:
                 alike &= ~edge.classes
             elif not edge.callee:
@@ -2471,8 +2513,8 @@ class _Frames:
                 elif inner.onward:
                     entered.setdefault(inner.onward, []).append(edge)
         onward, calls = self._after(taken) if taken else None, []
-        for callee, edges in entered.items():
-            waiting = self._after(edges)
+        for callee, calling in entered.items():
+            waiting = self._after(calling)
             if waiting is _DONE:  # a tail call needs no stack
                 onward = self.union(onward, callee) if onward else callee
             else:
@@ -2723,7 +2765,7 @@ class _Automaton:
     def members(self, classes: int) -> list[int]:
         if members := self._members.get(classes):
             return members
-        members = [n for n in range(self.grammar.alphabet.size) if classes >> n & 1]
+        members = _classes_in(classes & self.grammar.alphabet.everything)
         return self.cache.keep(self._members, classes, members, len(members) // 8)
 
     def step(self, state: _State, cls: int) -> _State | _SlowStep:
