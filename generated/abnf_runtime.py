@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+54b76957d724"
+_VERSION = "0.2.0+238b1d61c45f"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -5000,7 +5000,7 @@ class _RememberedStretch(NamedTuple):
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         limit = self.start + _MAX_REMEMBERED - len(self.earlier)
-        return limit if limit < stop else stop
+        return min(stop, limit)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
@@ -5024,7 +5024,7 @@ class _CountedStretch(NamedTuple):
     end: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return self.end if self.end < stop else stop
+        return min(stop, self.end)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         return (self,) if offset < self.end else None
@@ -5213,8 +5213,7 @@ class _IgnoringStretch(NamedTuple):
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
     """The first offset where the hint matches. The search is short, as it may be repeated."""
-    if stop > offset + _CHUNK:
-        stop = offset + _CHUNK
+    stop = min(stop, offset + _CHUNK)
     found = hint.search(text, offset, stop)
     return found.start() if found else stop
 
@@ -5831,7 +5830,7 @@ class _ConstrainedCursor(_Cursor):
         """The last row and offset before `stop`, or before a step that is not plain."""
         unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
         while offset < stop:
-            for cls in classes[offset : offset + 8 if offset + 8 < stop else stop]:
+            for cls in classes[offset : min(stop, offset + 8)]:
                 onward = row[cls]
                 if onward is unlearned and self.automaton.learn_plain(row, cls):
                     onward = row[cls]

@@ -97,7 +97,7 @@ try:
     )
 finally:
     sys.path.pop()
-if getattr(_runtime, "_VERSION", None) != "0.2.0+54b76957d724":
+if getattr(_runtime, "_VERSION", None) != "0.2.0+238b1d61c45f":
     raise ImportError(
         "abnf_runtime.py is not the version of the runtime that this module was "
         "built with. Build each module that shares it again; for this one, run: "

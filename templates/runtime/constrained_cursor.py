@@ -206,7 +206,7 @@ class _ConstrainedCursor(_Cursor):
         """The last row and offset before `stop`, or before a step that is not plain."""
         unlearned, dead, size = self.unlearned, self.dead, _SHORT_RUN
         while offset < stop:
-            for cls in classes[offset : offset + 8 if offset + 8 < stop else stop]:
+            for cls in classes[offset : min(stop, offset + 8)]:
                 onward = row[cls]
                 if onward is unlearned and self.automaton.learn_plain(row, cls):
                     onward = row[cls]

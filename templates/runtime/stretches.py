@@ -50,7 +50,7 @@ class _RememberedStretch(NamedTuple):
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
         limit = self.start + _MAX_REMEMBERED - len(self.earlier)
-        return limit if limit < stop else stop
+        return min(stop, limit)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         if offset - self.start + len(self.earlier) < _MAX_REMEMBERED:
@@ -74,7 +74,7 @@ class _CountedStretch(NamedTuple):
     end: int
 
     def horizon(self, text: str, offset: int, stop: int) -> int:
-        return self.end if self.end < stop else stop
+        return min(stop, self.end)
 
     def read(self, text: str, offset: int) -> _Stretches | None:
         return (self,) if offset < self.end else None
@@ -263,7 +263,6 @@ class _IgnoringStretch(NamedTuple):
 
 def _hinted(hint: re.Pattern[str], text: str, offset: int, stop: int) -> int:
     """The first offset where the hint matches. The search is short, as it may be repeated."""
-    if stop > offset + _CHUNK:
-        stop = offset + _CHUNK
+    stop = min(stop, offset + _CHUNK)
     found = hint.search(text, offset, stop)
     return found.start() if found else stop
