@@ -33,13 +33,15 @@ class ExampleReport:
 
     def add_catch_all(self, example: Example, catch_all: str) -> None:
         message = f"{example.shown} passes only through the catch-all {catch_all}"
-        span = Span(example.file, example.line)
-        self.about_examples.append(warning(span, message, code="catch-all"))
+        self._add_note(example, message, "catch-all")
 
     def add_counted_line_end(self, example: Example) -> None:
         message = f"{example.shown} passes only if a count includes its last line end"
+        self._add_note(example, message, "counted-line-end")
+
+    def _add_note(self, example: Example, message: str, kind: str) -> None:
         span = Span(example.file, example.line)
-        self.about_examples.append(warning(span, message, code="counted-line-end"))
+        self.about_examples.append(warning(span, message, code=kind))
 
     @property
     def status(self) -> int:
