@@ -10,15 +10,21 @@ from abnfc.compile import quoting
 WIDTH = 88
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder("templates")),
+def new_environment(within: str = "", *, html: bool = False) -> jinja2.Environment:
+    """For `templates/`, or for a folder within it. With `html`, values are escaped."""
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder("templates") / within),
         undefined=jinja2.StrictUndefined,
+        autoescape=html,
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
     )
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = new_environment()
     environment.filters["string_literal"] = quoting.string
     return environment
 

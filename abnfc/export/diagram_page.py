@@ -7,11 +7,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-import jinja2
-
 from abnfc._resources import folder
 from abnfc._showing import printable
 from abnfc.compile import in_memory, licences
+from abnfc.compile.rendering import new_environment
 from abnfc.export.export_job import ExportJob
 from abnfc.export.formats import export
 from abnfc.export.railroad import diagram
@@ -66,13 +65,7 @@ def page(checked: CheckedGrammar, title: str, with_try_boxes: bool = False) -> s
         )
         for key, rule in grammar.rules.items()
     ]
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder("templates")),
-        undefined=jinja2.StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    templates = new_environment(html=True)
     return templates.get_template("diagram.html.j2").render(
         title=printable(title),
         sections=sections,

@@ -9,10 +9,8 @@ import pkgutil
 import re
 from collections.abc import Iterable
 
-import jinja2
-
-from abnfc._resources import folder
 from abnfc._showing import printable
+from abnfc.compile.rendering import new_environment
 from abnfc.export.export_job import ExportJob
 
 FORMATS = sorted(module.name for module in pkgutil.iter_modules(__path__))
@@ -20,12 +18,7 @@ FORMATS = sorted(module.name for module in pkgutil.iter_modules(__path__))
 
 def export(job: ExportJob, format_name: str) -> str:
     plan = importlib.import_module(f"{__name__}.{format_name}").plan(job)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder("templates") / "export"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    templates = new_environment("export")
     templates.filters["comment"] = comment
     return templates.get_template(f"{format_name}.j2").render(job=job, plan=plan)
 
