@@ -42,7 +42,7 @@ from warnings import warn
 __all__ = ["CannotGenerate", "Mismatch", "Node", "ParseError", "Undecided"]
 
 # A module refuses a runtime of any other version than the one that it was built with.
-_VERSION = "0.2.0+238b1d61c45f"
+_VERSION = "0.2.0+d68c87581dfb"
 # These use the grammar, so each module gets copies of them that use its own.
 _PER_GRAMMAR = [
     "Generator",
@@ -5380,10 +5380,7 @@ def _first_event(alphabet: _Alphabet) -> int:
 
 def _events_in(classes: int, alphabet: _Alphabet) -> Iterator[tuple[int, _Event]]:
     first = _first_event(alphabet)
-    numbers = classes >> first
-    while numbers:
-        number = numbers.bit_length() - 1
-        numbers ^= 1 << number
+    for number in reversed(_classes_in(classes >> first)):
         yield first + number, _EVENTS[number]
 
 

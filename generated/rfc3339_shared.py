@@ -97,7 +97,7 @@ try:
     )
 finally:
     sys.path.pop()
-if getattr(_runtime, "_VERSION", None) != "0.2.0+238b1d61c45f":
+if getattr(_runtime, "_VERSION", None) != "0.2.0+d68c87581dfb":
     raise ImportError(
         "abnf_runtime.py is not the version of the runtime that this module was "
         "built with. Build each module that shares it again; for this one, run: "

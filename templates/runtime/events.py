@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from .alphabet import _Alphabet
+from .alphabet import _Alphabet, _classes_in
 from .contexts import _Context
 from .items import _Item, _Move, _Step
 from .literals import _Ignored, _Literal, _literal
@@ -61,10 +61,7 @@ def _first_event(alphabet: _Alphabet) -> int:
 
 def _events_in(classes: int, alphabet: _Alphabet) -> Iterator[tuple[int, _Event]]:
     first = _first_event(alphabet)
-    numbers = classes >> first
-    while numbers:
-        number = numbers.bit_length() - 1
-        numbers ^= 1 << number
+    for number in reversed(_classes_in(classes >> first)):
         yield first + number, _EVENTS[number]
 
 
