@@ -1,13 +1,12 @@
 """Everyday inputs stay on the fast path, and the rest pay for their work in steps."""
 
-import sys
 from functools import cache
 
 import pytest
 
 import abnfc
 from tests.benchmarks import inputs
-from tests.counting import calls
+from tests.counting import calls, lines
 from tests.shared_data import data_path
 
 WORDS = "\nw = 1*ALPHA"
@@ -220,38 +219,21 @@ def test_a_new_step_does_not_look_at_every_branch():
         branches = " / ".join(f"%x{a:X}.{b:X}" for a, b in pairs)
         module = load(f's = *({branches} / %x1000-1020 "!" / %x21-7E)')
         text = "".join(chr(a) + chr(b) for a, b in pairs) + "\u1001!x"
-        lines = 0
 
-        def trace(frame, event, argument):
-            nonlocal lines
-            lines += 1
-            return None if frame.f_code.co_name.startswith("_match_") else trace
-
-        before = sys.gettrace()
-        sys.settrace(trace)
-        try:
+        def job():
             assert module.match_s(text)
-        finally:
-            sys.settrace(before)
+
+        count = lines(job, lambda name: not name.startswith("_match_"))
         assert not any(map(module.match_s, ["\u1001\u5002", "\u1021!", "\u5000"]))
-        return lines
+        return count
 
     assert lines_run(1200) < 5 * lines_run(300)
 
 
 def test_a_rule_with_many_places_finds_each_in_few_lines():
     module = load("s = " + " / ".join(f'"-" "k{n}"' for n in range(600)))
-    lines = 0
 
-    def trace(frame, event, argument):
-        nonlocal lines
-        lines += 1
-        return trace if frame.f_code.co_name == "_match_s" else None
-
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
+    def job():
         assert module.match_s("-k599") and not module.match_s("-k600")
-    finally:
-        sys.settrace(before)
-    assert lines < 200 * 600
+
+    assert lines(job, lambda name: name == "_match_s") < 200 * 600
