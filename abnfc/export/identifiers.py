@@ -42,7 +42,7 @@ def identifiers(
             stem = f"rule-{stem}"
         is_reserved = compare_as(spell(stem)) in reserved
         stems[rule.key] = f"{stem}-rule" if is_reserved else stem
-    # A numbered name must not be the one that another rule has by nature.
+    # Adding a number must not produce the plain name of another rule.
     natural = {compare_as(spell(stem)) for stem in stems.values()}
     taken: set[str] = set()
     numbers: Counter[str] = Counter()

@@ -245,7 +245,7 @@ class Constraints:
             {n for e in wanted for n in recalled(e.constraint)}, within
         )
         for key, placed, pending in wanted:
-            constraint = self._calling_core(placed)  # as it now stands in its rule
+            constraint = self._calling_core(placed)  # its rule was rewritten likewise
             assert isinstance(constraint, Counted | Same | Ignoring)
             if isinstance(constraint, Ignoring):
                 why = _ignoring_fault(grammar, constraint)
